@@ -1,0 +1,1 @@
+pub(crate) mod mistakes; pub(crate) mod rate; pub(crate) mod rooms;

@@ -1,0 +1,109 @@
+//! How hard a dungeon is, told by which methods get it wrong.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::mistakes::Mistake;
+use super::rooms::Rooms;
+use crate::error::{Error, Result, excerpt};
+use crate::solve::Solver;
+use crate::source::Source;
+
+/// The first of a ladder of methods that gets the answer right. It ranks methods, not people or models.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Tier {
+    /// The first room alone gives the answer.
+    Trivial,
+    /// The greedy route gives it.
+    Easy,
+    /// Keeping the route with the most health gives it.
+    Medium,
+    /// Keeping the route that has needed least gives it.
+    Hard,
+    /// None of those does.
+    Expert,
+}
+
+impl Tier {
+    pub(crate) const ALL: [Self; 5] = [Self::Trivial, Self::Easy, Self::Medium, Self::Hard, Self::Expert];
+
+    /// The method that earns each tier between the first and the last.
+    pub(crate) const LADDER: [(Self, Mistake); 3] = [
+        (Self::Easy, Mistake::named("greedy")),
+        (Self::Medium, Mistake::named("forward-max-sum")),
+        (Self::Hard, Mistake::named("forward-min-need")),
+    ];
+
+    /// The name in results and options.
+    pub fn name(self) -> &'static str {
+        ["trivial", "easy", "medium", "hard", "expert"][self as usize]
+    }
+}
+
+impl fmt::Display for Tier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Tier {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let unknown = || Error::usage(format_args!("no tier is called {}; there are {}", excerpt(name), Self::ALL.map(Self::name).join(", ")));
+        Self::ALL.into_iter().find(|tier| tier.name() == name).ok_or_else(unknown)
+    }
+}
+
+/// What makes a dungeon easy or hard.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rating {
+    /// The least starting health.
+    pub min_health: i64,
+    /// The first method that gets it right.
+    pub tier: Tier,
+    /// The mistakes that give another number.
+    pub defeats: Vec<Mistake>,
+    /// At how many moves of the route the other move, inside the grid, would be fatal on the least health.
+    pub forks: u64,
+    /// Whether only one route survives on the least health.
+    pub unique_route: bool,
+}
+
+/// What the first room alone asks for.
+pub(crate) fn first_room_need(first: i64) -> i128 {
+    (1 - i128::from(first)).max(1)
+}
+
+/// Rates the dungeon whose trail the solver has just found.
+pub(crate) fn rate(source: &dyn Source, min_health: i64, solver: &mut Solver<'_>) -> Result<Rating> {
+    let trail = solver.last_trail();
+    // Any other route leaves this one somewhere, and survives only if that move was no fork.
+    let (forks, unique_route) = (trail.forks, trail.forks == trail.choices);
+    let mut rating = Rating { min_health, tier: Tier::Trivial, defeats: Vec::with_capacity(Mistake::COUNT), forks, unique_route };
+    if source.shape().is_empty() {
+        return Ok(rating);
+    }
+    let rooms = Rooms::of(source, solver.engine, &mut solver.wide_cells)?;
+    for mistake in Mistake::all() {
+        if mistake.gives(&rooms, min_health)? != min_health.into() {
+            rating.defeats.push(mistake);
+        }
+    }
+    if first_room_need(rooms.first()?) != min_health.into() {
+        rating.tier = Tier::LADDER.iter().find(|(_, method)| !rating.defeats.contains(method)).map_or(Tier::Expert, |(tier, _)| *tier);
+    }
+    Ok(rating)
+}
+
+/// The mistakes that give `claimed`.
+pub(crate) fn consistent_with(source: &dyn Source, min_health: i64, claimed: i64, solver: &mut Solver<'_>) -> Result<Vec<Mistake>> {
+    if source.shape().is_empty() {
+        return Ok(Vec::new());
+    }
+    let rooms = Rooms::of(source, solver.engine, &mut solver.wide_cells)?;
+    let gives_it = |mistake: Mistake| mistake.gives(&rooms, min_health).map(|given| (given == claimed.into()).then_some(mistake));
+    Mistake::all().map(gives_it).filter_map(Result::transpose).collect()
+}

@@ -1,0 +1,145 @@
+//! Numbers, text and grids as bytes.
+
+use std::sync::LazyLock;
+
+use crate::cells::{Cell, CellSlice, typed};
+use crate::format::table::needs_guard;
+use crate::grid::{Rect, Shape, View};
+use crate::number;
+use crate::record::utf8;
+
+const SHORT: i64 = 9999;
+
+/// The digits of each short number, with their count in the last byte.
+static SHORT_NUMBERS: LazyLock<Vec<[u8; 8]>> = LazyLock::new(|| {
+    let spell = |value: i64| {
+        let (mut entry, mut buffer) = ([0; 8], itoa::Buffer::new());
+        let digits = buffer.format(value).as_bytes();
+        entry[..digits.len()].copy_from_slice(digits);
+        entry[7] = digits.len() as u8;
+        entry
+    };
+    (-SHORT..=SHORT).map(spell).collect()
+});
+
+#[inline(always)]
+pub(super) fn int(value: i64, out: &mut Vec<u8>) {
+    match SHORT_NUMBERS.get(value.wrapping_add(SHORT) as usize) {
+        Some(entry) => {
+            let end = out.len() + usize::from(entry[7]);
+            out.extend_from_slice(entry);
+            out.truncate(end);
+        }
+        None => wide_int(value, out),
+    }
+}
+
+pub(super) fn wide_int(value: impl itoa::Integer, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+#[inline]
+pub(super) fn json_string(text: &[u8], out: &mut Vec<u8>) {
+    if text.iter().fold(false, |found, &byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+        // Writing to memory cannot fail.
+        let _ = serde_json::to_writer(out, &utf8(text));
+    } else {
+        out.push(b'"');
+        out.extend_from_slice(text);
+        out.push(b'"');
+    }
+}
+
+/// JSON as it was written, but on one line.
+#[inline]
+pub(super) fn json_on_one_line(json: &[u8], out: &mut Vec<u8>) {
+    if !matches!(json[0], b'[' | b'{') {
+        return out.extend_from_slice(json);
+    }
+    // No string has a raw line end in it, so the space around one is never part of a string.
+    crate::lines::from(json, 0).for_each(|(_, line)| out.extend_from_slice(line.trim_ascii()));
+}
+
+/// Text for a cell of a spreadsheet, which must never run it as a formula.
+pub(super) fn guarded(text: &[u8], out: &mut Vec<u8>) {
+    let is_number = || text[0] == b'-' && number::scan(text, 0).1 == text.len();
+    if needs_guard(text) && !is_number() {
+        out.push(b'\'');
+    }
+    out.extend_from_slice(text);
+}
+
+/// Quotes the CSV field that fills `out` from `start` on, if it needs that.
+pub(super) fn quote_field(start: usize, delimiter: u8, out: &mut Vec<u8>) {
+    let field = &out[start..];
+    // A reader may guess another delimiter, trims spaces, and joins the commas after a bracket.
+    let is_special = |&byte: &u8| byte == delimiter || matches!(byte, b'"' | b'\n' | b'\r' | b';' | b'\t');
+    if !field.iter().any(is_special) && field.trim_ascii().len() == field.len() && !(field.starts_with(b"[") && !field.ends_with(b"]")) {
+        return;
+    }
+    let field = out.split_off(start);
+    out.resize(start + 2 * field.len() + 2, b'"');
+    let (_, _, written) = csv_core::quote(&field, &mut out[start + 1..], b'"', b'\\', true);
+    out.truncate(start + written + 1);
+    out.push(b'"');
+}
+
+/// How the rows of a grid are written.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum GridStyle {
+    Nested,
+    /// One row a line, with this delimiter.
+    Lines(u8),
+}
+
+impl GridStyle {
+    /// Writes `cells`, which are the part `at` of a grid of `shape`. The parts in reading order make up the whole.
+    pub(super) fn part(self, cells: &View<'_>, at: &Rect, shape: Shape, out: &mut Vec<u8>) {
+        let (starts_row, ends_row) = (at.cols.start == 0, at.cols.end == shape.cols);
+        for (index, row) in at.rows.clone().enumerate() {
+            match self {
+                Self::Nested => {
+                    if starts_row {
+                        out.extend_from_slice(if row == 0 { b"[[" } else { b",[" });
+                    }
+                    list(cells.row(index), b',', ends_row.then_some(b']'), out);
+                }
+                Self::Lines(delimiter) => list(cells.row(index), delimiter, ends_row.then_some(b'\n'), out),
+            }
+        }
+        if matches!(self, Self::Nested) && ends_row && at.rows.end == shape.rows {
+            out.extend_from_slice(if shape.rows == 0 { b"[]" } else { b"]" });
+        }
+    }
+}
+
+/// Writes each cell and a delimiter, with `end` in place of the last.
+#[inline(always)]
+fn list(cells: CellSlice<'_>, delimiter: u8, end: Option<u8>, out: &mut Vec<u8>) {
+    let short_numbers = SHORT_NUMBERS.as_slice();
+    typed!(cells, cells => for cells in cells.chunks(16) {
+        // A fixed block of room, so that each cell is one store with no check of the vector.
+        let (mut block, mut len) = ([0; 16 * 21 + 8], 0);
+        for cell in cells {
+            len += match short_numbers.get(cell.wide().wrapping_add(SHORT) as usize) {
+                Some(entry) => {
+                    block[len..len + 8].copy_from_slice(entry);
+                    usize::from(entry[7])
+                }
+                None => {
+                    let mut buffer = itoa::Buffer::new();
+                    let digits = buffer.format(*cell).as_bytes();
+                    block[len..len + digits.len()].copy_from_slice(digits);
+                    digits.len()
+                }
+            };
+            block[len] = delimiter;
+            len += 1;
+        }
+        out.extend_from_slice(&block[..len]);
+    });
+    if let Some(end) = end {
+        out.truncate(out.len() - cells.len().min(1));
+        out.push(end);
+    }
+}

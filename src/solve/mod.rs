@@ -1,0 +1,152 @@
+//! From cells to the answer, the route, the table and the proof.
+
+mod lanes;
+mod plan;
+pub mod reference;
+mod rule;
+mod scalar;
+mod table;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod trace;
+mod wavefront;
+
+use plan::Plan;
+use rule::{Backward, Forward, Halt, Rule};
+pub(crate) use rule::Int;
+pub use table::Table;
+use trace::Tracer;
+pub(crate) use trace::Trail;
+use wavefront::{Borders, Sweep};
+
+use crate::cells::Cells;
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::source::Source;
+
+/// Bytes that a table takes for each room: the need, the cell, and the need again as text.
+const TABLE_BYTES_PER_ROOM: u128 = 24;
+
+/// Solves one dungeon after another in the same buffers.
+pub(crate) struct Solver<'a> {
+    pub engine: &'a Engine,
+    /// A buffer for whoever needs a small dungeon in 64-bit cells.
+    pub wide_cells: Vec<i64>,
+    tile: tile::Scratch,
+    needs: Vec<i64>,
+    table: Table,
+    trail: Trail,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(engine: &'a Engine) -> Self {
+        Self { engine, wide_cells: Vec::new(), tile: tile::Scratch::default(), needs: Vec::new(), table: Table::default(), trail: Trail::default() }
+    }
+
+    #[inline]
+    pub fn min_health(&mut self, source: &dyn Source) -> Result<i64> {
+        if source.shape().is_empty() {
+            return Ok(0);
+        }
+        if let Some(grid) = source.resident()
+            && grid.shape.cells() <= self.engine.grain.lone_tile
+            && let Some(answer) = scalar::narrow_dungeon(&grid)
+        {
+            return Ok(answer);
+        }
+        answer(self.sweep::<Backward>(source, 0)? + 1)
+    }
+
+    /// Whether a knight who starts with `health` can reach the last room alive, by a forward pass.
+    pub fn survives(&mut self, source: &dyn Source, health: i64) -> Result<bool> {
+        Ok(health > 0 && self.sweep::<Forward>(source, health)? > 0)
+    }
+
+    /// Whether `health` survives and one less does not.
+    pub fn verify(&mut self, source: &dyn Source, health: i64) -> Result<bool> {
+        if source.shape().is_empty() {
+            return Ok(health == 0);
+        }
+        Ok(self.survives(source, health)? && !self.survives(source, health - 1)?)
+    }
+
+    /// The answer, and the route with what is met on it.
+    pub fn trail(&mut self, source: &dyn Source) -> Result<(i64, &Trail)> {
+        fn trace<N: Int>(engine: &Engine, source: &dyn Source, needs: &mut Vec<N>, trail: &mut Trail) -> Result<(), Halt> {
+            trail.clear();
+            let stored = source.stored_flipped();
+            let (flipped, source) = (stored.is_some(), stored.unwrap_or(source));
+            if !source.shape().is_empty() {
+                let mut tracer = Tracer { engine, flipped, needs, trail };
+                tracer.trace(source, &source.shape().whole(), Borders::corner(N::ZERO), engine.memory / 3 * 2)?;
+            }
+            Ok(())
+        }
+        let narrow = trace(self.engine, source, &mut self.needs, &mut self.trail);
+        or_wider(narrow, || trace::<i128>(self.engine, source, &mut Vec::new(), &mut self.trail))?;
+        Ok((answer(self.trail.min_health)?, &self.trail))
+    }
+
+    pub fn table(&mut self, source: &dyn Source) -> Result<&Table> {
+        let (shape, table) = (source.shape(), &mut self.table);
+        let bytes = u128::from(shape.cells().max(shape.rows as u64)) * TABLE_BYTES_PER_ROOM;
+        self.engine.afford(bytes, format_args!("the table of {shape} rooms"))?;
+        table.shape = shape;
+        table.wide.clear();
+        if !shape.is_empty() {
+            let mut buffer = Cells::default();
+            let grid = source.fetch(&shape.whole(), &mut buffer)?;
+            let narrow = table::fill(&grid, Borders::corner(0), &mut table.narrow);
+            or_wider(narrow, || table::fill(&grid, Borders::corner(0), &mut table.wide))?;
+        }
+        Ok(table)
+    }
+
+    pub fn last_trail(&self) -> &Trail {
+        &self.trail
+    }
+
+    pub fn last_table(&self) -> &Table {
+        &self.table
+    }
+
+    /// The value of the room where a sweep of the whole grid ends.
+    fn sweep<R: Rule>(&mut self, source: &dyn Source, seed: i64) -> Result<i128> {
+        // A grid and its transpose have the same routes.
+        let source = source.stored_flipped().unwrap_or(source);
+        let narrow = match seed < i64::HUGE {
+            true => sweep::<R, i64>(self.engine, source, seed, &mut self.needs, &mut self.tile),
+            false => Err(Halt::TooWide),
+        };
+        or_wider(narrow, || sweep::<R, i128>(self.engine, source, seed.into(), &mut Vec::new(), &mut self.tile))
+    }
+}
+
+fn sweep<R: Rule, N: Int>(engine: &Engine, source: &dyn Source, seed: N, values: &mut Vec<N>, scratch: &mut tile::Scratch) -> Result<i128, Halt> {
+    let (shape, borders) = (source.shape(), Borders::corner(seed));
+    if shape.cells() > engine.grain.lone_tile || shape.rows.max(shape.cols) > 4 * engine.grain.tile_cols {
+        let plan = Plan::new(engine, source, shape, shape);
+        let sweep = Sweep { engine, source, rect: shape.whole(), borders, plan, observer: &|_, _, _| {} };
+        return sweep.run::<R>().map(N::exact);
+    }
+    values.clear();
+    borders.across_into::<R>(0..shape.cols, shape.cols, values);
+    borders.side_into::<R>(0..shape.rows, values);
+    let (across, side) = values.split_at_mut(shape.cols);
+    tile::sweep::<R, N>(engine.kernel, &source.fetch(&shape.whole(), &mut Cells::default())?, across, side, scratch)?;
+    Ok(across[if R::FORWARD { shape.cols - 1 } else { 0 }].exact())
+}
+
+/// Tries again in 128 bits if 64 might not do. No grid within the limits can outgrow those.
+fn or_wider<T>(narrow: Result<T, Halt>, wide: impl FnOnce() -> Result<T, Halt>) -> Result<T> {
+    let result = if matches!(narrow, Err(Halt::TooWide)) { wide() } else { narrow };
+    result.map_err(|halt| match halt {
+        Halt::Failed(error) => error,
+        Halt::TooWide => Error::limit("the needs pass 128 bits"),
+    })
+}
+
+fn answer(need: i128) -> Result<i64> {
+    i64::try_from(need).map_err(|_| Error::limit(format_args!("overflow: the answer, {need}, is out of the 64-bit range")))
+}

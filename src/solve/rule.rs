@@ -1,0 +1,145 @@
+//! The two recurrences that are swept over a grid, and the integers they are computed in.
+
+use std::fmt::Debug;
+use std::ops::{Add, Neg, Range, Sub};
+
+use fearless_simd::prelude::*;
+
+use crate::cells::{Cell, CellSlice, typed};
+use crate::error::Error;
+use crate::grid::View;
+
+/// An integer in which needs and healths are computed.
+pub(crate) trait Int:
+    Copy + Ord + Default + Debug + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Neg<Output = Self> + 'static
+{
+    const ZERO: Self;
+    const ONE: Self;
+    /// Stands for infinity. Every real value and cell stays below it, so no sum of two can overflow.
+    const HUGE: Self;
+
+    /// Keeps the low bits; the caller has proved that the value fits.
+    fn of(value: impl Into<i128>) -> Self;
+    fn exact(self) -> i128;
+}
+
+macro_rules! int {
+    ($($type:ty),*) => {$(
+        impl Int for $type {
+            const ZERO: Self = 0;
+            const ONE: Self = 1;
+            const HUGE: Self = 1 << (Self::BITS - 2);
+
+            #[inline(always)]
+            fn of(value: impl Into<i128>) -> Self {
+                value.into() as Self
+            }
+
+            #[inline(always)]
+            fn exact(self) -> i128 {
+                self.into()
+            }
+        }
+    )*};
+}
+int!(i32, i64, i128);
+
+/// Why a sweep ended early.
+#[derive(Debug)]
+pub(crate) enum Halt {
+    /// A value might not fit the integer; start again with a wider one.
+    TooWide,
+    Failed(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+/// A bound on how far any value inside a tile can lie from the values on its borders: a path through the
+/// tile has fewer than `rows + cols` rooms, and each moves the value by at most the largest cell.
+#[inline(always)]
+pub(crate) fn reach(tile: &View<'_>) -> i128 {
+    let mut largest = 1 << 15;
+    if !matches!(tile.cells, CellSlice::I16(_)) {
+        largest = 0;
+        for run in tile.runs() {
+            // `!cell` is the size of a negative cell less one, and cannot overflow.
+            let most = typed!(run, cells => cells.iter().fold(0, |most, &cell| most.max(cell).max(!cell)).wide());
+            largest = largest.max(i128::from(most) + 1);
+        }
+    }
+    (tile.shape.rows + tile.shape.cols) as i128 * largest
+}
+
+/// How a room's value follows from its two neighbours that were swept before it.
+pub(crate) trait Rule: 'static {
+    /// Whether the sweep starts in the first room, not the last.
+    const FORWARD: bool;
+
+    /// The value outside the grid.
+    fn wall<N: Int>() -> N;
+    fn step<N: Int>(one: N, other: N, cell: N) -> N;
+    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V) -> V;
+
+    /// Where the `index`th part that is swept lies, when `total` items are cut into parts of `size`.
+    #[inline(always)]
+    fn part(index: usize, size: usize, total: usize) -> Range<usize> {
+        Self::swept(index * size..total.min((index + 1) * size), total)
+    }
+
+    /// Where a range lies that is counted from the side on which the sweep starts.
+    #[inline(always)]
+    fn swept(range: Range<usize>, total: usize) -> Range<usize> {
+        if Self::FORWARD { range } else { total - range.end..total - range.start }
+    }
+}
+
+/// The solver: the need less one, so that the floor is zero.
+pub(crate) struct Backward;
+
+impl Rule for Backward {
+    const FORWARD: bool = false;
+
+    #[inline(always)]
+    fn wall<N: Int>() -> N {
+        N::HUGE
+    }
+
+    #[inline(always)]
+    fn step<N: Int>(one: N, other: N, cell: N) -> N {
+        (one.min(other) - cell).max(N::ZERO)
+    }
+
+    #[inline(always)]
+    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V) -> V {
+        (one.min(other) - cell).max(V::Element::ZERO)
+    }
+}
+
+/// The verifier: the most health with which a knight of a given start can leave each room, or a wall if
+/// none gets there alive.
+pub(crate) struct Forward;
+
+impl Rule for Forward {
+    const FORWARD: bool = true;
+
+    #[inline(always)]
+    fn wall<N: Int>() -> N {
+        -N::HUGE
+    }
+
+    #[inline(always)]
+    fn step<N: Int>(one: N, other: N, cell: N) -> N {
+        let health = one.max(other) + cell;
+        if health > N::ZERO { health } else { Self::wall() }
+    }
+
+    #[inline(always)]
+    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V) -> V {
+        let health = one.max(other) + cell;
+        health.simd_gt(V::Element::ZERO).select(health, V::splat(health.token(), Self::wall()))
+    }
+}
