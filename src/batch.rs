@@ -32,6 +32,9 @@ pub(crate) trait Task: Sync {
 
     /// An error that costs one record must come before anything is written for it.
     fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, tally: &mut Self::Tally) -> Result<()>;
+
+    /// Hears of each bad record.
+    fn reject(&self, _record: &Record<'_>, _message: &str, _tally: &mut Self::Tally) {}
 }
 
 /// What a task works with.
@@ -317,7 +320,9 @@ impl<T: Task> Stages for Steps<'_, T> {
                     }
                 }
                 Err(error) if error.costs_one_record() => {
-                    self.reject(&record, error.at(record.place()).to_string(), &mut worker.outputs, &mut report)?;
+                    let message = error.at(record.place()).to_string();
+                    self.task.reject(&record, &message, &mut tally);
+                    self.reject(&record, message, &mut worker.outputs, &mut report)?;
                     if report.counts.stopped {
                         break;
                     }

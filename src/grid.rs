@@ -117,12 +117,6 @@ impl<'a> View<'a> {
         let view = if self.stride == cols { Self::new(self.cells, Shape::new(1, rows * cols)) } else { *self };
         (0..view.shape.rows).map(move |row| view.row(row))
     }
-
-    pub fn to_grid(self) -> Grid {
-        let mut cells = Cells::default();
-        self.runs().for_each(|run| cells.extend(run));
-        Grid { cells, shape: self.shape }
-    }
 }
 
 /// A dungeon held in memory: a rectangle of 64-bit cells.

@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use crate::cells::{Cells, Width};
+use crate::engine::Engine;
 use crate::error::Result;
-use crate::grid::{Rect, Shape, View};
+use crate::grid::{Grid, Rect, Shape, View};
 
 pub(crate) trait Source: Send + Sync {
     fn shape(&self) -> Shape;
@@ -41,6 +42,14 @@ impl dyn Source + '_ {
         buffer.clear();
         self.load(rect, buffer)?;
         Ok(View::new(buffer.open(), rect.shape()))
+    }
+
+    /// All the cells in memory, if they fit the budget.
+    pub fn to_grid(&self, engine: &Engine) -> Result<Grid> {
+        let mut grid = Grid { cells: Cells::default(), shape: self.shape() };
+        engine.afford(u128::from(grid.shape.cells()) * self.width().bytes() as u128, format_args!("holding {} rooms", grid.shape))?;
+        self.load(&grid.shape.whole(), &mut grid.cells)?;
+        Ok(grid)
     }
 }
 

@@ -1,1 +1,11 @@
-pub(crate) mod mistakes; pub(crate) mod rate; pub(crate) mod rooms;
+//! What can be said of a dungeon beyond its answer.
+
+pub(crate) mod audit;
+pub(crate) mod claim;
+pub(crate) mod grade;
+pub(crate) mod mistakes;
+pub(crate) mod rate;
+pub(crate) mod rooms;
+pub(crate) mod scene;
+#[cfg(test)]
+mod tests;

@@ -183,7 +183,7 @@ impl<'a> Detector<'a> {
             }
         };
         let delimiters = self.delimiter.map_or(b",;\t| ".to_vec(), |delimiter| vec![delimiter]);
-        let split = delimiters.into_iter().map(|delimiter| Header { delimiter, names: table::names(line.text, delimiter) });
+        let split = delimiters.into_iter().map(|delimiter| Header { delimiter, line: line.text.to_vec(), names: table::names(line.text, delimiter) });
         let is_header = |header: &Header| {
             let is_name = |name: &Vec<u8>| !name.contains(&b'[') && !name.contains(&b'=');
             is_known(&header.names) && header.names.iter().all(is_name) && (header.delimiter != b' ' || header.names.iter().any(|name| name == b"id"))

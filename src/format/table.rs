@@ -23,6 +23,7 @@ const MAX_QUOTED_LINES: usize = 16 << 20;
 #[derive(Clone, Debug)]
 pub(crate) struct Header {
     pub delimiter: u8,
+    pub line: Vec<u8>,
     pub names: Vec<Vec<u8>>,
 }
 
@@ -152,7 +153,9 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
     let mut at = 0;
     while at < text.len() {
         let (start, mut parsed) = (at, None);
-        if rows::is_blank(text, at) || matches!(text[at], b'`' | b'|') && rows::is_comment(text, at) {
+        // Tables that were joined with `cat` repeat their header.
+        let repeats_header = text[at] == header.line[0] && text[at..].starts_with(&header.line) && lines::is_end(byte(text, at + header.line.len()));
+        if repeats_header || rows::is_blank(text, at) || matches!(text[at], b'`' | b'|') && rows::is_comment(text, at) {
             at = lines::next(text, at);
             continue;
         }

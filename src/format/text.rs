@@ -137,8 +137,10 @@ impl TextReader {
         self.with_pending(text.len(), move |batch| {
             let mut bytes = std::mem::take(&mut batch.text);
             text.load(&mut bytes, &buffers)?;
-            syntax.decode(&after, &mut Decoder::new(bytes.as_slice(), batch, &options, kernel), is_first);
-            batch.lines = lines::count(bytes.as_slice());
+            if is_first || options.sieve.as_ref().is_none_or(|sieve| sieve.is_match(bytes.as_slice())) {
+                syntax.decode(&after, &mut Decoder::new(bytes.as_slice(), batch, &options, kernel), is_first);
+                batch.lines = lines::count(bytes.as_slice());
+            }
             batch.text = bytes;
             Ok(())
         })

@@ -20,7 +20,8 @@ impl Aligner {
         let mut rows: Vec<Vec<&str>> = text.lines().map(|line| line.split('\t').collect()).collect();
         let names: Vec<_> = layout.columns.iter().map(|(name, _)| Printable(name).to_string()).collect();
         if self.widths.is_empty() {
-            let is_shown = |column: usize| !is_bookkeeping(names[column].as_bytes()) || rows.iter().any(|row| !row[column].is_empty());
+            let is_sure = |column: usize| !is_bookkeeping(names[column].as_bytes()) && !layout.schema.has_no_id;
+            let is_shown = |column: usize| is_sure(column) || rows.iter().any(|row| !row[column].is_empty());
             let header = (0..names.len()).map(|column| if is_shown(column) { names[column].as_str() } else { "" }).collect();
             rows.insert(0, header);
             self.widths = vec![0; names.len()];

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::cleanup::{self, Guard};
+use crate::cleanup::{self, Guard};
 use super::target::{TEMPORARY_PREFIX, folder_of, follow_links, sync_folder};
 use crate::error::{At, Error, Result};
 use crate::format::input::shown;

@@ -67,6 +67,19 @@ pub(crate) struct Encoded {
     pub rows: u64,
 }
 
+impl Encoded {
+    /// Adds rows of text to these.
+    pub(super) fn append(&mut self, other: Self) {
+        self.rows += other.rows;
+        for part in other.parts {
+            match (self.parts.last_mut(), part) {
+                (Some(Part::Bytes(bytes)), Part::Bytes(more)) => bytes.extend(more),
+                (_, part) => self.parts.push(part),
+            }
+        }
+    }
+}
+
 pub(crate) struct Encoder<'a> {
     layout: &'a Layout,
     engine: &'a Engine,

@@ -2,11 +2,11 @@
 
 mod aligned;
 mod cases;
-pub(crate) mod cleanup;
 mod columns;
 mod encoder;
 mod npy;
 mod parquet;
+mod report;
 mod sink;
 mod spell;
 mod target;
@@ -16,7 +16,8 @@ use std::path::Path;
 pub(crate) use columns::{COLS, Column, GRID, Kind, Layout, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column};
 pub(crate) use encoder::{Encoded, Encoder, Item};
 pub(crate) use sink::Sink;
-pub(crate) use target::Target;
+pub(crate) use report::Report;
+pub(crate) use target::{TEMPORARY_PREFIX, Target};
 
 use crate::format::input::format_extension;
 

@@ -56,9 +56,9 @@ impl Sink {
         Self { format, compression, rows: 0, state, aligner: Aligner::default(), stack, is_started: false, is_empty: true }
     }
 
-    /// Leaves the header out, for output that goes on from an earlier part.
-    pub fn without_header(self) -> Self {
-        Self { is_started: matches!(self.format, Format::Csv | Format::Tsv), ..self }
+    /// Where a finished file lies until it is committed.
+    pub fn staged_path(&self) -> Option<&Path> {
+        if let State::Bytes(target) = &self.state { target.staged_path() } else { None }
     }
 
     /// The buffers of what was written go to `spent`.

@@ -4,7 +4,7 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::cleanup::{self, Guard};
+use crate::cleanup::{self, Guard};
 use crate::error::{At, Error, Result};
 use crate::format::input::shown;
 
@@ -37,6 +37,10 @@ impl Target {
         let mut target = Self::create(path)?;
         target.put(content)?;
         target.commit()
+    }
+
+    pub fn staged_path(&self) -> Option<&Path> {
+        if let Place::Replacement { temporary, .. } = &self.place { Some(temporary) } else { None }
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {

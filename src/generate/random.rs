@@ -1,0 +1,79 @@
+//! The random numbers behind every seed. Their values are a lasting promise: nothing here may change, and
+//! nothing here uses floating point or another crate.
+
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The finaliser of SplitMix64: a bijection in which every bit affects every other.
+#[inline(always)]
+fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
+
+/// A node in a tree of unrelated random values, any of which can be had alone.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Key(pub u64);
+
+impl Key {
+    pub fn of_seed(seed: u64) -> Self {
+        Self(mix(seed.wrapping_add(GOLDEN)))
+    }
+
+    #[inline(always)]
+    pub fn child(self, index: u64) -> Self {
+        Self(mix(self.0.wrapping_add(index.wrapping_add(1).wrapping_mul(GOLDEN))))
+    }
+
+    /// A value from 0 to `span`, both included. It takes 128 random bits, so no span has a bias that shows.
+    #[inline(always)]
+    pub fn up_to(self, span: u64) -> u64 {
+        let count = u128::from(span) + 1;
+        ((u128::from(self.0) * count + ((u128::from(self.child(0).0) * count) >> 64)) >> 64) as u64
+    }
+
+    /// What a column adds to the hash of each of its cells: a bijection of the column.
+    #[inline(always)]
+    pub fn column(self, col: u32) -> u32 {
+        let mut bits = col.wrapping_add(self.0 as u32);
+        bits = (bits ^ (bits >> 16)).wrapping_mul(0x7feb_352d) ^ (self.0 >> 32) as u32;
+        bits = (bits ^ (bits >> 15)).wrapping_mul(0x846c_a68b);
+        bits ^ (bits >> 16)
+    }
+
+    /// The 32 random bits of one cell, where this is its row's key. Both halves of the key take part, so two
+    /// rows are alike only if their keys are, and no row is another one shifted.
+    #[inline(always)]
+    pub fn cell(self, column: u32) -> u32 {
+        let bits = (column ^ self.0 as u32).wrapping_mul((self.0 >> 32) as u32 | 1);
+        (bits ^ (bits >> 16)).wrapping_mul(0x735a_2d97)
+    }
+}
+
+/// A key's children, one after another.
+pub(crate) struct Dice {
+    key: Key,
+    rolls: u64,
+}
+
+impl Dice {
+    pub fn new(key: Key) -> Self {
+        Self { key, rolls: 0 }
+    }
+
+    #[inline]
+    pub fn key(&mut self) -> Key {
+        self.rolls += 1;
+        self.key.child(self.rolls)
+    }
+
+    #[inline]
+    pub fn between(&mut self, low: i64, high: i64) -> i64 {
+        low.wrapping_add_unsigned(self.key().up_to(high.abs_diff(low)))
+    }
+
+    #[inline]
+    pub fn below(&mut self, count: usize) -> usize {
+        self.key().up_to(count as u64 - 1) as usize
+    }
+}

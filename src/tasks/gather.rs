@@ -1,0 +1,36 @@
+//! Tasks that write no rows, but gather something from the records: for `audit`, `show` and `judge`.
+
+use crate::analysis::audit::{Finding, Limits};
+use crate::analysis::claim::{Claim, Said};
+use crate::batch::{Task, Worker};
+use crate::error::{Printable, Result, excerpt};
+use crate::format::names::{LABELS, rank};
+use crate::record::Record;
+use crate::solve::Solver;
+
+/// Gathers what the function makes of each record.
+pub(crate) struct Gather<F>(pub F);
+
+impl<T: Send, F: Fn(&Record<'_>, &mut Solver<'_>) -> Result<Option<T>> + Sync> Task for Gather<F> {
+    type Tally = Vec<T>;
+
+    fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, gathered: &mut Vec<T>) -> Result<()> {
+        gathered.extend(self.0(record, &mut worker.solver)?);
+        Ok(())
+    }
+}
+
+/// What a record adds to an audit. Every label is checked, or only the field that `claim` names.
+pub(crate) fn finding(record: &Record<'_>, claim: Option<&str>, limits: &Limits, solver: &mut Solver<'_>) -> Result<Finding> {
+    /// Under these names, words are something other than an answer.
+    const VAGUE: &[&str] = &["label", "target", "result"];
+    let is_label = |name: &[u8]| claim.map_or_else(|| rank(LABELS, name).is_some(), |claim| name.eq_ignore_ascii_case(claim.as_bytes()));
+    let labels = record.fields().filter(|(name, _)| is_label(name)).filter_map(|(name, value)| match Claim::from_value(value).said {
+        Said::Number(number) => Some(Ok(number)),
+        Said::Nothing => None,
+        Said::Unreadable if claim.is_none() && rank(VAGUE, name).is_some() => None,
+        _ => Some(Err(excerpt(value.bytes()))),
+    });
+    let name = || format!("{} ({})", Printable(&record.id().chars().take(40).collect::<String>()), record.place());
+    Finding::of(record.dungeon()?.source(), &Vec::from_iter(labels), limits, name, solver)
+}
