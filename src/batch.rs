@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::disk;
 use crate::engine::{Engine, Shelf, lock};
-use crate::error::{At, Printable, Result};
-use crate::output::{Compression, Encoded, Encoder, Format, Item, Layout, Schema, Sink, Target, GRID};
+use crate::error::{At, Error, Printable, Result};
+use crate::output::{Compression, Encoded, Encoder, Format, GRID, Item, Layout, Schema, Sink, Target};
 use crate::pipeline::{self, Stages, Stop};
 use crate::record::{Batch, Chunk, Feed, Origin, Raw, Record, Start};
 use crate::solve::Solver;
@@ -34,7 +34,7 @@ pub(crate) trait Task: Sync {
     fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, tally: &mut Self::Tally) -> Result<()>;
 
     /// Hears of each bad record.
-    fn reject(&self, _record: &Record<'_>, _message: &str, _tally: &mut Self::Tally) {}
+    fn reject(&self, _record: &Record<'_>, _error: &Error, _tally: &mut Self::Tally) {}
 }
 
 /// What a task works with.
@@ -80,7 +80,12 @@ impl<'a> Job<'a> {
     }
 
     /// Runs the task on every record, hands its tallies to `merge` in order, and finishes the sinks.
-    pub fn run<T: Task>(mut self, feed: &mut dyn Feed, task: &T, mut merge: impl FnMut(T::Tally) -> Result<()>) -> Result<Summary> {
+    pub fn run<T: Task>(
+        mut self,
+        feed: &mut dyn Feed,
+        task: &T,
+        mut merge: impl FnMut(T::Tally) -> Result<()>,
+    ) -> Result<Summary> {
         let steps = Steps {
             engine: self.engine,
             task,
@@ -117,8 +122,13 @@ impl<'a> Job<'a> {
         if ledger.input.as_ref().is_none_or(|input| !Arc::ptr_eq(&input.origin, &report.origin)) {
             self.close_input(ledger);
         }
-        let input = ledger.input.get_or_insert_with(|| Input { origin: Arc::clone(&report.origin), records: 0, widths: Widths::None });
-        (input.records, input.widths) = (input.records + report.counts.read + report.counts.skipped, input.widths.and(report.widths));
+        let input = ledger.input.get_or_insert_with(|| Input {
+            origin: Arc::clone(&report.origin),
+            records: 0,
+            widths: Widths::None,
+        });
+        (input.records, input.widths) =
+            (input.records + report.counts.read + report.counts.skipped, input.widths.and(report.widths));
         report.warnings.iter().for_each(|warning| self.warn(&report.origin, warning));
         let echoes = ECHOED.saturating_sub(ledger.summary.rejected as usize);
         report.messages.iter().take(echoes).for_each(|message| (self.notify)(Notice::BadRecord(message)));
@@ -137,7 +147,8 @@ impl<'a> Job<'a> {
         }
         let (sum, add) = (&mut ledger.summary, report.counts);
         (sum.read, sum.done, sum.rejected) = (sum.read + add.read, sum.done + add.done, sum.rejected + add.rejected);
-        (sum.empty, sum.cells, sum.skipped) = (sum.empty + add.empty, sum.cells.saturating_add(add.cells), sum.skipped + add.skipped);
+        (sum.empty, sum.cells, sum.skipped) =
+            (sum.empty + add.empty, sum.cells.saturating_add(add.cells), sum.skipped + add.skipped);
         sum.stopped = add.stopped;
         self.engine.monitor.dungeons.fetch_add(add.read, Relaxed);
         Ok(())
@@ -149,7 +160,10 @@ impl<'a> Job<'a> {
             Some(Input { origin, records: 0, .. }) => self.warn(&origin, "no records were found"),
             Some(Input { origin, records: records @ 2.., widths: Widths::All(_) }) if origin.may_be_one_grid => {
                 let blocks = counted(records, "equally wide dungeon");
-                self.warn(&origin, &format!("blank lines part the rows into {blocks}; if they are one grid, use --one-grid"));
+                self.warn(
+                    &origin,
+                    &format!("blank lines part the rows into {blocks}; if they are one grid, use --one-grid"),
+                );
             }
             _ => {}
         }
@@ -185,7 +199,13 @@ impl Widths {
     fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::None, only) | (only, Self::None) => only,
-            _ => if self == other { self } else { Self::Mixed },
+            _ => {
+                if self == other {
+                    self
+                } else {
+                    Self::Mixed
+                }
+            }
         }
     }
 }
@@ -230,7 +250,13 @@ impl<T: Task> Steps<'_, T> {
     }
 
     #[cold]
-    fn reject(&self, record: &Record<'_>, message: String, outputs: &mut [Encoder<'_>], report: &mut Report) -> Result<()> {
+    fn reject(
+        &self,
+        record: &Record<'_>,
+        message: String,
+        outputs: &mut [Encoder<'_>],
+        report: &mut Report,
+    ) -> Result<()> {
         if let Some(output) = outputs.first_mut() {
             output.failure(record, &message);
         }
@@ -238,7 +264,9 @@ impl<T: Task> Steps<'_, T> {
             report.messages.push(message);
         }
         let written = record.raw_range();
-        if self.keeps_rejects && (written.is_empty() || std::mem::replace(&mut report.last_reject, written.clone()) != written) {
+        if self.keeps_rejects
+            && (written.is_empty() || std::mem::replace(&mut report.last_reject, written.clone()) != written)
+        {
             let mut parts = if written.is_empty() { self.as_json(record)? } else { record.raw() };
             if let Some(Raw::Bytes(last)) = parts.last_mut() {
                 last.truncate(last.iter().rposition(|&byte| !crate::lines::is_end(byte)).map_or(0, |end| end + 1));
@@ -301,7 +329,15 @@ impl<T: Task> Stages for Steps<'_, T> {
         let (origin, mut batch) = decoded?;
         let counts = Summary { skipped: batch.skipped, ..Summary::default() };
         let (warnings, messages, rejects) = (std::mem::take(&mut batch.warnings), Vec::new(), Vec::new());
-        let mut report = Report { origin: Arc::clone(&origin), counts, widths: Widths::None, warnings, messages, rejects, last_reject: 0..0 };
+        let mut report = Report {
+            origin: Arc::clone(&origin),
+            counts,
+            widths: Widths::None,
+            warnings,
+            messages,
+            rejects,
+            last_reject: 0..0,
+        };
         let has_records = batch.entries.len() as u64 > batch.skipped;
         let encoder = |_| Encoder::new(self.layout(None), self.engine, self.buffers.take(), batch.start.index > 0);
         let outputs = self.compressions.iter().filter(|_| has_records).map(encoder).collect();
@@ -309,7 +345,10 @@ impl<T: Task> Stages for Steps<'_, T> {
 
         for record in batch.records(&origin) {
             report.counts.read += 1;
-            match record.failure().map_or_else(|| self.task.run(&record, &mut worker, &mut tally), |failure| Err(failure.error.clone())) {
+            match record
+                .failure()
+                .map_or_else(|| self.task.run(&record, &mut worker, &mut tally), |failure| Err(failure.error.clone()))
+            {
                 Ok(()) => {
                     let shape = record.shape();
                     report.counts.done += 1;
@@ -320,9 +359,9 @@ impl<T: Task> Stages for Steps<'_, T> {
                     }
                 }
                 Err(error) if error.costs_one_record() => {
-                    let message = error.at(record.place()).to_string();
-                    self.task.reject(&record, &message, &mut tally);
-                    self.reject(&record, message, &mut worker.outputs, &mut report)?;
+                    let error = error.at(record.place());
+                    self.task.reject(&record, &error, &mut tally);
+                    self.reject(&record, error.to_string(), &mut worker.outputs, &mut report)?;
                     if report.counts.stopped {
                         break;
                     }
@@ -331,7 +370,8 @@ impl<T: Task> Stages for Steps<'_, T> {
             }
         }
 
-        let encoded = worker.outputs.into_iter().zip(&self.compressions).map(|(output, &compression)| output.finish(compression));
+        let encoded =
+            worker.outputs.into_iter().zip(&self.compressions).map(|(output, &compression)| output.finish(compression));
         let encoded = encoded.collect::<Result<_>>()?;
         // One long record must not leave its memory on the shelf.
         if batch.text.allocated() + batch.cells.allocated() <= 16 * self.engine.grain.chunk {

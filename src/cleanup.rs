@@ -16,7 +16,9 @@ static PENDING: Mutex<Actions> = Mutex::new((0, BTreeMap::new()));
 pub(crate) struct Guard(u64);
 
 /// Makes something and registers its undoing, with no moment between at which a signal could miss it.
-pub(crate) fn guarded<T, E, U: FnOnce() + Send + 'static>(make: impl FnOnce() -> Result<(T, U), E>) -> Result<(T, Guard), E> {
+pub(crate) fn guarded<T, E, U: FnOnce() + Send + 'static>(
+    make: impl FnOnce() -> Result<(T, U), E>,
+) -> Result<(T, Guard), E> {
     let (count, actions) = &mut *lock(&PENDING);
     let (made, undo) = make()?;
     *count += 1;
@@ -27,7 +29,10 @@ pub(crate) fn guarded<T, E, U: FnOnce() + Send + 'static>(make: impl FnOnce() ->
 /// The undoing of a file or folder.
 pub(crate) fn removal(path: PathBuf) -> impl FnOnce() + Send {
     // Another thread may still be adding files to a folder.
-    move || _ = (0..5).any(|_| std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path)).is_ok() || !path.exists())
+    move || {
+        _ = (0..5)
+            .any(|_| std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path)).is_ok() || !path.exists())
+    }
 }
 
 /// Runs `work` so that a signal waits until it is done.

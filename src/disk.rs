@@ -17,7 +17,9 @@ pub(crate) fn read_at(file: &File, mut offset: u64, mut buffer: &mut [u8]) -> Re
         #[cfg(windows)]
         let read = std::os::windows::fs::FileExt::seek_read(file, buffer, offset);
         match read {
-            Ok(0) => return Err(Error::io(format_args!("the file shrank while it was read, and ends before byte {offset}"))),
+            Ok(0) => {
+                return Err(Error::io(format_args!("the file shrank while it was read, and ends before byte {offset}")));
+            }
             Ok(count) => (offset, buffer) = (offset + count as u64, &mut buffer[count..]),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => return Err(Error::from(error).at(format_args!("byte {offset}"))),
@@ -56,6 +58,9 @@ impl Spool {
 
     fn error(error: io::Error) -> Error {
         let folder = std::env::temp_dir();
-        Error::io(format_args!("cannot write the temporary spool in {}: {error}; set TMPDIR to a folder with room", folder.display()))
+        Error::io(format_args!(
+            "cannot write the temporary spool in {}: {error}; set TMPDIR to a folder with room",
+            folder.display()
+        ))
     }
 }

@@ -93,6 +93,11 @@ impl Engine {
         Self { memory: bytes, ..self }
     }
 
+    /// The same engine, for work that a progress bar should not show.
+    pub(crate) fn unwatched(&self) -> Self {
+        Self { monitor: Arc::default(), ..self.clone() }
+    }
+
     pub(crate) fn pool(&self) -> Result<&ThreadPool> {
         let start = || {
             let builder = ThreadPoolBuilder::new().num_threads(self.threads).thread_name(|n| format!("dungeondp-{n}"));

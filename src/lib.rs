@@ -1,4 +1,67 @@
-#![allow(dead_code, unused_imports)]
-mod cells; mod engine; mod error; mod grid; mod monitor; mod pipeline; mod route; mod simd; mod solve; mod source; mod units;
-mod lines; mod number; mod record; mod disk; mod format; mod output; mod batch; mod tasks; mod analysis;
-#[cfg(test)] mod testing;
+//! Solves the Dungeon Game: the least starting health with which a knight, moving right or down through a grid of
+//! gains and losses, reaches the last room alive.
+//!
+//! Everything is done by an [`Engine`], on a [`Grid`] or a file.
+//!
+//! ```
+//! use dungeondp::{Engine, Grid};
+//!
+//! let grid = Grid::from_rows([[-2, -3, 3], [-5, -10, 1], [10, 30, -5]])?;
+//! let engine = Engine::new();
+//! assert_eq!(engine.min_health(&grid)?, 7);
+//! assert_eq!(engine.route(&grid)?.as_str(), "RRDD");
+//! assert_eq!(engine.table(&grid)?.to_rows(), [[7, 5, 2], [6, 11, 5], [1, 1, 6]]);
+//! # Ok::<(), dungeondp::Error>(())
+//! ```
+//!
+//! The library never prints, exits, handles signals or touches rayon's global pool.
+
+#![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+
+mod analysis;
+mod api;
+mod batch;
+mod cells;
+mod cleanup;
+mod cli;
+mod disk;
+mod engine;
+mod error;
+mod fingerprint;
+mod format;
+mod generate;
+mod grid;
+mod judge;
+mod lines;
+mod monitor;
+mod number;
+mod output;
+mod pipeline;
+mod record;
+mod render;
+mod route;
+mod simd;
+mod solve;
+mod source;
+mod system;
+mod tasks;
+#[cfg(test)]
+mod testing;
+mod units;
+#[doc(hidden)]
+pub mod unstable;
+
+pub use analysis::audit::{Audit, Limits};
+pub use analysis::claim::Claim;
+pub use analysis::grade::{Grade, Verdict};
+pub use analysis::mistakes::Mistake;
+pub use analysis::rate::{Rating, Tier};
+pub use engine::Engine;
+pub use error::{Error, ErrorKind, Result};
+pub use generate::family::Family;
+pub use generate::recipe::Recipe;
+pub use grid::Grid;
+pub use render::Picture;
+pub use route::Route;
+pub use simd::Kernel;
+pub use solve::{Table, reference};

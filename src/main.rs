@@ -1,1 +1,5 @@
-fn main(){}
+//! The `dungeondp` command.
+
+fn main() -> std::process::ExitCode {
+    dungeondp::unstable::main()
+}

@@ -34,7 +34,9 @@ impl Unfit {
         match self {
             Self::NotANumber if token.is_empty() => Error::invalid("the cell is empty"),
             Self::NotANumber if token.starts_with(b"...") || token.starts_with("…".as_bytes()) => {
-                Error::invalid(format_args!("{shown} marks a print-out that was truncated; save the array with `tolist()` or `np.save`"))
+                Error::invalid(format_args!(
+                    "{shown} marks a print-out that was truncated; save the array with `tolist()` or `np.save`"
+                ))
             }
             Self::NotANumber => Error::invalid(format_args!("{shown} is not a number")),
             Self::Fraction => Error::invalid(format_args!("{shown} is not a whole number")),
@@ -178,7 +180,9 @@ fn with_marks(token: &[u8], point: u8, group: u8) -> Result<i64, Unfit> {
         (value, end) if end == text.len() => value,
         _ => Err(Unfit::NotANumber),
     };
-    if point == b'.' && let plain @ (Ok(_) | Err(Unfit::Fraction | Unfit::OutOfRange)) = whole_token(token) {
+    if point == b'.'
+        && let plain @ (Ok(_) | Err(Unfit::Fraction | Unfit::OutOfRange)) = whole_token(token)
+    {
         return plain;
     }
     // No-break spaces, in UTF-8 and Windows-1252, and the Swiss apostrophe group thousands in any notation.
@@ -205,7 +209,8 @@ fn with_marks(token: &[u8], point: u8, group: u8) -> Result<i64, Unfit> {
 /// Whether a number, or something meant as one, starts at `at`.
 #[inline]
 pub(crate) fn starts_at(text: &[u8], at: usize) -> bool {
-    matches!(byte(text, at), b'0'..=b'9' | b'-' | b'+' | b'.') || text.get(at..).is_some_and(|rest| rest.starts_with(MINUS_SIGN))
+    matches!(byte(text, at), b'0'..=b'9' | b'-' | b'+' | b'.')
+        || text.get(at..).is_some_and(|rest| rest.starts_with(MINUS_SIGN))
 }
 
 #[cfg(test)]
@@ -218,14 +223,34 @@ mod tests {
     #[test]
     fn spellings_are_read_exactly() {
         let cases = [
-            ("3.0", Ok(3)), ("3e+00", Ok(3)), ("+3", Ok(3)), ("−3", Ok(-3)), ("-2.", Ok(-2)), ("-0", Ok(0)),
-            ("-0.9e1", Ok(-9)), ("1200e-2", Ok(12)), ("0e-5", Ok(0)), ("0e999999999999", Ok(0)), ("\"-1,200\"", Ok(-1200)),
-            ("1\u{a0}200", Ok(1200)), ("9007199254740993.0", Ok(9_007_199_254_740_993)),
-            ("-9223372036854775808", Ok(i64::MIN)), ("-9223372036854775809", Err(OutOfRange)),
-            ("9223372036854775807", Ok(i64::MAX)), ("9223372036854775808", Err(OutOfRange)),
-            ("1e999999999", Err(OutOfRange)), ("2.5", Err(Fraction)), ("1.0000000000000000000001", Err(Fraction)),
-            ("1,20", Err(NotANumber)), ("0,200", Err(NotANumber)), ("1-2", Err(NotANumber)), ("--1", Err(NotANumber)),
-            ("1e", Err(NotANumber)), (".", Err(NotANumber)), ("", Err(NotANumber)), ("NaN", Err(NotANumber)),
+            ("3.0", Ok(3)),
+            ("3e+00", Ok(3)),
+            ("+3", Ok(3)),
+            ("−3", Ok(-3)),
+            ("-2.", Ok(-2)),
+            ("-0", Ok(0)),
+            ("-0.9e1", Ok(-9)),
+            ("1200e-2", Ok(12)),
+            ("0e-5", Ok(0)),
+            ("0e999999999999", Ok(0)),
+            ("\"-1,200\"", Ok(-1200)),
+            ("1\u{a0}200", Ok(1200)),
+            ("9007199254740993.0", Ok(9_007_199_254_740_993)),
+            ("-9223372036854775808", Ok(i64::MIN)),
+            ("-9223372036854775809", Err(OutOfRange)),
+            ("9223372036854775807", Ok(i64::MAX)),
+            ("9223372036854775808", Err(OutOfRange)),
+            ("1e999999999", Err(OutOfRange)),
+            ("2.5", Err(Fraction)),
+            ("1.0000000000000000000001", Err(Fraction)),
+            ("1,20", Err(NotANumber)),
+            ("0,200", Err(NotANumber)),
+            ("1-2", Err(NotANumber)),
+            ("--1", Err(NotANumber)),
+            ("1e", Err(NotANumber)),
+            (".", Err(NotANumber)),
+            ("", Err(NotANumber)),
+            ("NaN", Err(NotANumber)),
         ];
         for (text, expected) in cases {
             assert_eq!(parse(text.as_bytes(), Decimal::Point), expected, "{text}");
@@ -234,7 +259,8 @@ mod tests {
 
     #[test]
     fn beside_semicolons_only_one_reading_may_fit() {
-        let read = |text: &str| [Decimal::Unknown, Decimal::Point, Decimal::Comma].map(|mark| parse(text.as_bytes(), mark));
+        let read =
+            |text: &str| [Decimal::Unknown, Decimal::Point, Decimal::Comma].map(|mark| parse(text.as_bytes(), mark));
         assert_eq!(read("-1.000"), [Err(Ambiguous), Ok(-1), Ok(-1000)]);
         assert_eq!(read("1,200"), [Err(Ambiguous), Ok(1200), Err(Fraction)]);
         assert_eq!(read("3,0"), [Ok(3), Err(NotANumber), Ok(3)]);

@@ -238,14 +238,28 @@ impl Batch {
     }
 
     pub fn records<'a>(&'a self, origin: &'a Origin) -> impl Iterator<Item = Record<'a>> {
-        let kept = self.entries.iter().zip(self.start.position + 1..).filter(|(entry, _)| !matches!(entry.body, Body::Skipped));
-        kept.zip(self.start.index..).map(move |((entry, position), index)| Record { batch: self, origin, entry, position, index })
+        let kept = self
+            .entries
+            .iter()
+            .zip(self.start.position + 1..)
+            .filter(|(entry, _)| !matches!(entry.body, Body::Skipped));
+        kept.zip(self.start.index..).map(move |((entry, position), index)| Record {
+            batch: self,
+            origin,
+            entry,
+            position,
+            index,
+        })
     }
 
     #[inline]
     fn bytes(&self, span: Span) -> &[u8] {
         let (text, range) = (self.text.as_slice(), span.range());
-        if range.start < text.len() { &text[range] } else { &self.made[range.start - text.len()..range.end - text.len()] }
+        if range.start < text.len() {
+            &text[range]
+        } else {
+            &self.made[range.start - text.len()..range.end - text.len()]
+        }
     }
 
     #[inline]
@@ -320,11 +334,18 @@ impl<'a> Record<'a> {
         self.own_id().map_or_else(|| self.position.to_string().into(), Value::text)
     }
 
+    /// The id, and the file too if there are several.
+    pub fn name(&self, with_file: bool) -> String {
+        if with_file { format!("{} in {}", self.id(), self.origin.name) } else { self.id().into_owned() }
+    }
+
     /// Every field but the id.
     #[inline]
     pub fn fields(&self) -> impl Iterator<Item = (&'a [u8], Value<'a>)> + use<'a> {
         let batch = self.batch;
-        let own = batch.fields[self.entry.fields.range()].iter().map(|&(name, value)| (batch.bytes(name), batch.value(value)));
+        let own = batch.fields[self.entry.fields.range()]
+            .iter()
+            .map(|&(name, value)| (batch.bytes(name), batch.value(value)));
         let label = self.origin.labels.get(self.position as usize - 1);
         own.chain(label.map(|label| (b"expected".as_slice(), Value::Text(label.as_bytes()))))
     }
@@ -357,7 +378,9 @@ impl<'a> Record<'a> {
     #[inline(always)]
     pub fn dungeon(&self) -> Result<Dungeon<'a>> {
         match self.entry.body {
-            Body::Cells(span, shape) => Ok(Dungeon::Small(View::new(self.batch.cells.get(span, shape.rows * shape.cols), shape))),
+            Body::Cells(span, shape) => {
+                Ok(Dungeon::Small(View::new(self.batch.cells.get(span, shape.rows * shape.cols), shape)))
+            }
             Body::Large(index) if self.failure().is_none() => {
                 self.batch.large[index].grid.as_ref().map(Dungeon::Large).map_err(|failure| failure.error.clone())
             }
@@ -368,7 +391,8 @@ impl<'a> Record<'a> {
     /// The line of the fault, else the record's first line; its position where the format has no lines.
     pub fn line(&self) -> u64 {
         let Some(skipped) = self.origin.skipped_lines else { return self.position };
-        let (offset, lines_on) = self.failure().map_or((self.entry.raw.range().start, 0), |at| (at.offset, at.lines_on));
+        let (offset, lines_on) =
+            self.failure().map_or((self.entry.raw.range().start, 0), |at| (at.offset, at.lines_on));
         skipped + self.batch.start.line + self.batch.lines_before(offset) + lines_on + 1
     }
 

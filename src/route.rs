@@ -57,7 +57,12 @@ impl FromStr for Route {
                 (Some("->"), _) | (_, 'r' | '→' | '>' | '➡' | '⇒') => route.push(true),
                 (_, 'd' | '↓' | 'v' | '⬇' | '⇓') => route.push(false),
                 _ if next.is_whitespace() || ",;.-|[]()\"'\u{fe0f}".contains(next) => {}
-                _ => return Err(Error::invalid(format_args!("{} is not a route of moves right and down", excerpt(text)))),
+                _ => {
+                    return Err(Error::invalid(format_args!(
+                        "{} is not a route of moves right and down",
+                        excerpt(text)
+                    )));
+                }
             }
             rest = &rest[word.map_or(next.len_utf8(), str::len)..];
         }
@@ -71,7 +76,8 @@ mod tests {
 
     #[test]
     fn every_spelling_gives_the_same_moves() {
-        for text in ["RRD", "r r d", "right,right,down", "RIGHT -> RIGHT -> DOWN", "→→↓", r#"["R","R","D"]"#, ">>v"] {
+        for text in ["RRD", "r r d", "right,right,down", "RIGHT -> RIGHT -> DOWN", "→→↓", r#"["R","R","D"]"#, ">>v"]
+        {
             assert_eq!(text.parse::<Route>().unwrap().as_str(), "RRD", "{text}");
         }
         assert!("right, up".parse::<Route>().is_err());

@@ -47,7 +47,10 @@ impl dyn Source + '_ {
     /// All the cells in memory, if they fit the budget.
     pub fn to_grid(&self, engine: &Engine) -> Result<Grid> {
         let mut grid = Grid { cells: Cells::default(), shape: self.shape() };
-        engine.afford(u128::from(grid.shape.cells()) * self.width().bytes() as u128, format_args!("holding {} rooms", grid.shape))?;
+        engine.afford(
+            u128::from(grid.shape.cells()) * self.width().bytes() as u128,
+            format_args!("holding {} rooms", grid.shape),
+        )?;
         self.load(&grid.shape.whole(), &mut grid.cells)?;
         Ok(grid)
     }
@@ -78,10 +81,9 @@ impl Source for View<'_> {
 pub(crate) fn stretches(shape: Shape, cells: usize) -> impl Iterator<Item = Rect> + Send {
     let (height, width) = ((cells / shape.cols.max(1)).max(1), cells.max(1));
     (0..shape.rows).step_by(height).flat_map(move |row| {
-        (0..shape.cols).step_by(width).map(move |col| Rect {
-            rows: row..shape.rows.min(row + height),
-            cols: col..shape.cols.min(col + width),
-        })
+        (0..shape.cols)
+            .step_by(width)
+            .map(move |col| Rect { rows: row..shape.rows.min(row + height), cols: col..shape.cols.min(col + width) })
     })
 }
 
@@ -99,7 +101,8 @@ impl<S: Source> Source for Flipped<S> {
 
     fn load(&self, rect: &Rect, out: &mut Cells) -> Result<()> {
         let mut buffer = Cells::default();
-        let stored = (&self.0 as &dyn Source).fetch(&Rect { rows: rect.cols.clone(), cols: rect.rows.clone() }, &mut buffer)?;
+        let stored =
+            (&self.0 as &dyn Source).fetch(&Rect { rows: rect.cols.clone(), cols: rect.rows.clone() }, &mut buffer)?;
         for col in 0..stored.shape.cols {
             out.extend_with(stored.cells.width(), (0..stored.shape.rows).map(|row| stored.get(row, col)));
         }
@@ -112,7 +115,12 @@ impl<S: Source> Source for Flipped<S> {
 }
 
 /// Loads `rect` from cells that lie row after row, `cols` wide, and that `read` appends by their positions.
-pub(crate) fn load_runs(cols: usize, rect: &Rect, out: &mut Cells, mut read: impl FnMut(Range<u64>, &mut Cells) -> Result<()>) -> Result<()> {
+pub(crate) fn load_runs(
+    cols: usize,
+    rect: &Rect,
+    out: &mut Cells,
+    mut read: impl FnMut(Range<u64>, &mut Cells) -> Result<()>,
+) -> Result<()> {
     /// Reading this many unwanted cells is cheaper than another read.
     const GAP: usize = 1024;
     let at = |row: usize, col: usize| row as u64 * cols as u64 + col as u64;

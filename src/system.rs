@@ -33,7 +33,9 @@ pub(crate) fn on_interrupt(handler: impl Fn() + Send + 'static) -> std::io::Resu
     // `nohup` must keep working. A file-size limit is caught so that it becomes a failed write.
     let hang_up = Some(SIGHUP).filter(|&signal| !is_ignored(signal));
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ].into_iter().chain(hang_up))?;
-    std::thread::Builder::new().spawn(move || signals.forever().filter(|&signal| signal != SIGXFSZ).for_each(|_| handler())).map(drop)
+    std::thread::Builder::new()
+        .spawn(move || signals.forever().filter(|&signal| signal != SIGXFSZ).for_each(|_| handler()))
+        .map(drop)
 }
 
 #[cfg(not(unix))]

@@ -1,5 +1,7 @@
 //! Counts and sizes as people read them.
 
+use crate::error::{Error, Result};
+
 /// `1234567` as `1,234,567`.
 pub(crate) fn grouped(number: u64) -> String {
     let digits = number.to_string();
@@ -34,4 +36,17 @@ pub(crate) fn scaled(rate: f64) -> String {
         Some((scale, prefix)) => format!("{:.1}{prefix}", rate / scale),
         None => format!("{rate:.0}"),
     }
+}
+
+/// Reads `64M`, `1.5G` or `512KiB`; a plain number is bytes.
+pub(crate) fn parse_size(text: &str) -> Result<u64> {
+    let lower = text.trim().to_lowercase();
+    let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
+    let prefix = unit.strip_suffix("ib").or_else(|| unit.strip_suffix('b')).unwrap_or(unit);
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
+    let bytes = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
+    bytes
+        .filter(|&bytes| bytes >= 1024.0)
+        .map(|bytes| bytes as u64)
+        .ok_or_else(|| Error::usage("a size is at least 1K, with a unit: 512K, 64M or 2G"))
 }

@@ -46,12 +46,21 @@ impl Limits {
             Shape::new(rows.min(3).min(cols.saturating_sub(1)), cols),
             Shape::new(self.rows, self.cols),
         ];
-        (0..SHAPES.len()).filter(|&kind| self.kinds(examples[kind])[kind]).map(|kind| (SHAPES[kind], examples[kind])).collect()
+        (0..SHAPES.len())
+            .filter(|&kind| self.kinds(examples[kind])[kind])
+            .map(|kind| (SHAPES[kind], examples[kind]))
+            .collect()
     }
 
     /// Which of [`SHAPES`] the shape is.
     fn kinds(&self, Shape { rows, cols }: Shape) -> [bool; 5] {
-        [rows == 1 && cols > 1, cols == 1 && rows > 1, rows > cols && cols > 1, cols > rows && rows > 1, rows >= self.rows && cols >= self.cols]
+        [
+            rows == 1 && cols > 1,
+            cols == 1 && rows > 1,
+            rows > cols && cols > 1,
+            cols > rows && rows > 1,
+            rows >= self.rows && cols >= self.cols,
+        ]
     }
 }
 
@@ -106,21 +115,31 @@ pub(crate) struct Finding {
 
 impl Finding {
     /// A label that is no integer comes as its text. `name` gives the dungeon's name for a message.
-    pub fn of(source: &dyn Source, labels: &[Result<i64, String>], limits: &Limits, name: impl Fn() -> String, solver: &mut Solver<'_>) -> Result<Self> {
+    pub fn of(
+        source: &dyn Source,
+        labels: &[Result<i64, String>],
+        limits: &Limits,
+        name: impl Fn() -> String,
+        solver: &mut Solver<'_>,
+    ) -> Result<Self> {
         let (shape, min_health) = (source.shape(), solver.trail(source)?.0);
         let (mut outside, mut buffer) = (None, Cells::default());
         for part in stretches(shape, 1 << 18) {
             let first_outside = |run| typed!(run, cells => cells.iter().map(|cell| cell.wide()).find(|cell| !(limits.min..=limits.max).contains(cell)));
             outside = outside.or(source.fetch(&part, &mut buffer)?.runs().find_map(first_outside));
         }
-        let wrong = labels.iter().find(|label| **label != Ok(min_health)).map(|label| label.clone().map_or_else(|text| text, |number| number.to_string()));
+        let wrong = labels
+            .iter()
+            .find(|label| **label != Ok(min_health))
+            .map(|label| label.clone().map_or_else(|text| text, |number| number.to_string()));
         Ok(Self {
             fingerprint: fingerprint(source)?,
             shape,
             rating: rate::rate(source, min_health, solver)?,
             is_labelled: !labels.is_empty(),
             wrong_label: wrong.map(|label| format!("{} is labelled {label}, but needs {min_health}", name())),
-            outside_size: (shape.rows > limits.rows || shape.cols > limits.cols || shape.is_empty()).then(|| format!("{} is {shape}", name())),
+            outside_size: (shape.rows > limits.rows || shape.cols > limits.cols || shape.is_empty())
+                .then(|| format!("{} is {shape}", name())),
             outside_cells: outside.map(|cell| format!("{} holds {cell}", name())),
         })
     }
@@ -141,7 +160,10 @@ impl Audit {
         self.outside_cells += u64::from(finding.outside_cells.is_some());
         self.tiers[finding.rating.tier as usize] += 1;
         finding.rating.defeats.iter().for_each(|mistake| self.caught[mistake.index()] += 1);
-        self.shapes.iter_mut().zip(self.limits.kinds(finding.shape)).for_each(|(count, is_one)| *count += u64::from(is_one));
+        self.shapes
+            .iter_mut()
+            .zip(self.limits.kinds(finding.shape))
+            .for_each(|(count, is_one)| *count += u64::from(is_one));
         self.by_rooms[digits(finding.shape.cells())] += 1;
         self.by_answer[digits(finding.rating.min_health as u64)] += 1;
         self.wrong_label_examples.extend(finding.wrong_label);

@@ -59,7 +59,9 @@ impl Claim {
     #[inline]
     pub(crate) fn from_value(value: Value<'_>) -> Self {
         match value {
-            Value::Json(text) | Value::Text(text) if number::starts_at(text, 0) && text[1..].iter().all(u8::is_ascii_digit) => {
+            Value::Json(text) | Value::Text(text)
+                if number::starts_at(text, 0) && text[1..].iter().all(u8::is_ascii_digit) =>
+            {
                 Self { said: said(number::scan(text, 0).0), route: None }
             }
             _ => Self::from_other_value(value),
@@ -111,7 +113,8 @@ fn read_reply(reply: &str) -> Said {
     let tag = text.rfind("<answer>").map(|at| (at, text[at + 8..].split_once("</answer>").map(|(inside, _)| inside)));
     let boxed = text.rfind("\\boxed{").map(|at| (at, braced(&text[at + 7..])));
     let enclosed = tag.max(boxed).map(|(at, inside)| (at, inside.map_or(Said::Unreadable, only_number)));
-    let phrase = text.rmatch_indices("answer").find_map(|(at, word)| Some((at, after_phrase(&text[at + word.len()..])?)));
+    let phrase =
+        text.rmatch_indices("answer").find_map(|(at, word)| Some((at, after_phrase(&text[at + word.len()..])?)));
     match (enclosed, phrase) {
         (Some((at, said)), Some((later, _))) if at > later => said,
         (_, Some((_, said))) | (Some((_, said)), None) => said,
@@ -140,7 +143,11 @@ fn after_phrase(text: &str) -> Option<Said> {
     let rest = rest[end..].trim_start_matches("**").trim_start_matches(['$', ' ']);
     let links = [", or maybe", "or maybe", ", or", "(or", "or", "to", ",", "+", "-", "*", "/", "^", "×", "x", "="];
     let starts_number = |rest: &str| number_at(rest.trim_start_matches([' ', '*', '$']).as_bytes(), 0).is_some();
-    Some(if links.iter().filter_map(|link| rest.strip_prefix(link)).any(starts_number) { Said::Unreadable } else { number })
+    Some(if links.iter().filter_map(|link| rest.strip_prefix(link)).any(starts_number) {
+        Said::Unreadable
+    } else {
+        number
+    })
 }
 
 /// Drops the `Case #1:` that some judges ask for.
@@ -151,12 +158,23 @@ fn without_case_number(text: &str) -> &str {
 
 fn only_number(text: &str) -> Said {
     let Some(digit) = text.bytes().position(|byte| byte.is_ascii_digit()) else { return Said::Unreadable };
-    let point = digit - usize::from(text[..digit].ends_with('.') && !text[..digit - 1].ends_with(|letter: char| letter.is_alphabetic() || letter == '.'));
+    let point = digit
+        - usize::from(
+            text[..digit].ends_with('.')
+                && !text[..digit - 1].ends_with(|letter: char| letter.is_alphabetic() || letter == '.'),
+        );
     let start = point - usize::from(text[..point].ends_with(['-', '+']));
     let before = text[..start].trim_end_matches(['*', '$', ' ']);
-    let is_changed = ["-", "minus", "negative", "not", "n't", "than", "sqrt{"].iter().any(|word| before.ends_with(word));
+    let is_changed =
+        ["-", "minus", "negative", "not", "n't", "than", "sqrt{"].iter().any(|word| before.ends_with(word));
     match number_at(text.as_bytes(), start) {
-        Some((said, end)) if !is_changed && !text[..start].ends_with(|letter: char| letter.is_ascii_alphabetic()) && !text[end..].contains(char::is_numeric) => said,
+        Some((said, end))
+            if !is_changed
+                && !text[..start].ends_with(|letter: char| letter.is_ascii_alphabetic())
+                && !text[end..].contains(char::is_numeric) =>
+        {
+            said
+        }
         _ => Said::Unreadable,
     }
 }
@@ -178,15 +196,33 @@ mod tests {
     #[test]
     fn replies_are_read_strictly() {
         let cases = [
-            (" 7\n", Number(7)), ("7.0", Number(7)), ("7.", Number(7)), ("−7", Number(-7)), ("1,200", Number(1200)), ("7.5", OtherNumber),
-            ("He needs 7 HP.", Number(7)), ("Case #2: 7", Number(7)), ("6? No. <answer>7</answer>", Number(7)),
-            ("<answer>7</answer> or rather <ANSWER> 8 </ANSWER>", Number(8)), ("From 3 rows, $\\boxed{1{,}200}$.", Number(1200)),
-            ("\\boxed{\\text{7}}; I hope the answer is clear", Number(7)), ("The answer is 6. No: \\boxed{7}", Number(7)),
-            ("\\boxed{6}, but the final answer is 7, as 6 dies", Number(7)), ("3 rows. **Answer:** **7**", Number(7)),
-            ("Answer: 7\n- 3 rows", Number(7)), ("6 or 7", Unreadable), ("the answer is 6 or 7", Unreadable),
-            ("the answer is 3 + 4", Unreadable), ("The answer is not 7", Unreadable), ("<answer>6, 7</answer>", Unreadable),
-            ("7 <answer>dunno</answer>", Unreadable), ("<answer>7", Unreadable), ("\\boxed{\\frac{14}{2}}", Unreadable),
-            ("minus 7", Unreadable), ("no idea", Unreadable), ("  ", Nothing),
+            (" 7\n", Number(7)),
+            ("7.0", Number(7)),
+            ("7.", Number(7)),
+            ("−7", Number(-7)),
+            ("1,200", Number(1200)),
+            ("7.5", OtherNumber),
+            ("He needs 7 HP.", Number(7)),
+            ("Case #2: 7", Number(7)),
+            ("6? No. <answer>7</answer>", Number(7)),
+            ("<answer>7</answer> or rather <ANSWER> 8 </ANSWER>", Number(8)),
+            ("From 3 rows, $\\boxed{1{,}200}$.", Number(1200)),
+            ("\\boxed{\\text{7}}; I hope the answer is clear", Number(7)),
+            ("The answer is 6. No: \\boxed{7}", Number(7)),
+            ("\\boxed{6}, but the final answer is 7, as 6 dies", Number(7)),
+            ("3 rows. **Answer:** **7**", Number(7)),
+            ("Answer: 7\n- 3 rows", Number(7)),
+            ("6 or 7", Unreadable),
+            ("the answer is 6 or 7", Unreadable),
+            ("the answer is 3 + 4", Unreadable),
+            ("The answer is not 7", Unreadable),
+            ("<answer>6, 7</answer>", Unreadable),
+            ("7 <answer>dunno</answer>", Unreadable),
+            ("<answer>7", Unreadable),
+            ("\\boxed{\\frac{14}{2}}", Unreadable),
+            ("minus 7", Unreadable),
+            ("no idea", Unreadable),
+            ("  ", Nothing),
         ];
         for (reply, expected) in cases {
             assert_eq!(Claim::from_text(reply).said, expected, "{reply}");

@@ -62,9 +62,13 @@ pub(crate) fn grade(source: &dyn Source, min_health: i64, claim: &Claim, solver:
     match (claim.said, &claim.route) {
         (Said::Unreadable, _) => grade.verdict = Verdict::Unreadable,
         (Said::Nothing, None) => grade.verdict = Verdict::Missing,
-        (Said::Nothing, Some(route)) if route.as_str().is_empty() && source.shape().cells() > 1 => grade.verdict = Verdict::Missing,
+        (Said::Nothing, Some(route)) if route.as_str().is_empty() && source.shape().cells() > 1 => {
+            grade.verdict = Verdict::Missing
+        }
         (Said::OtherNumber, _) => grade.reason = Some("the claim is not a whole 64-bit number".to_owned()),
-        (Said::Number(number), _) if number != min_health => grade.consistent_with = consistent_with(source, min_health, number, solver)?,
+        (Said::Number(number), _) if number != min_health => {
+            grade.consistent_with = consistent_with(source, min_health, number, solver)?
+        }
         (_, route) => {
             if let Some(route) = route.as_ref().filter(|route| !route.as_str().is_empty()) {
                 grade.reason = replay(source, route, min_health)?;
@@ -83,7 +87,9 @@ fn replay(source: &dyn Source, route: &Route, start: i64) -> Result<Option<Strin
     let (rights, downs) = (route.as_str().matches('R').count(), route.as_str().matches('D').count());
     if (downs + 1, rights + 1) != (shape.rows, shape.cols) {
         let (wanted_rights, wanted_downs) = (shape.cols.saturating_sub(1), shape.rows.saturating_sub(1));
-        return Ok(Some(format!("the route goes {rights} right and {downs} down, but the last room is {wanted_rights} right and {wanted_downs} down")));
+        return Ok(Some(format!(
+            "the route goes {rights} right and {downs} down, but the last room is {wanted_rights} right and {wanted_downs} down"
+        )));
     }
     let (mut health, mut col, mut buffer) = (i128::from(start), 0, Cells::default());
     for (row, rights) in route.as_str().split('D').map(str::len).enumerate() {
@@ -91,7 +97,11 @@ fn replay(source: &dyn Source, route: &Route, start: i64) -> Result<Option<Strin
         for step in 0..=rights {
             health += i128::from(rooms.get(0, step));
             if health <= 0 {
-                return Ok(Some(format!("on the claimed route a knight with {start} dies in row {}, column {}", row + 1, col + step + 1)));
+                return Ok(Some(format!(
+                    "on the claimed route a knight with {start} dies in row {}, column {}",
+                    row + 1,
+                    col + step + 1
+                )));
             }
         }
         col += rights;

@@ -51,7 +51,13 @@ impl FromStr for Tier {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let unknown = || Error::usage(format_args!("no tier is called {}; there are {}", excerpt(name), Self::ALL.map(Self::name).join(", ")));
+        let unknown = || {
+            Error::usage(format_args!(
+                "no tier is called {}; there are {}",
+                excerpt(name),
+                Self::ALL.map(Self::name).join(", ")
+            ))
+        };
         Self::ALL.into_iter().find(|tier| tier.name() == name).ok_or_else(unknown)
     }
 }
@@ -82,7 +88,8 @@ pub(crate) fn rate(source: &dyn Source, min_health: i64, solver: &mut Solver<'_>
     let trail = solver.last_trail();
     // Any other route leaves this one somewhere, and survives only if that move was no fork.
     let (forks, unique_route) = (trail.forks, trail.forks == trail.choices);
-    let mut rating = Rating { min_health, tier: Tier::Trivial, defeats: Vec::with_capacity(Mistake::COUNT), forks, unique_route };
+    let mut rating =
+        Rating { min_health, tier: Tier::Trivial, defeats: Vec::with_capacity(Mistake::COUNT), forks, unique_route };
     if source.shape().is_empty() {
         return Ok(rating);
     }
@@ -93,17 +100,26 @@ pub(crate) fn rate(source: &dyn Source, min_health: i64, solver: &mut Solver<'_>
         }
     }
     if first_room_need(rooms.first()?) != min_health.into() {
-        rating.tier = Tier::LADDER.iter().find(|(_, method)| !rating.defeats.contains(method)).map_or(Tier::Expert, |(tier, _)| *tier);
+        rating.tier = Tier::LADDER
+            .iter()
+            .find(|(_, method)| !rating.defeats.contains(method))
+            .map_or(Tier::Expert, |(tier, _)| *tier);
     }
     Ok(rating)
 }
 
 /// The mistakes that give `claimed`.
-pub(crate) fn consistent_with(source: &dyn Source, min_health: i64, claimed: i64, solver: &mut Solver<'_>) -> Result<Vec<Mistake>> {
+pub(crate) fn consistent_with(
+    source: &dyn Source,
+    min_health: i64,
+    claimed: i64,
+    solver: &mut Solver<'_>,
+) -> Result<Vec<Mistake>> {
     if source.shape().is_empty() {
         return Ok(Vec::new());
     }
     let rooms = Rooms::of(source, solver.engine, &mut solver.wide_cells)?;
-    let gives_it = |mistake: Mistake| mistake.gives(&rooms, min_health).map(|given| (given == claimed.into()).then_some(mistake));
+    let gives_it =
+        |mistake: Mistake| mistake.gives(&rooms, min_health).map(|given| (given == claimed.into()).then_some(mistake));
     Mistake::all().map(gives_it).filter_map(Result::transpose).collect()
 }

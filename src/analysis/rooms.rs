@@ -26,14 +26,21 @@ enum Place<'a> {
 impl<'a> Rooms<'a> {
     /// The dungeon must have rooms.
     pub fn held(cells: &'a [i64], shape: Shape) -> Self {
-        Self { shape, largest: cells.iter().fold(0, |bits, cell| bits | cell.unsigned_abs()), place: Place::Held(cells) }
+        Self {
+            shape,
+            largest: cells.iter().fold(0, |bits, cell| bits | cell.unsigned_abs()),
+            place: Place::Held(cells),
+        }
     }
 
     /// A small dungeon is widened into `buffer` once.
     pub fn of(source: &'a dyn Source, engine: &'a Engine, buffer: &'a mut Vec<i64>) -> Result<Self> {
         let shape = source.shape();
         if shape.cells() > BAND as u64 {
-            engine.afford(shape.cols as u128 * BYTES_PER_COLUMN, format_args!("trying the known mistakes on {shape} rooms"))?;
+            engine.afford(
+                shape.cols as u128 * BYTES_PER_COLUMN,
+                format_args!("trying the known mistakes on {shape} rooms"),
+            )?;
             let largest = 1 << (8 * source.width().bytes() - 1);
             return Ok(Self { shape, largest, place: Place::Streamed(source, engine) });
         }

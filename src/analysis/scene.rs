@@ -27,7 +27,10 @@ pub(crate) struct Scene {
 pub(crate) enum Detail {
     Rooms(Grid),
     /// The mean cell of each block of rooms.
-    Heat { blocks: Shape, means: Vec<f64> },
+    Heat {
+        blocks: Shape,
+        means: Vec<f64>,
+    },
 }
 
 impl Scene {
@@ -79,7 +82,12 @@ impl Scene {
     pub fn verdict(&self) -> String {
         match self.fatal {
             _ if self.shape.is_empty() => "A dungeon with no rooms needs no health.".to_owned(),
-            Some((row, col)) => format!("With {} he dies in row {}, column {}, and no other route saves him.", self.min_health - 1, row + 1, col + 1),
+            Some((row, col)) => format!(
+                "With {} he dies in row {}, column {}, and no other route saves him.",
+                self.min_health - 1,
+                row + 1,
+                col + 1
+            ),
             None => "With 0 he is dead before the first room.".to_owned(),
         }
     }
@@ -98,8 +106,10 @@ fn block_means(source: &dyn Source, blocks: Shape, advance: impl Fn(u64) -> Resu
         for (index, row) in rows.clone().enumerate() {
             let totals = &mut totals[block_of(row, shape.rows, blocks.rows) * blocks.cols..][..blocks.cols];
             for (block, (sum, count)) in totals.iter_mut().enumerate() {
-                let [start, end] = [block, block + 1].map(|block| first_col(block).clamp(cols.start, cols.end) - cols.start);
-                *sum += typed!(cells.row(index).slice(start..end), run => run.iter().map(|cell| i128::from(cell.wide())).sum::<i128>()) as f64;
+                let [start, end] =
+                    [block, block + 1].map(|block| first_col(block).clamp(cols.start, cols.end) - cols.start);
+                *sum += typed!(cells.row(index).slice(start..end), run => run.iter().map(|cell| i128::from(cell.wide())).sum::<i128>())
+                    as f64;
                 *count += (end - start) as f64;
             }
         }

@@ -26,11 +26,26 @@ impl Dtype {
     pub fn parse(notation: &str) -> Result<Self> {
         let (order, kind, size) = match *notation.as_bytes() {
             [order @ (b'<' | b'>' | b'|' | b'='), kind @ (b'i' | b'u'), size @ (b'1' | b'2' | b'4' | b'8')]
-            | [order @ (b'<' | b'>' | b'='), kind @ b'f', size @ (b'2' | b'4' | b'8')] => (order, kind, usize::from(size - b'0')),
-            _ if notation.contains('O') => return Err(Error::usage("the array holds Python objects, as a ragged list does; save each grid as integers, or use JSON Lines")),
-            _ => return Err(Error::usage(format_args!("the array's type is {}; it must hold integers or whole floats", excerpt(notation)))),
+            | [order @ (b'<' | b'>' | b'='), kind @ b'f', size @ (b'2' | b'4' | b'8')] => {
+                (order, kind, usize::from(size - b'0'))
+            }
+            _ if notation.contains('O') => {
+                return Err(Error::usage(
+                    "the array holds Python objects, as a ragged list does; save each grid as integers, or use JSON Lines",
+                ));
+            }
+            _ => {
+                return Err(Error::usage(format_args!(
+                    "the array's type is {}; it must hold integers or whole floats",
+                    excerpt(notation)
+                )));
+            }
         };
-        Ok(Self { kind, size, is_swapped: size > 1 && order == if cfg!(target_endian = "little") { b'>' } else { b'<' } })
+        Ok(Self {
+            kind,
+            size,
+            is_swapped: size > 1 && order == if cfg!(target_endian = "little") { b'>' } else { b'<' },
+        })
     }
 
     fn width(self) -> Width {
@@ -51,7 +66,14 @@ impl Dtype {
     }
 
     /// Appends `count` items that lie `stride` bytes apart, from `first` on. A failure comes with its index.
-    pub fn convert(self, bytes: &[u8], first: usize, stride: isize, count: usize, out: &mut Cells) -> Result<(), (usize, Error)> {
+    pub fn convert(
+        self,
+        bytes: &[u8],
+        first: usize,
+        stride: isize,
+        count: usize,
+        out: &mut Cells,
+    ) -> Result<(), (usize, Error)> {
         macro_rules! each {
             ($type:ty, $exact:expr) => {{
                 let read = |mut raw: [u8; size_of::<$type>()]| {
@@ -63,7 +85,11 @@ impl Dtype {
                 if stride == self.size as isize {
                     narrow(bytes[first..][..count * self.size].as_chunks().0.iter().map(|&raw| read(raw)), $exact, out)
                 } else {
-                    let item = |index: usize| bytes[first.wrapping_add_signed(index as isize * stride)..].first_chunk().map_or(<$type>::default(), |&raw| read(raw));
+                    let item = |index: usize| {
+                        bytes[first.wrapping_add_signed(index as isize * stride)..]
+                            .first_chunk()
+                            .map_or(<$type>::default(), |&raw| read(raw))
+                    };
                     narrow((0..count).map(item), $exact, out)
                 }
             }};
@@ -77,7 +103,8 @@ impl Dtype {
             (b'u', 1) => each!(u8, |item| integer(item.into())),
             (b'u', 2) => each!(u16, |item| integer(item.into())),
             (b'u', 4) => each!(u32, |item| integer(item.into())),
-            (b'u', _) => each!(u64, |item| i64::try_from(item).map_err(|_| Unfit::OutOfRange.explain(item.to_string().as_bytes()))),
+            (b'u', _) => each!(u64, |item| i64::try_from(item)
+                .map_err(|_| Unfit::OutOfRange.explain(item.to_string().as_bytes()))),
             (_, 2) => each!(u16, |item| whole(half_to_f64(item))),
             (_, 4) => each!(f32, |item| whole(item.into())),
             _ => each!(f64, whole),
@@ -87,7 +114,11 @@ impl Dtype {
 
 /// Appends the items in the narrowest width that holds them.
 #[inline(always)]
-fn narrow<T>(items: impl ExactSizeIterator<Item = T> + Clone, exact: impl Fn(T) -> Result<i64>, out: &mut Cells) -> Result<(), (usize, Error)> {
+fn narrow<T>(
+    items: impl ExactSizeIterator<Item = T> + Clone,
+    exact: impl Fn(T) -> Result<i64>,
+    out: &mut Cells,
+) -> Result<(), (usize, Error)> {
     // All the bits in which any value differs from its sign.
     let mut bits = 0;
     for (index, item) in items.clone().enumerate() {
@@ -104,7 +135,13 @@ pub(crate) fn whole(value: f64) -> Result<i64> {
     if value as i64 as f64 == value && value != -(i64::MIN as f64) {
         return Ok(value as i64);
     }
-    let unfit = if value.is_nan() { Unfit::NotANumber } else if value.abs() < 1e18 { Unfit::Fraction } else { Unfit::OutOfRange };
+    let unfit = if value.is_nan() {
+        Unfit::NotANumber
+    } else if value.abs() < 1e18 {
+        Unfit::Fraction
+    } else {
+        Unfit::OutOfRange
+    };
     Err(unfit.explain(format!("{value:?}").as_bytes()))
 }
 
@@ -112,7 +149,13 @@ fn half_to_f64(bits: u16) -> f64 {
     let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
     let size = match exponent {
         0 => fraction * 2f64.powi(-24),
-        31 => if fraction == 0.0 { f64::INFINITY } else { f64::NAN },
+        31 => {
+            if fraction == 0.0 {
+                f64::INFINITY
+            } else {
+                f64::NAN
+            }
+        }
         _ => (fraction + 1024.0) * 2f64.powi(exponent - 25),
     };
     if bits >> 15 == 1 { -size } else { size }
@@ -148,16 +191,26 @@ impl<'a> Array<'a> {
     /// The array as a source that reads along whichever way the items lie closer.
     pub fn into_source(self) -> Box<dyn Source + 'a> {
         let [down, across] = self.strides;
-        if self.shape.cols > 1 && (across.abs() <= down.abs() || self.shape.rows == 1) || self.shape.cols == 1 && down == self.dtype.size as i64 {
+        if self.shape.cols > 1 && (across.abs() <= down.abs() || self.shape.rows == 1)
+            || self.shape.cols == 1 && down == self.dtype.size as i64
+        {
             return Box::new(self);
         }
         Box::new(Flipped(Self { shape: self.shape.flipped(), strides: [across, down], is_flipped: true, ..self }))
     }
 
     /// Appends the items from the one at `offset` on, `stride` bytes apart.
-    fn read(&self, mut offset: u64, stride: i64, count: usize, scratch: &mut Vec<u8>, out: &mut Cells) -> Result<Result<(), (usize, Error)>> {
+    fn read(
+        &self,
+        mut offset: u64,
+        stride: i64,
+        count: usize,
+        scratch: &mut Vec<u8>,
+        out: &mut Cells,
+    ) -> Result<Result<(), (usize, Error)>> {
         let size = self.dtype.size;
-        if let (Bytes::File(file, name), Some(cells)) = (&self.bytes, self.dtype.as_cells(bytemuck::cast_slice(&[0i32])))
+        if let (Bytes::File(file, name), Some(cells)) =
+            (&self.bytes, self.dtype.as_cells(bytemuck::cast_slice(&[0i32])))
             && stride == size as i64
         {
             let read = |cells: &mut [u8]| disk::read_at(file, offset, cells).at(name).map(Ok);
@@ -190,13 +243,18 @@ impl<'a> Array<'a> {
         let mut scratch = Vec::new();
         let mut read = |first: u64, count: usize, stride: i64, out: &mut Cells| {
             let offset = self.offset.wrapping_add_signed((first / cols) as i64 * down + (first % cols) as i64 * across);
-            self.read(offset, stride, count, &mut scratch, out)?.map_err(|(index, error)| bad_cell(error, first + index as u64, cols, self.is_flipped))
+            self.read(offset, stride, count, &mut scratch, out)?
+                .map_err(|(index, error)| bad_cell(error, first + index as u64, cols, self.is_flipped))
         };
         if cols == 1 || Some(down) == across.checked_mul(cols as i64) {
             let stride = if cols == 1 { down } else { across };
-            return load_runs(self.shape.cols, rect, out, |cells, out| read(cells.start, (cells.end - cells.start) as usize, stride, out));
+            return load_runs(self.shape.cols, rect, out, |cells, out| {
+                read(cells.start, (cells.end - cells.start) as usize, stride, out)
+            });
         }
-        rect.rows.clone().try_for_each(|row| read(row as u64 * cols + rect.cols.start as u64, rect.cols.len(), across, out))
+        rect.rows
+            .clone()
+            .try_for_each(|row| read(row as u64 * cols + rect.cols.start as u64, rect.cols.len(), across, out))
     }
 }
 
@@ -223,18 +281,27 @@ impl Source for Array<'_> {
                 cells.clear();
                 self.load_anywhere(&part, &mut cells).err()
             };
-            self.first_bad_cell.get_or_init(|| stretches(self.shape, BLOCK).find_map(&mut check).unwrap_or(error)).clone()
+            self.first_bad_cell
+                .get_or_init(|| stretches(self.shape, BLOCK).find_map(&mut check).unwrap_or(error))
+                .clone()
         };
         if rect.shape().is_empty() {
             return Ok(());
         }
-        self.load_anywhere(rect, out).map_err(|error| if error.costs_one_record() { first_bad_cell(error) } else { error })
+        self.load_anywhere(rect, out)
+            .map_err(|error| if error.costs_one_record() { first_bad_cell(error) } else { error })
     }
 
     fn resident(&self) -> Option<View<'_>> {
-        let (Bytes::Memory(bytes), [down, across], size) = (&self.bytes, self.strides, self.dtype.size) else { return None };
-        let stride = usize::try_from(down).ok().filter(|down| down % size == 0 && across == size as i64 && !self.shape.is_empty())? / size;
-        let bytes = bytes.get(self.offset as usize..)?.get(..((self.shape.rows - 1) * stride + self.shape.cols) * size)?;
+        let (Bytes::Memory(bytes), [down, across], size) = (&self.bytes, self.strides, self.dtype.size) else {
+            return None;
+        };
+        let stride = usize::try_from(down)
+            .ok()
+            .filter(|down| down % size == 0 && across == size as i64 && !self.shape.is_empty())?
+            / size;
+        let bytes =
+            bytes.get(self.offset as usize..)?.get(..((self.shape.rows - 1) * stride + self.shape.cols) * size)?;
         Some(View { cells: self.dtype.as_cells(bytes)?, shape: self.shape, stride })
     }
 

@@ -88,7 +88,10 @@ impl<'a> Decoder<'a> {
                 ids += 1;
                 let written = if let Value::Json(text) | Value::Text(text) = member.value { text.len() } else { 0 };
                 if written > MAX_ID_LEN && member.value.bytes().len() > MAX_ID_LEN {
-                    body = self.batch.failure(raw.start, Error::limit(format_args!("the id passes the limit of {} KiB", MAX_ID_LEN >> 10)));
+                    body = self.batch.failure(
+                        raw.start,
+                        Error::limit(format_args!("the id passes the limit of {} KiB", MAX_ID_LEN >> 10)),
+                    );
                 } else if ids > 1 {
                     body = self.batch.failure(raw.start, Error::invalid("the field `id` appears twice"));
                 } else if !member.value.is_null() {
@@ -134,25 +137,46 @@ impl<'a> Decoder<'a> {
             return self.entry(raw, &[Member::new(name.unwrap_or("answer"), value)], None, Body::FieldsOnly);
         }
         let pair = match value {
-            Value::Json(json @ [b'[', ..]) if is_pair(json) => members::of_array(json).ok().filter(|items| items.len() == 2),
+            Value::Json(json @ [b'[', ..]) if is_pair(json) => {
+                members::of_array(json).ok().filter(|items| items.len() == 2)
+            }
             _ => None,
         };
-        let mut members = vec![Member::new(name.unwrap_or("grid"), pair.as_ref().map_or(value, |pair| Value::Json(pair[0])))];
+        let mut members =
+            vec![Member::new(name.unwrap_or("grid"), pair.as_ref().map_or(value, |pair| Value::Json(pair[0])))];
         members.extend(pair.map(|pair| Member::new("expected", Value::Json(pair[1]))));
         self.any_record(raw, &members, None, filters);
     }
 
     #[inline(never)]
-    fn any_record(&mut self, raw: &Range<usize>, members: &[Member<'_>], parsed: Parsed, filters: &[&(String, String)]) {
+    fn any_record(
+        &mut self,
+        raw: &Range<usize>,
+        members: &[Member<'_>],
+        parsed: Parsed,
+        filters: &[&(String, String)],
+    ) {
         let find = |name: &str| members.iter().position(|member| member.is(name));
-        let ranked = members.iter().enumerate().filter_map(|(index, member)| Some((self.options.grid_rank(&member.name)?, index)));
+        let ranked = members
+            .iter()
+            .enumerate()
+            .filter_map(|(index, member)| Some((self.options.grid_rank(&member.name)?, index)));
         // A score named `points` or a null must not hide the grid in a less preferred field.
-        let grid = ranked.clone().min_by_key(|&(rank, index)| (!may_hold_grid(members[index].value), rank)).map(|(_, index)| index);
+        let grid = ranked
+            .clone()
+            .min_by_key(|&(rank, index)| (!may_hold_grid(members[index].value), rank))
+            .map(|(_, index)| index);
         let cases = || members.iter().find(|member| names::rank(names::CASES, &member.name).is_some());
-        let cases = grid.is_none_or(|grid| !may_hold_grid(members[grid].value)).then(cases).flatten().filter(|_| !self.options.answers);
+        let cases = grid
+            .is_none_or(|grid| !may_hold_grid(members[grid].value))
+            .then(cases)
+            .flatten()
+            .filter(|_| !self.options.answers);
 
-        let (here, later): (Vec<_>, Vec<_>) = filters.iter().partition(|(name, _)| cases.is_none() || find(name).is_some());
-        let holds = |(name, text): &&(String, String)| find(name).is_some_and(|index| members[index].value.text() == *text);
+        let (here, later): (Vec<_>, Vec<_>) =
+            filters.iter().partition(|(name, _)| cases.is_none() || find(name).is_some());
+        let holds =
+            |(name, text): &&(String, String)| find(name).is_some_and(|index| members[index].value.text() == *text);
         if !here.iter().all(holds) {
             let body = self.skip();
             return if cases.is_none() { self.batch.push(body) } else { self.batch.skipped -= 1 };
@@ -179,7 +203,9 @@ impl<'a> Decoder<'a> {
             return self.entry(raw, members, None, body);
         };
 
-        let rival = ranked.map(|(_, index)| &members[index]).find(|&other| !std::ptr::eq(other, &members[grid]) && rivals(&members[grid], other));
+        let rival = ranked
+            .map(|(_, index)| &members[index])
+            .find(|&other| !std::ptr::eq(other, &members[grid]) && rivals(&members[grid], other));
         let mut answer = None;
         let body = match (rival, parsed, self.large_in(members[grid].value)) {
             (Some(rival), ..) => {
@@ -198,7 +224,9 @@ impl<'a> Decoder<'a> {
             }
         };
         match answer.filter(|_| self.options.wants_fields && find("expected").is_none()) {
-            Some(answer) => self.entry(raw, &[members, &[Member::new("expected", Value::Text(&answer))]].concat(), Some(grid), body),
+            Some(answer) => {
+                self.entry(raw, &[members, &[Member::new("expected", Value::Text(&answer))]].concat(), Some(grid), body)
+            }
             None => self.entry(raw, members, Some(grid), body),
         }
     }
@@ -237,7 +265,8 @@ impl<'a> Decoder<'a> {
         self.batch.cells.discard();
         let (cells, scanner) = (&mut self.batch.cells, &mut self.scanner);
         if let Some(text) = value.string() {
-            let (shape, stated) = embedded::grid(&text, self.decimal, scanner, cells).map_err(|flaw| flaw.moved_to(raw.start))?;
+            let (shape, stated) =
+                embedded::grid(&text, self.decimal, scanner, cells).map_err(|flaw| flaw.moved_to(raw.start))?;
             *answer = stated.map(|range| text[range].to_vec());
             return Ok(shape);
         }
@@ -247,9 +276,14 @@ impl<'a> Decoder<'a> {
         // A function's arguments, of which the grid is the only one.
         let inner = match json[0] {
             b'{' => members::of_object(&json).ok().and_then(|members| {
-                members.iter().find(|member| names::rank(names::GRIDS, &member.name).is_some()).map(|member| member.value)
+                members
+                    .iter()
+                    .find(|member| names::rank(names::GRIDS, &member.name).is_some())
+                    .map(|member| member.value)
             }),
-            b'[' if is_nested(&json, 3) => members::of_array(&json).ok().filter(|items| items.len() == 1).map(|items| Value::Json(items[0])),
+            b'[' if is_nested(&json, 3) => {
+                members::of_array(&json).ok().filter(|items| items.len() == 1).map(|items| Value::Json(items[0]))
+            }
             _ => None,
         };
         if let Some(inner) = inner {
@@ -264,14 +298,21 @@ impl<'a> Decoder<'a> {
 
     fn flat(&mut self, rows: Value<'_>, cols: Value<'_>, cells: Value<'_>) -> Result<Shape, Flaw> {
         let count = |value: Value<'_>, name: &str| {
-            let count = number::parse(&value.bytes(), self.decimal.unwrap_or_default()).ok().and_then(|count| u64::try_from(count).ok());
-            count.ok_or_else(|| Flaw::invalid(0, format_args!("`{name}` must be a count, not {}", excerpt(value.bytes()))))
+            let count = number::parse(&value.bytes(), self.decimal.unwrap_or_default())
+                .ok()
+                .and_then(|count| u64::try_from(count).ok());
+            count.ok_or_else(|| {
+                Flaw::invalid(0, format_args!("`{name}` must be a count, not {}", excerpt(value.bytes())))
+            })
         };
         let shape = Shape::checked(count(rows, "rows")?, count(cols, "cols")?).map_err(|error| Flaw::new(0, error))?;
         let found = embedded::flat(&cells.bytes(), self.decimal, &mut self.scanner, &mut self.batch.cells)? as u64;
         if found != shape.cells() || found == 0 && shape.rows > 1 {
             let found = counted(found, "cell");
-            return Err(Flaw::invalid(0, format_args!("`rows` and `cols` declare {shape} rooms, but the list has {found}")));
+            return Err(Flaw::invalid(
+                0,
+                format_args!("`rows` and `cols` declare {shape} rooms, but the list has {found}"),
+            ));
         }
         Ok(shape)
     }
@@ -279,10 +320,13 @@ impl<'a> Decoder<'a> {
     fn no_grid(&self, members: &[Member<'_>]) -> Flaw {
         let found: Vec<_> = members.iter().take(8).map(|member| excerpt(&member.name)).collect();
         let found = if found.is_empty() { "no fields".to_owned() } else { found.join(", ") };
-        Flaw::invalid(0, match &self.options.field {
-            Some(field) => format!("no field {}, which --field names; the record has {found}", excerpt(field)),
-            None => format!("no grid: the record has {found}; call the field `grid`, or name it with --field"),
-        })
+        Flaw::invalid(
+            0,
+            match &self.options.field {
+                Some(field) => format!("no field {}, which --field names; the record has {found}", excerpt(field)),
+                None => format!("no grid: the record has {found}; call the field `grid`, or name it with --field"),
+            },
+        )
     }
 
     fn skip(&mut self) -> Body {
@@ -356,7 +400,10 @@ fn is_flat(value: Value<'_>) -> bool {
 
 /// Whether two fields compete to be the grid.
 fn rivals(chosen: &Member<'_>, other: &Member<'_>) -> bool {
-    let content = |member: &Member<'_>| Vec::from_iter(member.value.bytes().iter().copied().filter(|byte| !byte.is_ascii_whitespace()));
+    let content = |member: &Member<'_>| {
+        Vec::from_iter(member.value.bytes().iter().copied().filter(|byte| !byte.is_ascii_whitespace()))
+    };
     chosen.name.eq_ignore_ascii_case(&other.name)
-        || matches!(other.value, Value::Json(text) | Value::Text(text) if is_nested(text, 2)) && content(chosen) != content(other)
+        || matches!(other.value, Value::Json(text) | Value::Text(text) if is_nested(text, 2))
+            && content(chosen) != content(other)
 }

@@ -113,9 +113,13 @@ impl<'a> Detector<'a> {
         let Some(&first) = before.first() else { return Some(Ok(Layout::new(Syntax::Matrix(Matrix::default()), 0))) };
         // No line is all numbers. One that nearly is gets its fault named by the matrix reader.
         match before.iter().position(|&line| labels::is_bad_row(&self.cells(line, self.delimiter_of(line)), 0)) {
-            _ if before.iter().any(|line| line.text.contains(&b'[')) && format.is_none() => Some(Ok(Layout::new(Syntax::Json(Place::Top), 0))),
+            _ if before.iter().any(|line| line.text.contains(&b'[')) && format.is_none() => {
+                Some(Ok(Layout::new(Syntax::Json(Place::Top), 0)))
+            }
             Some(row) => self.numbers(before[row], &before[..row]),
-            None if self.options.header == Some(true) || self.options.index == Some(true) => self.numbers(*before.last()?, &before[..before.len() - 1]),
+            None if self.options.header == Some(true) || self.options.index == Some(true) => {
+                self.numbers(*before.last()?, &before[..before.len() - 1])
+            }
             None => Some(Err(self.no_grid_column(first))),
         }
     }
@@ -144,7 +148,8 @@ impl<'a> Detector<'a> {
     /// Whether the line is a row of numbers, perhaps after a label.
     fn is_numeric(&self, line: Line<'a>) -> bool {
         let cells = self.cells(line, self.delimiter_of(line));
-        let labelled = self.options.index == Some(true) || cells.len() > 1 && labels::are_serial_names(&cells[..1]) && cells[0].len() > 1;
+        let labelled = self.options.index == Some(true)
+            || cells.len() > 1 && labels::are_serial_names(&cells[..1]) && cells[0].len() > 1;
         let cells = &cells[usize::from(labelled).min(cells.len())..];
         cells.iter().any(|cell| !cell.is_empty()) && cells.iter().all(|cell| cell.is_empty() || labels::is_number(cell))
     }
@@ -156,7 +161,9 @@ impl<'a> Detector<'a> {
         let is_prose = |line: &Line<'_>| !line.text.iter().any(|byte| b"[]{}\"".contains(byte));
         let introduces = |line: &Line<'_>| {
             let text = line.text.trim_ascii();
-            text.ends_with(b"=") || is_prose(line) && (text.ends_with(b":") || text.starts_with(b"Example") || text.starts_with(b"Input"))
+            text.ends_with(b"=")
+                || is_prose(line)
+                    && (text.ends_with(b":") || text.starts_with(b"Example") || text.starts_with(b"Input"))
         };
         if is_bare && (states_answer || before.iter().any(introduces)) {
             return Some(Layout::new(Syntax::Pasted, 0));
@@ -169,31 +176,49 @@ impl<'a> Detector<'a> {
     /// The table that the line is the header of.
     fn table(&self, line: Line<'a>) -> Option<Layout> {
         let options = self.options;
-        if matches!(options.format, Some(InputFormat::Matrix | InputFormat::Judge)) || opens_json(line.text) || line.text.starts_with(b"# ") {
+        if matches!(options.format, Some(InputFormat::Matrix | InputFormat::Judge))
+            || opens_json(line.text)
+            || line.text.starts_with(b"# ")
+        {
             return None;
         }
         let is_known = |names: &[Vec<u8>]| {
             let has = |name: &str| names.iter().any(|found| found.eq_ignore_ascii_case(name.as_bytes()));
             match options.answers {
-                true => has("id") || options.field.as_deref().is_some_and(has) || names.iter().any(|name| names::is_claim(name)),
+                true => {
+                    has("id")
+                        || options.field.as_deref().is_some_and(has)
+                        || names.iter().any(|name| names::is_claim(name))
+                }
                 false => {
-                    names.iter().any(|name| options.grid_rank(name).is_some() || names::rank(names::CASES, name).is_some())
+                    names
+                        .iter()
+                        .any(|name| options.grid_rank(name).is_some() || names::rank(names::CASES, name).is_some())
                         || has("rows") && has("cells")
                 }
             }
         };
         let delimiters = self.delimiter.map_or(b",;\t| ".to_vec(), |delimiter| vec![delimiter]);
-        let split = delimiters.into_iter().map(|delimiter| Header { delimiter, line: line.text.to_vec(), names: table::names(line.text, delimiter) });
+        let split = delimiters.into_iter().map(|delimiter| Header {
+            delimiter,
+            line: line.text.to_vec(),
+            names: table::names(line.text, delimiter),
+        });
         let is_header = |header: &Header| {
             let is_name = |name: &Vec<u8>| !name.contains(&b'[') && !name.contains(&b'=');
-            is_known(&header.names) && header.names.iter().all(is_name) && (header.delimiter != b' ' || header.names.iter().any(|name| name == b"id"))
+            is_known(&header.names)
+                && header.names.iter().all(is_name)
+                && (header.delimiter != b' ' || header.names.iter().any(|name| name == b"id"))
         };
         let mut header = split.filter(is_header).rev().max_by_key(|header| header.names.len())?;
 
         // `Dungeon` alone may be a title, and `Input` may be prose. The next line tells.
         if !options.answers && header.names.iter().filter(|name| !name.is_empty()).count() == 1 {
             let next = self.lines(line.number + 1).find(|next| !rows::is_blank(next.text, 0));
-            let holds_grid = |next: Line<'_>| next.text.starts_with(b"\"") && !self.is_numeric(next) || next.text.contains(&b'[') && !next.text.contains(&b'=');
+            let holds_grid = |next: Line<'_>| {
+                next.text.starts_with(b"\"") && !self.is_numeric(next)
+                    || next.text.contains(&b'[') && !next.text.contains(&b'=')
+            };
             if !next.map_or(self.is_final, holds_grid) {
                 return None;
             }
@@ -209,8 +234,11 @@ impl<'a> Detector<'a> {
         let above = *before.last().filter(|above| above.number + 1 == line.number)?;
         let delimiter = rows::sniff(above.text).filter(|&delimiter| delimiter != b' ')?;
         let lead = lead.strip_suffix(b"\"").unwrap_or(lead);
-        let is_column = lead.is_empty() || self.head[line.start..].starts_with(&[lead, &[delimiter]].concat()) || lead.ends_with(&[delimiter]);
-        (is_column && table::names(above.text, delimiter).len() == table::names(line.text, delimiter).len()).then(|| self.no_grid_column(above))
+        let is_column = lead.is_empty()
+            || self.head[line.start..].starts_with(&[lead, &[delimiter]].concat())
+            || lead.ends_with(&[delimiter]);
+        (is_column && table::names(above.text, delimiter).len() == table::names(line.text, delimiter).len())
+            .then(|| self.no_grid_column(above))
     }
 
     fn no_grid_column(&self, header: Line<'_>) -> Error {
@@ -224,10 +252,15 @@ impl<'a> Detector<'a> {
     /// Judge text or a matrix, given its first row of numbers and the lines before that.
     fn numbers(&self, first: Line<'a>, before: &[Line<'a>]) -> Option<Result<Layout>> {
         let options = self.options;
-        let block: Vec<_> = self.lines(first.number).filter(|line| !rows::is_comment(line.text, 0)).take(SAMPLE).collect();
+        let block: Vec<_> =
+            self.lines(first.number).filter(|line| !rows::is_comment(line.text, 0)).take(SAMPLE).collect();
         let height = block.iter().position(|line| rows::is_blank(line.text, 0));
-        let says_matrix = options.header.is_some() || options.index.is_some() || options.one_grid || self.delimiter.is_some();
-        let has_typo_above = before.last().is_some_and(|&above| above.text.starts_with(b"[") || number::starts_at(above.text, 0) && labels::is_bad_row(&self.cells(above, b' '), 0));
+        let says_matrix =
+            options.header.is_some() || options.index.is_some() || options.one_grid || self.delimiter.is_some();
+        let has_typo_above = before.last().is_some_and(|&above| {
+            above.text.starts_with(b"[")
+                || number::starts_at(above.text, 0) && labels::is_bad_row(&self.cells(above, b' '), 0)
+        });
         if options.format == Some(InputFormat::Judge) || options.format.is_none() && !says_matrix && !has_typo_above {
             if let Some(judge) = self.judge(&block)? {
                 return Some(Ok(judge));
@@ -243,7 +276,8 @@ impl<'a> Detector<'a> {
     fn judge(&self, block: &[Line<'a>]) -> Option<Option<Layout>> {
         let first = block[0];
         let declared = judge_text::counts(first.text, 0).map(|[count]| count);
-        let mut layout = Layout::new(Syntax::Judge { declared, found: 0 }, first.number + usize::from(declared.is_some()));
+        let mut layout =
+            Layout::new(Syntax::Judge { declared, found: 0 }, first.number + usize::from(declared.is_some()));
         if self.options.format == Some(InputFormat::Judge) {
             return Some(Some(layout));
         }
@@ -271,7 +305,8 @@ impl<'a> Detector<'a> {
             layout.warnings.push(warning.to_owned());
             return Some(judge_text::fits(text, self.is_whole).then_some(layout));
         }
-        let first_fits = judge_text::frame(text, judge_text::skip_count(text, 0).0).is_some_and(|(range, _)| judge_text::fits(&text[range], true));
+        let first_fits = judge_text::frame(text, judge_text::skip_count(text, 0).0)
+            .is_some_and(|(range, _)| judge_text::fits(&text[range], true));
         Some(first_fits.then_some(layout))
     }
 
@@ -281,10 +316,19 @@ impl<'a> Detector<'a> {
         let delimiter = known.unwrap_or(b',');
         let mut sample: Vec<_> = block.iter().map(|&line| self.cells(line, delimiter)).collect();
         let empty_columns = |cells: &Vec<&[u8]>| cells.iter().take_while(|cell| cell.is_empty()).count();
-        let margin = if sample.len() > 1 || delimiter == b'|' { sample.iter().map(empty_columns).min().unwrap_or(0) } else { 0 };
+        let margin =
+            if sample.len() > 1 || delimiter == b'|' { sample.iter().map(empty_columns).min().unwrap_or(0) } else { 0 };
         sample.iter_mut().for_each(|cells| drop(cells.drain(..margin)));
         let width = sample[0].len();
-        let cells_of = |line: Line<'a>| self.cells(line, known.unwrap_or_else(|| rows::sniff(line.text).filter(|&found| found != b' ').unwrap_or(b','))).into_iter().skip(margin).collect::<Vec<_>>();
+        let cells_of = |line: Line<'a>| {
+            self.cells(
+                line,
+                known.unwrap_or_else(|| rows::sniff(line.text).filter(|&found| found != b' ').unwrap_or(b',')),
+            )
+            .into_iter()
+            .skip(margin)
+            .collect::<Vec<_>>()
+        };
 
         let (mut skip, mut titles) = (block[0].number, before.len());
         let above = before.last().map(|&line| (line, cells_of(line)));
@@ -294,17 +338,24 @@ impl<'a> Detector<'a> {
             let is_adjacent = self.lines(line.number + 1).next().is_some_and(|next| !rows::is_blank(next.text, 0));
             if let Some(has_corner) = labels::header_corner(&cells).filter(|_| cells.len() + 1 >= width) {
                 // R leaves the corner out.
-                (header, corner, titles) = (true, has_corner || cells.len() + 1 == width && !self.is_cut(block[0]), titles - 1);
+                (header, corner, titles) =
+                    (true, has_corner || cells.len() + 1 == width && !self.is_cut(block[0]), titles - 1);
             } else if is_adjacent && options.header == Some(true) {
                 (header, corner, titles) = (true, cells.first().is_some_and(|cell| cell.is_empty()), titles - 1);
-            } else if is_adjacent && filled > 1 && filled + 1 >= width && cells.len() <= width && !labels::is_bad_row(&cells, width) {
+            } else if is_adjacent
+                && filled > 1
+                && filled + 1 >= width
+                && cells.len() <= width
+                && !labels::is_bad_row(&cells, width)
+            {
                 return Err(self.no_grid_column(line));
             }
         }
         if let Some(row) = before[..titles].iter().position(|&line| labels::is_bad_row(&cells_of(line), width)) {
             (skip, titles) = (before[row].number, row);
         } else if !header {
-            let has_corner = labels::header_corner(&sample[0]) == Some(true) && (sample.len() > 1 || self.is_cut(block[0]));
+            let has_corner =
+                labels::header_corner(&sample[0]) == Some(true) && (sample.len() > 1 || self.is_cut(block[0]));
             if options.header.unwrap_or(has_corner) {
                 (header, corner, skip) = (true, sample[0].first().is_some_and(|cell| cell.is_empty()), skip + 1);
                 sample.remove(0);
@@ -313,10 +364,15 @@ impl<'a> Detector<'a> {
 
         let column: Vec<_> = sample.iter().filter_map(|cells| cells.first().copied()).collect();
         let index = options.index.unwrap_or(corner || column.len() > 1 && labels::are_serial_names(&column));
-        let dialect = Dialect { delimiter: known, decimal: options.decimal, margin, index, spans_blanks: options.one_grid };
+        let dialect =
+            Dialect { delimiter: known, decimal: options.decimal, margin, index, spans_blanks: options.one_grid };
         let mut layout = Layout::new(Syntax::Matrix(Matrix { dialect, titled: titles > 0, header }), skip);
         let first_row = sample.first().and_then(|cells| cells.get(usize::from(index)..)).unwrap_or_default();
-        if !header && options.header.is_none() && (sample.len() > 1 || self.is_cut(block[0])) && labels::count_from_zero(first_row) {
+        if !header
+            && options.header.is_none()
+            && (sample.len() > 1 || self.is_cut(block[0]))
+            && labels::count_from_zero(first_row)
+        {
             layout.warnings.push("the first row counts 0, 1, 2... and is read as cells; if it is a header, use --header (--no-header silences this)".to_owned());
         }
         if !index && options.index.is_none() && width > 1 && labels::count_from_zero(&column) {
@@ -330,7 +386,9 @@ impl<'a> Detector<'a> {
 fn separator_hint(line: &[u8]) -> Option<u8> {
     match line.strip_prefix(b"\"").unwrap_or(line) {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, rest @ ..] if rows::is_blank(rest, 0) => {
-            Some(*delimiter).filter(|byte| !byte.is_ascii_alphanumeric() && !b"\"-+.[]".contains(byte) && byte.is_ascii() && *byte != 0)
+            Some(*delimiter).filter(|byte| {
+                !byte.is_ascii_alphanumeric() && !b"\"-+.[]".contains(byte) && byte.is_ascii() && *byte != 0
+            })
         }
         _ => None,
     }

@@ -14,7 +14,12 @@ use crate::lines::{self, byte, skip_space};
 use crate::number::{self, Decimal};
 
 /// Reads the one grid that `text` holds. Also returns the answer, if the text states one.
-pub(crate) fn grid(text: &[u8], decimal: Option<Decimal>, scanner: &mut Scanner, cells: &mut Cells) -> Result<(Shape, Option<Range<usize>>), Flaw> {
+pub(crate) fn grid(
+    text: &[u8],
+    decimal: Option<Decimal>,
+    scanner: &mut Scanner,
+    cells: &mut Cells,
+) -> Result<(Shape, Option<Range<usize>>), Flaw> {
     let first = skip_space(text, 0);
     let is_bare = matches!(text[first..], [b'[', b'[', ..] | [b'(', b'(', ..]) && byte(text, first + 2) != b'[';
     let Some(start) = is_bare.then_some(first).or_else(|| prose::find_literal(text, first)) else {
@@ -32,19 +37,35 @@ pub(crate) fn grid(text: &[u8], decimal: Option<Decimal>, scanner: &mut Scanner,
 }
 
 /// Reads the literal at `start`, and refuses one that was closed too early or opened too late.
-pub(crate) fn literal(text: &[u8], start: usize, scanner: &mut Scanner, cells: &mut Cells) -> Result<(Shape, usize), Flaw> {
+pub(crate) fn literal(
+    text: &[u8],
+    start: usize,
+    scanner: &mut Scanner,
+    cells: &mut Cells,
+) -> Result<(Shape, usize), Flaw> {
     let mut literal = Literal::new(text, scanner, cells);
     literal.comments = true;
     let end = literal.grid(start)?;
     let next = lines::skip(text, end, |byte| byte == b',' || byte == b' ');
     let more_rows = byte(text, next) == text[start] && number::starts_at(text, next + 1);
-    if more_rows || byte(text, end) == text[end - 1] && text[start] != b'(' && byte(text, start.wrapping_sub(1)) != text[start] {
-        return Err(Flaw::invalid(end, format_args!("{} follows the grid's closing bracket", excerpt(&text[end..lines::end(text, end)]))));
+    if more_rows
+        || byte(text, end) == text[end - 1] && text[start] != b'(' && byte(text, start.wrapping_sub(1)) != text[start]
+    {
+        return Err(Flaw::invalid(
+            end,
+            format_args!("{} follows the grid's closing bracket", excerpt(&text[end..lines::end(text, end)])),
+        ));
     }
     Ok((literal.shape, end))
 }
 
-fn plain_rows(text: &[u8], first: usize, decimal: Option<Decimal>, scanner: &mut Scanner, cells: &mut Cells) -> Result<Shape, Flaw> {
+fn plain_rows(
+    text: &[u8],
+    first: usize,
+    decimal: Option<Decimal>,
+    scanner: &mut Scanner,
+    cells: &mut Cells,
+) -> Result<Shape, Flaw> {
     if !number::starts_at(text, first) {
         let found = if first == text.len() { "nothing".to_owned() } else { excerpt(text) };
         return Err(Flaw::invalid(first, format_args!("expected a grid, found {found}")));
@@ -55,7 +76,10 @@ fn plain_rows(text: &[u8], first: usize, decimal: Option<Decimal>, scanner: &mut
     }
     // One line may as well be an answer, an id, or a grid that was flattened.
     if lines::end(text, first) >= text.trim_ascii_end().len() {
-        return Err(Flaw::invalid(first, format_args!("expected a grid, found {}; a flat list needs `rows` and `cols`", excerpt(text))));
+        return Err(Flaw::invalid(
+            first,
+            format_args!("expected a grid, found {}; a flat list needs `rows` and `cols`", excerpt(text)),
+        ));
     }
     let mut rows = Rows::new(text, Dialect { decimal, ..Dialect::default() }.settled(&text[first..]), scanner, cells);
     match rows.block(first)? {
@@ -65,7 +89,12 @@ fn plain_rows(text: &[u8], first: usize, decimal: Option<Decimal>, scanner: &mut
 }
 
 /// Reads a flat list of cells, with or without brackets, and returns its length.
-pub(crate) fn flat(text: &[u8], decimal: Option<Decimal>, scanner: &mut Scanner, cells: &mut Cells) -> Result<usize, Flaw> {
+pub(crate) fn flat(
+    text: &[u8],
+    decimal: Option<Decimal>,
+    scanner: &mut Scanner,
+    cells: &mut Cells,
+) -> Result<usize, Flaw> {
     let text = text.trim_ascii();
     if !text.is_empty() && !number::starts_at(text, 0) {
         return match Literal::new(text, scanner, cells).row(0)? {

@@ -28,10 +28,15 @@ impl Input {
             if path.as_os_str() == "-" {
                 inputs.push(Self::Stdin);
             } else if fs::metadata(path).at(shown(path))?.is_dir() {
-                let is_data = |extension: &str| DATA_EXTENSIONS.contains(&extension) && !(answers && extension == "in") || answers && ANSWER_EXTENSIONS.contains(&extension);
+                let is_data = |extension: &str| {
+                    DATA_EXTENSIONS.contains(&extension) && !(answers && extension == "in")
+                        || answers && ANSWER_EXTENSIONS.contains(&extension)
+                };
                 let files = files_in(path, &|file| is_data(&format_extension(file)))?;
                 if files.is_empty() {
-                    return Err(Error::usage(format_args!("no data files (.{})", DATA_EXTENSIONS.join(", ."))).at(shown(path)));
+                    return Err(
+                        Error::usage(format_args!("no data files (.{})", DATA_EXTENSIONS.join(", ."))).at(shown(path))
+                    );
                 }
                 inputs.extend(files.into_iter().map(Self::Path));
             } else {
@@ -107,7 +112,10 @@ pub(crate) fn files_in(folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Resu
     let mut entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>).at(shown(folder))?;
     entries.sort_by_key(fs::DirEntry::file_name);
     let mut files = Vec::new();
-    for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with(['.', '~']) && entry.file_name() != "__MACOSX") {
+    for entry in entries
+        .iter()
+        .filter(|entry| !entry.file_name().to_string_lossy().starts_with(['.', '~']) && entry.file_name() != "__MACOSX")
+    {
         if entry.file_type().at(shown(&entry.path()))?.is_dir() {
             files.extend(files_in(&entry.path(), is_wanted)?);
         } else if is_wanted(&entry.path()) {

@@ -36,7 +36,12 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, place: Place, ends_in_list: bool
 
 /// Reads a well-formed record in one pass, parsing its grid on the way. Returns where the next may start.
 #[inline(always)]
-fn common_record<'a>(decoder: &mut Decoder<'a>, framer: &mut Framer<'_>, start: usize, members: &mut Vec<Member<'a>>) -> Option<usize> {
+fn common_record<'a>(
+    decoder: &mut Decoder<'a>,
+    framer: &mut Framer<'_>,
+    start: usize,
+    members: &mut Vec<Member<'a>>,
+) -> Option<usize> {
     let text = decoder.text;
     if decoder.options.answers {
         return None;
@@ -59,25 +64,36 @@ fn common_record<'a>(decoder: &mut Decoder<'a>, framer: &mut Framer<'_>, start: 
 }
 
 #[inline(always)]
-fn object<'a>(decoder: &mut Decoder<'_>, text: &'a [u8], start: usize, members: &mut Vec<Member<'a>>) -> Result<(usize, Parsed), Flaw> {
+fn object<'a>(
+    decoder: &mut Decoder<'_>,
+    text: &'a [u8],
+    start: usize,
+    members: &mut Vec<Member<'a>>,
+) -> Result<(usize, Parsed), Flaw> {
     let mut parsed = None;
-    let end = members::object(text, start, members, #[inline(always)] |index, name, at| {
-        if byte(text, at) != b'[' || parsed.is_some() || decoder.options.grid_rank(name).is_none() {
-            return members::value_end(text, at);
-        }
-        let mut literal = Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells);
-        match literal.grid(at) {
-            Ok(end) => {
-                parsed = Some((index, Ok(literal.shape)));
-                Ok(end)
+    let end = members::object(
+        text,
+        start,
+        members,
+        #[inline(always)]
+        |index, name, at| {
+            if byte(text, at) != b'[' || parsed.is_some() || decoder.options.grid_rank(name).is_none() {
+                return members::value_end(text, at);
             }
-            // It may be valid JSON that holds a grid in another way. If not, the literal's message is better.
-            Err(flaw) => {
-                decoder.batch.cells.discard();
-                members::value_end(text, at).map_err(|_| flaw)
+            let mut literal = Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells);
+            match literal.grid(at) {
+                Ok(end) => {
+                    parsed = Some((index, Ok(literal.shape)));
+                    Ok(end)
+                }
+                // It may be valid JSON that holds a grid in another way. If not, the literal's message is better.
+                Err(flaw) => {
+                    decoder.batch.cells.discard();
+                    members::value_end(text, at).map_err(|_| flaw)
+                }
             }
-        }
-    })?;
+        },
+    )?;
     Ok((end, parsed))
 }
 
@@ -94,7 +110,9 @@ fn any_record(decoder: &mut Decoder<'_>, start: usize, end: usize) {
     let flaw = match text[start] {
         _ if members::is_too_deep(&text[start..], 0) => members::too_deep(start),
         b'{' => match object(decoder, text, start, &mut members) {
-            Ok((closed, _)) if closed == end && decoder.options.answers => return answers(decoder, start..end, &members),
+            Ok((closed, _)) if closed == end && decoder.options.answers => {
+                return answers(decoder, start..end, &members);
+            }
             Ok((closed, parsed)) if closed == end => return decoder.record(raw, &members, parsed),
             Ok((closed, _)) => stray(closed),
             Err(flaw) => flaw,
@@ -104,10 +122,14 @@ fn any_record(decoder: &mut Decoder<'_>, start: usize, end: usize) {
             return decoder.unnamed(&raw, Value::Json(text[start..].trim_ascii()), &filters);
         }
         _ if decoder.options.answers => return decoder.unnamed(&raw, Value::Text(&text[start..]), &[]),
-        b'[' => Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells).grid(start).map_or_else(|flaw| flaw, stray),
+        b'[' => Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells)
+            .grid(start)
+            .map_or_else(|flaw| flaw, stray),
         _ => {
-            let is_pasted = prose::find_literal(&text[start..], 0).is_some() || prose::stated_answer(&text[start..]).is_some();
-            let cure = if is_pasted && text[start].is_ascii_alphabetic() { "; for pasted text use `--from text`" } else { "" };
+            let is_pasted =
+                prose::find_literal(&text[start..], 0).is_some() || prose::stated_answer(&text[start..]).is_some();
+            let cure =
+                if is_pasted && text[start].is_ascii_alphabetic() { "; for pasted text use `--from text`" } else { "" };
             let found = excerpt(&text[start..lines::end(text, start)]);
             Flaw::invalid(start, format_args!("expected a grid or a JSON object, found {found}{cure}"))
         }
@@ -120,7 +142,8 @@ fn any_record(decoder: &mut Decoder<'_>, start: usize, end: usize) {
 
 /// An object is one answer, unless it has no claim and no id: then it maps ids to answers.
 fn answers(decoder: &mut Decoder<'_>, raw: std::ops::Range<usize>, members: &[Member<'_>]) {
-    let is_field = |member: &Member<'_>| member.is("id") || names::is_claim(&member.name) || decoder.options.field.is_some();
+    let is_field =
+        |member: &Member<'_>| member.is("id") || names::is_claim(&member.name) || decoder.options.field.is_some();
     if members.len() < 2 || members.iter().any(is_field) {
         return decoder.record(raw, members, None);
     }

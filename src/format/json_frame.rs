@@ -50,7 +50,9 @@ impl Framer<'_> {
     pub fn next(&mut self, from: usize) -> Option<Next> {
         let at = skip_space(self.text, from);
         match self.text[at..] {
-            [b'{', ..] | [b'[', b'[', b'-' | b'0'..=b'9', ..] if self.place == Place::Top && !self.answers => Some(Next::Record(at)),
+            [b'{', ..] | [b'[', b'[', b'-' | b'0'..=b'9', ..] if self.place == Place::Top && !self.answers => {
+                Some(Next::Record(at))
+            }
             _ => self.any_next(at),
         }
     }
@@ -60,16 +62,22 @@ impl Framer<'_> {
         let text = self.text;
         loop {
             at = skip_space(text, at);
-            let undecided = !self.is_whole && text.len() - at < 3 && !text[at..].iter().any(|&byte| lines::is_end(byte));
+            let undecided =
+                !self.is_whole && text.len() - at < 3 && !text[at..].iter().any(|&byte| lines::is_end(byte));
             if at == text.len() || undecided {
                 return self.is_whole.then_some(Next::End);
             }
             match (self.place, text[at]) {
-                _ if is_comment(&text[at..]) || text[at..].starts_with(b"```") || text[at] == 0x1a => at = self.line_end(at)? - 1,
+                _ if is_comment(&text[at..]) || text[at..].starts_with(b"```") || text[at] == 0x1a => {
+                    at = self.line_end(at)? - 1
+                }
                 // Files that were joined with `cat` have a byte-order mark at each joint.
                 _ if text[at..].starts_with("\u{feff}".as_bytes()) => at += 2,
-                (Place::AfterItem | Place::Unsure, b'{' | b'[') if lines::is_end(byte(text, at.wrapping_sub(1))) && opens_record(text, at)
-                    && text[..at].trim_ascii_end().last() != Some(&b',') => {
+                (Place::AfterItem | Place::Unsure, b'{' | b'[')
+                    if lines::is_end(byte(text, at.wrapping_sub(1)))
+                        && opens_record(text, at)
+                        && text[..at].trim_ascii_end().last() != Some(&b',') =>
+                {
                     if std::mem::take(&mut self.place) == Place::AfterItem {
                         return Some(Next::Unclosed(at));
                     }
@@ -92,8 +100,11 @@ impl Framer<'_> {
         if second == text.len() && !self.is_whole {
             return None;
         }
-        let holds_records = matches!(byte(text, first), b'{' | b'"') || is_nested(&text[first..], 2)
-            || byte(text, first) == b'[' && byte(text, second) == b']' && byte(text, skip_space(text, second + 1)) == b','
+        let holds_records = matches!(byte(text, first), b'{' | b'"')
+            || is_nested(&text[first..], 2)
+            || byte(text, first) == b'['
+                && byte(text, second) == b']'
+                && byte(text, skip_space(text, second + 1)) == b','
                 && is_nested(&text[(skip_space(text, second + 1) + 1)..], 2);
         if !holds_records {
             return Some(self.answers);
@@ -132,7 +143,8 @@ impl Framer<'_> {
         if !self.is_whole && text.len() - at < 3 && !ends_line {
             return None;
         }
-        let fine = at == text.len() || ends_line || is_comment(&text[at..]) || opens_record(text, at) && text[at + 1] != b']';
+        let fine =
+            at == text.len() || ends_line || is_comment(&text[at..]) || opens_record(text, at) && text[at + 1] != b']';
         if self.place == Place::Top {
             return Some(if fine { Ok(at) } else { Err(at) });
         }
@@ -142,7 +154,10 @@ impl Framer<'_> {
         if byte(text, at) == b',' && first == text.len() && !self.is_whole {
             return None;
         }
-        let stray_row = byte(text, at) == b',' && byte(text, next) == b'[' && number::starts_at(text, first) && text[end - 1] == b']';
+        let stray_row = byte(text, at) == b','
+            && byte(text, next) == b'['
+            && number::starts_at(text, first)
+            && text[end - 1] == b']';
         if stray_row && self.place == Place::AfterItem || !fine && !matches!(text[at], b',' | b']') {
             return Some(Err(at));
         }

@@ -85,10 +85,13 @@ pub(crate) fn check_shape([rows, cols]: [u64; 2], found: Shape) -> Result<Shape,
         return Ok(declared);
     }
     let (found_rows, found_cols) = (counted(found.rows as u64, "row"), counted(found.cols as u64, "cell"));
-    Err(Flaw::invalid(0, format_args!(
-        "this line declares {declared} rooms, but the dungeon ends after {found_rows} of {found_cols}; \
+    Err(Flaw::invalid(
+        0,
+        format_args!(
+            "this line declares {declared} rooms, but the dungeon ends after {found_rows} of {found_cols}; \
          if the line is a row of cells, use `--from matrix`"
-    )))
+        ),
+    ))
 }
 
 /// Where the first dungeon starts, and the count before it if there is one.
@@ -106,7 +109,10 @@ pub(crate) fn fits(text: &[u8], whole: bool) -> bool {
     while let Some((range, complete)) = frame(text, at) {
         let Some([rows, cols]) = counts(text, range.start) else { return false };
         let body = lines::from(&text[..range.end], range.start).skip(1);
-        let widths: Vec<_> = body.filter(|&(at, _)| skip_filler(text, at) == at).map(|(_, line)| rows::split(line, b' ').len()).collect();
+        let widths: Vec<_> = body
+            .filter(|&(at, _)| skip_filler(text, at) == at)
+            .map(|(_, line)| rows::split(line, b' ').len())
+            .collect();
         let is_short = (widths.len() as u64) < rows && (complete || whole);
         if rows == 0 || is_short || widths.len() as u64 > rows || widths.iter().any(|&width| width as u64 != cols) {
             return false;

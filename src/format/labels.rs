@@ -54,6 +54,7 @@ pub(crate) fn header_corner(cells: &[&[u8]]) -> Option<bool> {
     if are_serial_names(cells) {
         return Some(false);
     }
-    let names_an_index = ["", "index", "unnamed: 0", "row"].iter().any(|name| corner.eq_ignore_ascii_case(name.as_bytes()));
+    let names_an_index =
+        ["", "index", "unnamed: 0", "row"].iter().any(|name| corner.eq_ignore_ascii_case(name.as_bytes()));
     (names_an_index && (count_from_zero(rest) || are_serial_names(rest))).then_some(true)
 }

@@ -90,8 +90,10 @@ impl LargeReader<'_> {
         }
 
         let Progress { mut store, lines, bytes, failure, raw, .. } = progress;
-        let found = Shape::checked(store.shape.rows as u64, store.shape.cols as u64).map_err(|error| Flaw::new(0, error));
-        let shape = found.and_then(|found| self.declared.map_or(Ok(found), |declared| judge_text::check_shape(declared, found)));
+        let found =
+            Shape::checked(store.shape.rows as u64, store.shape.cols as u64).map_err(|error| Flaw::new(0, error));
+        let shape = found
+            .and_then(|found| self.declared.map_or(Ok(found), |declared| judge_text::check_shape(declared, found)));
         let grid = match (failure, shape) {
             (None, Ok(shape)) => {
                 store.shape = shape;
@@ -100,17 +102,34 @@ impl LargeReader<'_> {
             (Some(failure), _) => Err(failure),
             (None, Err(flaw)) => Err(Failure { offset: 0, lines_on: 0, error: flaw.into_error() }),
         };
-        let raw = in_file.map(|(file, rest)| (file, rest.start..rest.start + bytes)).or(raw.map(|spool| (spool.file, 0..spool.len)));
+        let raw = in_file
+            .map(|(file, rest)| (file, rest.start..rest.start + bytes))
+            .or(raw.map(|spool| (spool.file, 0..spool.len)));
         Ok(Large { stand_in: 0..0, lines, grid, raw })
     }
 
     /// Workers run ahead of the grid's end. Returns what they took of a pipe beyond it, or beyond a flaw.
-    fn read_parts(&self, stream: &mut Stream, stop: &Stop<'_>, progress: &mut Progress, start: Option<u64>) -> Result<Vec<u8>> {
+    fn read_parts(
+        &self,
+        stream: &mut Stream,
+        stop: &Stop<'_>,
+        progress: &mut Progress,
+        start: Option<u64>,
+    ) -> Result<Vec<u8>> {
         let (buffers, cell_buffers) = (Arc::clone(&stream.buffers), Shelf::<Cells>::default());
         let enough = Stop::within(stop);
-        let mut cutter = Cutter { reader: self, stream, in_row: false, taken: 0, rows_left: self.row_limit(), is_file: start.is_some() };
+        let mut cutter = Cutter {
+            reader: self,
+            stream,
+            in_row: false,
+            taken: 0,
+            rows_left: self.row_limit(),
+            is_file: start.is_some(),
+        };
         let feed = || match enough.check().and_then(|()| cutter.next(&enough)) {
-            Err(error) if error.kind() == ErrorKind::Cancelled => stop.check().and(self.engine.monitor.check()).map(|()| None),
+            Err(error) if error.kind() == ErrorKind::Cancelled => {
+                stop.check().and(self.engine.monitor.check()).map(|()| None)
+            }
             next => next,
         };
         let work = |stretch: Stretch| {
@@ -155,10 +174,14 @@ impl LargeReader<'_> {
             let rest = &text[at..];
             let cut = match self.style.first_row_start(&rest[..rest.len().min(part_size)]).filter(|_| in_row) {
                 Some(len) => Some((len, Edges { starts_in_row: true, ends_in_row: false })),
-                None if rest.len() > part_size => self.style.cut(&rest[..part_size], in_row).or_else(|| self.style.cut(rest, in_row)),
+                None if rest.len() > part_size => {
+                    self.style.cut(&rest[..part_size], in_row).or_else(|| self.style.cut(rest, in_row))
+                }
                 None => None,
             };
-            let (len, edges) = cut.filter(|&(len, _)| len > 0 && len < rest.len()).unwrap_or((rest.len(), Edges { starts_in_row: in_row, ..edges }));
+            let (len, edges) = cut
+                .filter(|&(len, _)| len > 0 && len < rest.len())
+                .unwrap_or((rest.len(), Edges { starts_in_row: in_row, ..edges }));
             let (shape, end) = self.style.parse(&rest[..len], edges, &mut scanner, cells);
             let len = if let Ok(Some(end)) = end { end } else { len };
             let flaw_line = end.as_ref().err().map_or(0, |flaw| lines::count(&rest[..flaw.offset.min(len)]));
@@ -173,9 +196,10 @@ impl LargeReader<'_> {
     fn end_of_wreck(&self, text: &[u8]) -> Option<usize> {
         let whole_lines = lines::complete(text);
         match self.style {
-            Style::Rows(_) if self.declared.is_some() => {
-                lines::from(whole_lines, 0).skip(1).map(|(at, _)| at).find(|&at| judge_text::counts::<2>(text, at).is_some())
-            }
+            Style::Rows(_) if self.declared.is_some() => lines::from(whole_lines, 0)
+                .skip(1)
+                .map(|(at, _)| at)
+                .find(|&at| judge_text::counts::<2>(text, at).is_some()),
             Style::Rows(dialect) => matrix::block_end(whole_lines, 0).filter(|_| !dialect.spans_blanks),
             Style::Literal { .. } => memchr::memchr3_iter(b']', b'\n', b'\r', text).find_map(|at| {
                 let next = lines::skip_space(text, at + 1);
@@ -183,21 +207,32 @@ impl LargeReader<'_> {
                 if text[at] == b']' {
                     return (follows == b']').then_some(next + 1);
                 }
-                let is_foreign = lines::is_end(text[next - 1]) && !b"[],".contains(&follows) && !number::starts_at(text, next);
-                (is_foreign || starts_anew(text, next) || lines::is_end(text[next - 1]) && text[next..].starts_with(b"[[")).then_some(at)
+                let is_foreign =
+                    lines::is_end(text[next - 1]) && !b"[],".contains(&follows) && !number::starts_at(text, next);
+                (is_foreign
+                    || starts_anew(text, next)
+                    || lines::is_end(text[next - 1]) && text[next..].starts_with(b"[["))
+                .then_some(at)
             }),
         }
     }
 }
 
 /// Drops input up to the place that `find` accepts, showing it to `pass` on the way.
-pub(crate) fn skip_until(stream: &mut Stream, stop: &Stop<'_>, find: impl Fn(&[u8]) -> Option<usize>, mut pass: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+pub(crate) fn skip_until(
+    stream: &mut Stream,
+    stop: &Stop<'_>,
+    find: impl Fn(&[u8]) -> Option<usize>,
+    mut pass: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
     /// Kept from one look to the next, for an end that lies across the two.
     const TAIL: usize = 256;
     loop {
         let text = stream.buffered();
         let found = find(text).or(stream.has_ended().then_some(text.len()));
-        let count = found.unwrap_or_else(|| text[..text.len().saturating_sub(TAIL)].iter().rposition(|&byte| byte != b'\r').map_or(0, |last| last + 1));
+        let count = found.unwrap_or_else(|| {
+            text[..text.len().saturating_sub(TAIL)].iter().rposition(|&byte| byte != b'\r').map_or(0, |last| last + 1)
+        });
         pass(&text[..count])?;
         stream.discard(count);
         if found.is_some() {
@@ -285,7 +320,11 @@ impl Cutter<'_> {
             },
         };
         (self.in_row, self.taken) = (edges.ends_in_row, self.taken + text.len() as u64);
-        let part_size = if self.is_file { (size / PARTS_PER_CHUNK).max((self.taken / INDEX_SIZE) as usize).max(8) } else { usize::MAX };
+        let part_size = if self.is_file {
+            (size / PARTS_PER_CHUNK).max((self.taken / INDEX_SIZE) as usize).max(8)
+        } else {
+            usize::MAX
+        };
         Ok(Some(Stretch { text, edges, part_size }))
     }
 
@@ -295,7 +334,8 @@ impl Cutter<'_> {
         let mut target = size;
         while cut.is_none() {
             // What is buffered may hold the grid's end, and then the pipe may have nothing more to give.
-            let may_hold_end = |text: &[u8]| matches!(style, Style::Literal { .. }) && self.reader.end_of_wreck(text).is_some();
+            let may_hold_end =
+                |text: &[u8]| matches!(style, Style::Literal { .. }) && self.reader.end_of_wreck(text).is_some();
             let is_short = |text: &[u8]| text.len() < target.min(64 << 10);
             if !(is_short(self.stream.buffered()) && may_hold_end(self.stream.buffered())) {
                 self.stream.fill(target, stop)?;
@@ -326,8 +366,11 @@ impl Cutter<'_> {
 /// Where the literal starts that has been open for at least `least` bytes at the end of `text`.
 pub(crate) fn open_literal(text: &[u8], least: usize) -> Option<usize> {
     let before = |at: usize| text[..at].trim_ascii_end().len().checked_sub(1);
-    let twin = memchr::memchr2_iter(b'[', b']', text).rev().find(|&at| before(at).is_some_and(|before| text[before] == text[at]))?;
+    let twin = memchr::memchr2_iter(b'[', b']', text)
+        .rev()
+        .find(|&at| before(at).is_some_and(|before| text[before] == text[at]))?;
     let first = lines::skip_space(text, twin + 1);
-    let holds_cells = number::starts_at(text, first + usize::from(lines::byte(text, first) == b'"')) || text[first..].starts_with(b"np.");
+    let holds_cells = number::starts_at(text, first + usize::from(lines::byte(text, first) == b'"'))
+        || text[first..].starts_with(b"np.");
     before(twin).filter(|&start| text[twin] == b'[' && holds_cells && text.len() - start >= least)
 }

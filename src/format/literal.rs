@@ -38,7 +38,8 @@ impl<'a> Literal<'a> {
     #[inline]
     pub fn clean_grid(&mut self, at: usize) -> Option<(Shape, usize)> {
         let taken = self.scanner.rows(Spelling::Nested, self.text, at + 1, 0, self.cells);
-        (taken.shape.rows > 0 && byte(self.text, taken.last_end + 1) == b']').then_some((taken.shape, taken.last_end + 2))
+        (taken.shape.rows > 0 && byte(self.text, taken.last_end + 1) == b']')
+            .then_some((taken.shape, taken.last_end + 2))
     }
 
     /// Reads rows up to `closer` and returns the offset after it, or `None` if the text ends between rows.
@@ -189,7 +190,9 @@ impl<'a> Literal<'a> {
     fn token(&self, at: usize) -> &'a [u8] {
         let end = match byte(self.text, at) {
             quote @ (b'"' | b'\'') => skip(self.text, at + 1, |byte| byte != quote && !lines::is_end(byte)) + 1,
-            _ => skip(self.text, at + 1, |byte| !ends_token(byte) || byte == b')' && self.text[at].is_ascii_alphabetic()),
+            _ => {
+                skip(self.text, at + 1, |byte| !ends_token(byte) || byte == b')' && self.text[at].is_ascii_alphabetic())
+            }
         };
         &self.text[at.min(self.text.len())..end.min(self.text.len())]
     }
@@ -220,12 +223,20 @@ pub(crate) fn is_comment(text: &[u8]) -> bool {
 /// closed one. Neither JSON nor a literal has such a seam inside it, so a reader may cut there unseen.
 #[inline]
 pub(crate) fn starts_anew(text: &[u8], at: usize) -> bool {
-    at > 0 && lines::is_end(text[at - 1]) && opens_record(text, at) && matches!(text[..at].trim_ascii_end().last(), Some(b'}' | b']'))
+    at > 0
+        && lines::is_end(text[at - 1])
+        && opens_record(text, at)
+        && matches!(text[..at].trim_ascii_end().last(), Some(b'}' | b']'))
 }
 
 #[inline]
 pub(crate) fn opens_record(text: &[u8], at: usize) -> bool {
-    matches!(text[at..], [b'{', b'"' | b'{' | b'}' | b'\n' | b'\r', ..] | [b'{', b' ', b'"', ..] | [b'[', b'[' | b']' | b'{' | b'\n' | b'\r', ..])
+    matches!(
+        text[at..],
+        [b'{', b'"' | b'{' | b'}' | b'\n' | b'\r', ..]
+            | [b'{', b' ', b'"', ..]
+            | [b'[', b'[' | b']' | b'{' | b'\n' | b'\r', ..]
+    )
 }
 
 #[inline(always)]

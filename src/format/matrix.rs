@@ -53,14 +53,17 @@ impl Matrix {
 
     fn seams(&self, text: &[u8], from: usize) -> impl Iterator<Item = usize> {
         let text = if self.dialect.spans_blanks { &[] } else { lines::complete(text) };
-        lines::from(text, from.min(text.len())).map(|(start, _)| start).filter(move |&start| rows::is_blank(text, start))
+        lines::from(text, from.min(text.len()))
+            .map(|(start, _)| start)
+            .filter(move |&start| rows::is_blank(text, start))
     }
 
     pub fn decode(&self, decoder: &mut Decoder<'_>) {
         let text = decoder.text;
         let mut start = self.first_row(text, 0);
         while start < text.len() {
-            let mut rows = Rows::new(text, self.dialect.settled(&text[start..]), &mut decoder.scanner, &mut decoder.batch.cells);
+            let mut rows =
+                Rows::new(text, self.dialect.settled(&text[start..]), &mut decoder.scanner, &mut decoder.batch.cells);
             let (shape, end) = match rows.block(start) {
                 Ok(blank) => (Ok(rows.shape), blank),
                 Err(flaw) => (Err(flaw), block_end(text, start).filter(|_| !self.dialect.spans_blanks)),

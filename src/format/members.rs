@@ -94,7 +94,9 @@ fn after_item(text: &[u8], end: usize, closer: u8) -> Result<usize, Flaw> {
 pub(crate) fn value_end(text: &[u8], at: usize) -> Result<usize, Flaw> {
     let shortcut = match byte(text, at) {
         b'"' => plain_string_end(text, at),
-        b'1'..=b'9' => Some(skip(text, at, |byte| byte.is_ascii_digit())).filter(|&end| matches!(byte(text, end), b',' | b'}')),
+        b'1'..=b'9' => {
+            Some(skip(text, at, |byte| byte.is_ascii_digit())).filter(|&end| matches!(byte(text, end), b',' | b'}'))
+        }
         _ => None,
     };
     shortcut.map_or_else(|| general_end(text, at), Ok)
@@ -128,7 +130,10 @@ fn general_end(text: &[u8], at: usize) -> Result<usize, Flaw> {
             let cause = message.split(" at line ").next().unwrap_or_default();
             let line = (1..error.line()).fold(at, |line, _| lines::next(text, line));
             let start = skip_space(text, line);
-            Err(Flaw::invalid(start, format_args!("not valid JSON: {cause} in {}", excerpt(&text[start..lines::end(text, start)]))))
+            Err(Flaw::invalid(
+                start,
+                format_args!("not valid JSON: {cause} in {}", excerpt(&text[start..lines::end(text, start)])),
+            ))
         }
         _ => Err(unexpected(text, text.len(), "more")),
     }
@@ -158,7 +163,13 @@ pub(crate) fn too_deep(at: usize) -> Flaw {
 #[cold]
 pub(crate) fn unexpected(text: &[u8], at: usize, expected: &str) -> Flaw {
     if at >= text.len() {
-        return Flaw::invalid(text.trim_ascii_end().len(), "not valid JSON: the record ends before its closing bracket");
+        return Flaw::invalid(
+            text.trim_ascii_end().len(),
+            "not valid JSON: the record ends before its closing bracket",
+        );
     }
-    Flaw::invalid(at, format_args!("not valid JSON: expected {expected}, found {}", excerpt(&text[at..lines::end(text, at)])))
+    Flaw::invalid(
+        at,
+        format_args!("not valid JSON: expected {expected}, found {}", excerpt(&text[at..lines::end(text, at)])),
+    )
 }

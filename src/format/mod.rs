@@ -75,18 +75,28 @@ impl Reader {
         let mut origin = Origin { name: input.name(), index, record_end: b"\n", ..Origin::default() };
         if let Some(path) = input.answer_file().filter(|_| options.wants_fields) {
             let text = std::fs::read(&path).at(input::shown(&path))?;
-            let text = encoding_rs::Encoding::for_bom(&text).map_or_else(|| utf8(&text), |(encoding, _)| encoding.decode(&text).0);
-            origin.labels = lines::from(text.as_bytes(), 0).map(|(_, line)| utf8(line.trim_ascii()).into_owned()).collect();
+            let text = encoding_rs::Encoding::for_bom(&text)
+                .map_or_else(|| utf8(&text), |(encoding, _)| encoding.decode(&text).0);
+            origin.labels =
+                lines::from(text.as_bytes(), 0).map(|(_, line)| utf8(line.trim_ascii()).into_owned()).collect();
         }
         let mut stream = input.open(&engine.monitor, &self.buffers)?;
         let starts_like = |head: &[u8], magic: &[u8]| head.len() < magic.len() && magic.starts_with(head);
-        while !stream.has_ended() && [npy::MAGIC, parquet::MAGIC].iter().any(|magic| starts_like(stream.buffered(), magic)) {
+        while !stream.has_ended()
+            && [npy::MAGIC, parquet::MAGIC].iter().any(|magic| starts_like(stream.buffered(), magic))
+        {
             stream.fill(4096, stop)?;
         }
         let head = stream.buffered();
         let is_npy = head.starts_with(npy::MAGIC) || options.format == Some(InputFormat::Npy);
         Ok(if is_npy && options.answers {
-            Format::Text(Box::new(TextReader::open(engine, options, origin, npy::as_lines(stream, engine, stop)?, stop)?))
+            Format::Text(Box::new(TextReader::open(
+                engine,
+                options,
+                origin,
+                npy::as_lines(stream, engine, stop)?,
+                stop,
+            )?))
         } else if is_npy {
             Format::Npy(Box::new(NpyReader::new(engine, options, origin, stream)))
         } else if head.starts_with(parquet::MAGIC) || options.format == Some(InputFormat::Parquet) {
@@ -125,7 +135,8 @@ impl std::str::FromStr for Grid {
 
     fn from_str(text: &str) -> Result<Self> {
         let mut grid = Self::default();
-        let parsed = embedded::grid(text.as_bytes(), None, &mut scan::Scanner::new(Default::default()), &mut grid.cells);
+        let parsed =
+            embedded::grid(text.as_bytes(), None, &mut scan::Scanner::new(Default::default()), &mut grid.cells);
         grid.shape = parsed.map_err(flaw::Flaw::into_error)?.0;
         Ok(grid)
     }

@@ -1,18 +1,39 @@
 //! The names that fields go by. Each list is in order of preference, and case never matters.
 
 pub(crate) const GRIDS: &[&str] = &["grid", "dungeon", "matrix", "board", "points", "map", "input"];
-pub(crate) const CASES: &[&str] = &["input_output", "test_cases", "testcases", "tests", "cases", "examples", "dungeons", "puzzles"];
+pub(crate) const CASES: &[&str] =
+    &["input_output", "test_cases", "testcases", "tests", "cases", "examples", "dungeons", "puzzles"];
 
 /// What a student or a model said.
 pub(crate) const REPLIES: &[&str] = &[
-    "response", "completion", "prediction", "predicted", "reply", "model_output", "model_answer", "model_response",
-    "student_answer", "generation", "generated_text", "guess", "claim",
+    "response",
+    "completion",
+    "prediction",
+    "predicted",
+    "reply",
+    "model_output",
+    "model_answer",
+    "model_response",
+    "student_answer",
+    "generation",
+    "generated_text",
+    "guess",
+    "claim",
 ];
 
 /// What a set says is right.
 pub(crate) const LABELS: &[&str] = &[
-    "expected", "expected_output", "expectedoutput", "expected_answer", "answer", "output", "min_health", "ground_truth",
-    "label", "target", "result",
+    "expected",
+    "expected_output",
+    "expectedoutput",
+    "expected_answer",
+    "answer",
+    "output",
+    "min_health",
+    "ground_truth",
+    "label",
+    "target",
+    "result",
 ];
 
 pub(crate) const ROUTES: &[&str] = &["route", "moves"];

@@ -34,12 +34,13 @@ impl Header {
     fn read(stream: &mut Stream, answers: bool, stop: &Stop<'_>) -> Result<Self> {
         let cut_short = || Error::io("the .npy file is cut short inside its header");
         stream.fill_to(12, stop)?;
-        let (start, len) = match *stream.buffered().strip_prefix(MAGIC).ok_or_else(|| Error::io("this is not a .npy file"))? {
-            [1, _, a, b, ..] => (10, usize::from(u16::from_le_bytes([a, b]))),
-            [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
-            [0 | 4..=255, ..] => return Err(Error::io("this version of the .npy format is unknown")),
-            _ => return Err(cut_short()),
-        };
+        let (start, len) =
+            match *stream.buffered().strip_prefix(MAGIC).ok_or_else(|| Error::io("this is not a .npy file"))? {
+                [1, _, a, b, ..] => (10, usize::from(u16::from_le_bytes([a, b]))),
+                [2 | 3, _, a, b, c, d, ..] => (12, u32::from_le_bytes([a, b, c, d]) as usize),
+                [0 | 4..=255, ..] => return Err(Error::io("this version of the .npy format is unknown")),
+                _ => return Err(cut_short()),
+            };
         if len > MAX_HEADER {
             return Err(Error::io(format_args!("the .npy header passes the limit of {MAX_HEADER} bytes")));
         }
@@ -53,7 +54,12 @@ impl Header {
     fn parse(text: &[u8], answers: bool) -> Result<Self> {
         let text = String::from_utf8_lossy(text).replace('"', "'");
         let damaged = || Error::io(format_args!("the .npy header is damaged: {}", excerpt(text.trim())));
-        let value = |key: &str| text.split_once(key).and_then(|(_, rest)| rest.trim_start().strip_prefix(':')).map(str::trim_start).ok_or_else(damaged);
+        let value = |key: &str| {
+            text.split_once(key)
+                .and_then(|(_, rest)| rest.trim_start().strip_prefix(':'))
+                .map(str::trim_start)
+                .ok_or_else(damaged)
+        };
         let descr = value("'descr'")?;
         let dtype = Dtype::parse(descr.strip_prefix('\'').and_then(|rest| rest.split('\'').next()).unwrap_or(descr))?;
         let is_fortran = match value("'fortran_order'")? {
@@ -61,8 +67,13 @@ impl Header {
             order if order.starts_with("False") => false,
             _ => return Err(damaged()),
         };
-        let (sizes, _) = value("'shape'")?.strip_prefix('(').and_then(|rest| rest.split_once(')')).ok_or_else(damaged)?;
-        let size = |size: &str| number::parse(size.trim().trim_end_matches('L').as_bytes(), Decimal::Point).ok().and_then(|size| u64::try_from(size).ok());
+        let (sizes, _) =
+            value("'shape'")?.strip_prefix('(').and_then(|rest| rest.split_once(')')).ok_or_else(damaged)?;
+        let size = |size: &str| {
+            number::parse(size.trim().trim_end_matches('L').as_bytes(), Decimal::Point)
+                .ok()
+                .and_then(|size| u64::try_from(size).ok())
+        };
         let parsed: Option<Vec<u64>> = sizes.split(',').filter(|size| !size.trim().is_empty()).map(size).collect();
         let (count, rows, cols) = match *parsed.ok_or_else(damaged)? {
             [rows] | [rows, 1] if answers => (1, rows, 1),
@@ -70,12 +81,20 @@ impl Header {
             [rows, cols] => (1, rows, cols),
             [count, rows, cols] => (count, rows, cols),
             [0] => (1, 0, 0),
-            _ => return Err(Error::usage(format_args!("the array's shape is {}; a grid has 2 dimensions and a stack 3, so reshape it", excerpt(format!("({sizes})"))))),
+            _ => {
+                return Err(Error::usage(format_args!(
+                    "the array's shape is {}; a grid has 2 dimensions and a stack 3, so reshape it",
+                    excerpt(format!("({sizes})"))
+                )));
+            }
         };
         let header = Self { dtype, is_fortran, count, shape: Shape::checked(rows, cols).map_err(Error::io)? };
         // No bytes stand behind such a size, so nothing would bound the work.
         if header.shape.is_empty() && count.max(rows) > 1 << 20 {
-            return Err(Error::io(format_args!("the array's shape, ({sizes}), passes the limit of {} empty rows or grids", 1 << 20)));
+            return Err(Error::io(format_args!(
+                "the array's shape, ({sizes}), passes the limit of {} empty rows or grids",
+                1 << 20
+            )));
         }
         Ok(header)
     }
@@ -96,7 +115,10 @@ impl Header {
 
     fn cut_short(&self, found: u64) -> Error {
         let needed = self.grid_bytes().saturating_mul(self.count.into());
-        Error::io(format_args!("the .npy file is cut short: its header declares {needed} bytes of cells, but it ends after {}", grouped(found)))
+        Error::io(format_args!(
+            "the .npy file is cut short: its header declares {needed} bytes of cells, but it ends after {}",
+            grouped(found)
+        ))
     }
 }
 
@@ -130,7 +152,9 @@ impl NpyReader {
     pub fn next(&mut self, stop: &Stop<'_>) -> Result<Option<Chunk>> {
         loop {
             match self.array {
-                Some((header, start, next)) if next < header.count => return self.grids(header, start, next, stop).map(Some),
+                Some((header, start, next)) if next < header.count => {
+                    return self.grids(header, start, next, stop).map(Some);
+                }
                 Some((header, start, _)) => self.stream.seek(start + header.grid_bytes() as u64 * header.count),
                 None => {}
             }
@@ -153,7 +177,11 @@ impl NpyReader {
         }
         let rest = self.stream.in_file().map(|(_, rest)| rest);
         match rest {
-            Some(rest) if u128::from(rest.end - rest.start) < header.grid_bytes().saturating_mul(header.count.into()) => Err(header.cut_short(rest.end - rest.start)),
+            Some(rest)
+                if u128::from(rest.end - rest.start) < header.grid_bytes().saturating_mul(header.count.into()) =>
+            {
+                Err(header.cut_short(rest.end - rest.start))
+            }
             _ => Ok((header, rest.map_or(0, |rest| rest.start), 0)),
         }
     }
@@ -163,7 +191,9 @@ impl NpyReader {
         if header.grid_bytes() > grain.large_record as u128 {
             self.array = Some((header, start, first + 1));
             let grid = match file {
-                Some(file) => Ok(header.grid(Bytes::File(file, self.origin.name.as_str().into()), start, first, header.count).into()),
+                Some(file) => Ok(header
+                    .grid(Bytes::File(file, self.origin.name.as_str().into()), start, first, header.count)
+                    .into()),
                 None => self.spool(header, first, stop)?,
             };
             return Ok(self.chunk(ALONE, move |batch, add| {
@@ -202,7 +232,10 @@ impl NpyReader {
                 slice => slice.load(&mut bytes, &buffers)?,
             }
             for index in 0..count {
-                let body = match header.grid(Bytes::Memory(bytes.as_slice()), 0, index, count).load(&header.shape.whole(), &mut batch.cells) {
+                let body = match header
+                    .grid(Bytes::Memory(bytes.as_slice()), 0, index, count)
+                    .load(&header.shape.whole(), &mut batch.cells)
+                {
                     Ok(()) => batch.grid(header.shape),
                     Err(error) => batch.failure(0, error),
                 };
@@ -213,9 +246,14 @@ impl NpyReader {
         }))
     }
 
-    fn chunk(&self, weight: usize, fill: impl FnOnce(&mut Batch, &dyn Fn(&mut Batch, Body)) -> Result<()> + Send + 'static) -> Chunk {
+    fn chunk(
+        &self,
+        weight: usize,
+        fill: impl FnOnce(&mut Batch, &dyn Fn(&mut Batch, Body)) -> Result<()> + Send + 'static,
+    ) -> Chunk {
         let (options, kernel) = (Arc::clone(&self.options), self.engine.kernel);
-        let add = move |batch: &mut Batch, body: Body| Decoder::new(&[], batch, &options, kernel).bare_body(0..0, body, None);
+        let add =
+            move |batch: &mut Batch, body: Body| Decoder::new(&[], batch, &options, kernel).bare_body(0..0, body, None);
         Chunk { origin: Arc::clone(&self.origin), weight, fill: Box::new(move |batch| fill(batch, &add)) }
     }
 
@@ -230,20 +268,27 @@ impl NpyReader {
 
     /// Keeps a large grid from a pipe, in the narrowest cells that hold it.
     fn spool(&mut self, header: Header, index: u64, stop: &Stop<'_>) -> Result<Result<Arc<dyn Source>>> {
-        let (mut store, mut cells, mut failure) = (Store::new(&self.origin.name, self.engine.memory / 8), Cells::default(), None);
+        let (mut store, mut cells, mut failure) =
+            (Store::new(&self.origin.name, self.engine.memory / 8), Cells::default(), None);
         store.shape = if header.is_fortran { header.shape.flipped() } else { header.shape };
         let (size, step) = (header.dtype.size, self.engine.grain.chunk.div_ceil(header.dtype.size));
         for done in (0..header.shape.cells()).step_by(step) {
             let count = (header.shape.cells() - done).min(step as u64) as usize;
-            let bytes = self.take(count * size, header, index * header.grid_bytes() as u64 + done * size as u64, stop)?;
+            let bytes =
+                self.take(count * size, header, index * header.grid_bytes() as u64 + done * size as u64, stop)?;
             cells.clear();
             match header.dtype.convert(bytes.as_slice(), 0, size as isize, count, &mut cells) {
                 _ if failure.is_some() => {}
                 Ok(()) => store.push(cells.open())?,
-                Err((at, error)) => failure = Some(array::bad_cell(error, done + at as u64, store.shape.cols as u64, header.is_fortran)),
+                Err((at, error)) => {
+                    failure = Some(array::bad_cell(error, done + at as u64, store.shape.cols as u64, header.is_fortran))
+                }
             }
             self.stream.buffers.put(bytes);
         }
-        Ok(failure.map_or_else(|| Ok(if header.is_fortran { Arc::new(Flipped(store)) as Arc<dyn Source> } else { Arc::new(store) }), Err))
+        Ok(failure.map_or_else(
+            || Ok(if header.is_fortran { Arc::new(Flipped(store)) as Arc<dyn Source> } else { Arc::new(store) }),
+            Err,
+        ))
     }
 }

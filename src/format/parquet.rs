@@ -73,29 +73,48 @@ pub(crate) struct ParquetReader {
 }
 
 impl ParquetReader {
-    pub fn open(engine: &Engine, options: &Arc<ReadOptions>, origin: Origin, mut stream: Stream, stop: &Stop<'_>) -> Result<Self> {
+    pub fn open(
+        engine: &Engine,
+        options: &Arc<ReadOptions>,
+        origin: Origin,
+        mut stream: Stream,
+        stop: &Stop<'_>,
+    ) -> Result<Self> {
         let unread = stream.in_file().map_or(0, |(_, rest)| rest.end - rest.start - stream.buffered().len() as u64);
         let (handle, _) = stream.make_seekable(stop)?;
         guarded(|| {
             let file = SerializedFileReader::new(handle.try_clone()?)?;
             let schema = file.metadata().file_metadata().schema_descr_ptr();
             let columns = schema.root_schema().get_fields();
-            let ranked = columns.iter().filter_map(|column| Some((options.grid_rank(column.name().as_bytes())?, column)));
+            let ranked =
+                columns.iter().filter_map(|column| Some((options.grid_rank(column.name().as_bytes())?, column)));
             let best = ranked.min_by_key(|(rank, column)| (column.is_primitive(), *rank)).map(|(_, column)| column);
-            let has = |names: &[&str]| columns.iter().any(|column| names::rank(names, column.name().as_bytes()).is_some());
+            let has =
+                |names: &[&str]| columns.iter().any(|column| names::rank(names, column.name().as_bytes()).is_some());
             if best.is_none() && !options.answers && !has(names::CASES) && !has(&["cells"]) {
                 let found: Vec<_> = columns.iter().take(8).map(|column| excerpt(column.name())).collect();
-                return Err(Error::usage(format_args!("no column of grids among {}; name it with --field", found.join(", "))));
+                return Err(Error::usage(format_args!(
+                    "no column of grids among {}; name it with --field",
+                    found.join(", ")
+                )));
             }
             let grid = best.and_then(|column| {
-                let mut leaves = (0..schema.num_columns()).filter(|&leaf| schema.get_column_root(leaf).name() == column.name());
+                let mut leaves =
+                    (0..schema.num_columns()).filter(|&leaf| schema.get_column_root(leaf).name() == column.name());
                 let leaf = leaves.next().filter(|_| leaves.next().is_none())?;
                 GridColumn::new(column, leaf, &schema.column(leaf))
             });
 
             let is_needed = |name: &str| match &grid {
                 Some(grid) if name == grid.name => false,
-                Some(_) => options.wants_fields || options.wants_raw || !options.filters.is_empty() || name.eq_ignore_ascii_case("id") || name == "extra" || options.grid_rank(name.as_bytes()).is_some(),
+                Some(_) => {
+                    options.wants_fields
+                        || options.wants_raw
+                        || !options.filters.is_empty()
+                        || name.eq_ignore_ascii_case("id")
+                        || name == "extra"
+                        || options.grid_rank(name.as_bytes()).is_some()
+                }
                 None => true,
             };
             let needed: Vec<_> = columns.iter().filter(|column| is_needed(column.name())).cloned().collect();
@@ -109,14 +128,27 @@ impl ParquetReader {
             };
             let bytes_per_row = unread as f64 / file.metadata().file_metadata().num_rows().max(1) as f64;
             let (engine, options, origin) = (engine.clone(), Arc::clone(options), Arc::new(origin));
-            Ok(Self { engine, options, origin, file, grid, others, next_group: 0, rows_left_in_group: 0, bytes_per_row })
+            Ok(Self {
+                engine,
+                options,
+                origin,
+                file,
+                grid,
+                others,
+                next_group: 0,
+                rows_left_in_group: 0,
+                bytes_per_row,
+            })
         })
     }
 
     pub fn next(&mut self) -> Result<Option<Chunk>> {
         let mut rows = Rows::default();
         guarded(|| {
-            while rows.ends.len() < ROWS_PER_CHUNK && rows.bytes() < self.engine.grain.chunk.max(1) && self.next_row()? {
+            while rows.ends.len() < ROWS_PER_CHUNK
+                && rows.bytes() < self.engine.grain.chunk.max(1)
+                && self.next_row()?
+            {
                 self.read_row(&mut rows)?;
             }
             Ok(())
@@ -141,10 +173,14 @@ impl ParquetReader {
                 return Ok(false);
             }
             let group = self.file.get_row_group(self.next_group)?;
-            (self.next_group, self.rows_left_in_group) = (self.next_group + 1, group.metadata().num_rows().max(0) as u64);
+            (self.next_group, self.rows_left_in_group) =
+                (self.next_group + 1, group.metadata().num_rows().max(0) as u64);
             if let Some(grid) = &mut self.grid {
-                let cells = group.metadata().column(grid.leaf).num_values().max(0) as u128 / u128::from(self.rows_left_in_group.max(1));
-                self.engine.afford(cells * BYTES_PER_CELL, format_args!("a Parquet row of {cells} cells")).map_err(Error::usage)?;
+                let cells = group.metadata().column(grid.leaf).num_values().max(0) as u128
+                    / u128::from(self.rows_left_in_group.max(1));
+                self.engine
+                    .afford(cells * BYTES_PER_CELL, format_args!("a Parquet row of {cells} cells"))
+                    .map_err(Error::usage)?;
                 grid.reader = Some(group.get_column_reader(grid.leaf)?);
             }
         }
@@ -183,7 +219,11 @@ fn too_few_rows() -> Error {
 fn write_member(name: &str, field: &Field, json: &mut Vec<u8>) -> Result<()> {
     match field {
         Field::Null if table::is_bookkeeping(name.as_bytes()) => return Ok(()),
-        Field::Str(extra) if name == "extra" && extra.starts_with("{\"") && members::value_end(extra.as_bytes(), 0).is_ok_and(|end| end == extra.len()) => {
+        Field::Str(extra)
+            if name == "extra"
+                && extra.starts_with("{\"")
+                && members::value_end(extra.as_bytes(), 0).is_ok_and(|end| end == extra.len()) =>
+        {
             json.extend(&extra.as_bytes()[1..extra.len() - 1]);
         }
         Field::Null if name == "id" => return Ok(()),
@@ -250,11 +290,24 @@ struct GridColumn {
 impl GridColumn {
     fn new(column: &Type, leaf: usize, descriptor: &ColumnDescriptor) -> Option<Self> {
         use ConvertedType::*;
-        let is_number = matches!(descriptor.physical_type(), Physical::INT32 | Physical::INT64 | Physical::FLOAT | Physical::DOUBLE)
-            && matches!(descriptor.converted_type(), NONE | INT_8 | INT_16 | INT_32 | INT_64 | UINT_8 | UINT_16 | UINT_32 | UINT_64);
-        let path = std::iter::successors(Some(column), |node| node.is_group().then(|| node.get_fields().first().map(AsRef::as_ref)).flatten());
-        let optional = path.map(|node| node.get_basic_info().repetition()).filter(|&repetition| repetition != Repetition::REQUIRED);
-        let lists: Vec<i16> = optional.zip(1..).filter(|&(repetition, _)| repetition == Repetition::REPEATED).map(|(_, level)| level).collect();
+        let is_number = matches!(
+            descriptor.physical_type(),
+            Physical::INT32 | Physical::INT64 | Physical::FLOAT | Physical::DOUBLE
+        ) && matches!(
+            descriptor.converted_type(),
+            NONE | INT_8 | INT_16 | INT_32 | INT_64 | UINT_8 | UINT_16 | UINT_32 | UINT_64
+        );
+        let path = std::iter::successors(Some(column), |node| {
+            node.is_group().then(|| node.get_fields().first().map(AsRef::as_ref)).flatten()
+        });
+        let optional = path
+            .map(|node| node.get_basic_info().repetition())
+            .filter(|&repetition| repetition != Repetition::REQUIRED);
+        let lists: Vec<i16> = optional
+            .zip(1..)
+            .filter(|&(repetition, _)| repetition == Repetition::REPEATED)
+            .map(|(_, level)| level)
+            .collect();
         let [rows, cells] = <[i16; 2]>::try_from(lists).ok().filter(|_| is_number)?;
         Some(Self {
             name: column.name().to_owned(),
@@ -275,16 +328,24 @@ impl GridColumn {
         macro_rules! read {
             ($reader:ident, $exact:expr) => {{
                 let mut values = Vec::new();
-                let (rows, ..) = $reader.read_records(1, Some(&mut self.definitions), Some(&mut self.repetitions), &mut values)?;
+                let (rows, ..) =
+                    $reader.read_records(1, Some(&mut self.definitions), Some(&mut self.repetitions), &mut values)?;
                 self.values.extend(values.into_iter().map($exact));
                 rows
             }};
         }
-        let float = |value: f64| array::whole(value).map_err(|_| if value.is_finite() { format!("{value:?}") } else { format!("\"{value}\"") });
+        let float = |value: f64| {
+            array::whole(value)
+                .map_err(|_| if value.is_finite() { format!("{value:?}") } else { format!("\"{value}\"") })
+        };
         let unsigned = self.is_unsigned;
         let rows = match &mut self.reader {
-            Some(ColumnReader::Int32ColumnReader(reader)) => read!(reader, |value| Ok(if unsigned { i64::from(value as u32) } else { value.into() })),
-            Some(ColumnReader::Int64ColumnReader(reader)) => read!(reader, |value| if unsigned && value < 0 { Err((value as u64).to_string()) } else { Ok(value) }),
+            Some(ColumnReader::Int32ColumnReader(reader)) => {
+                read!(reader, |value| Ok(if unsigned { i64::from(value as u32) } else { value.into() }))
+            }
+            Some(ColumnReader::Int64ColumnReader(reader)) => {
+                read!(reader, |value| if unsigned && value < 0 { Err((value as u64).to_string()) } else { Ok(value) })
+            }
             Some(ColumnReader::FloatColumnReader(reader)) => read!(reader, |value| float(value.into())),
             Some(ColumnReader::DoubleColumnReader(reader)) => read!(reader, float),
             _ => 0,
@@ -303,16 +364,23 @@ impl GridColumn {
     fn write_member(&self, json: &mut Vec<u8>) -> Result<()> {
         let [has_rows, has_cells, has_value] = self.defined;
         let (mut rows, mut values) = (Vec::<Option<Vec<String>>>::new(), self.values.iter());
-        for (&level, &repetition) in self.definitions.iter().zip(&self.repetitions).filter(|(level, _)| **level >= has_rows) {
+        for (&level, &repetition) in
+            self.definitions.iter().zip(&self.repetitions).filter(|(level, _)| **level >= has_rows)
+        {
             if repetition < 2 {
                 rows.push((level >= has_cells - 1).then(Vec::new));
             }
             if let Some(Some(row)) = rows.last_mut().filter(|_| level >= has_cells) {
                 let value = (level == has_value).then(|| values.next()).flatten();
-                row.push(value.map_or("null".to_owned(), |value| value.clone().map_or_else(|text| text, |cell| cell.to_string())));
+                row.push(value.map_or("null".to_owned(), |value| {
+                    value.clone().map_or_else(|text| text, |cell| cell.to_string())
+                }));
             }
         }
-        let rows: Vec<_> = rows.iter().map(|row| row.as_ref().map_or("null".to_owned(), |row| format!("[{}]", row.join(",")))).collect();
+        let rows: Vec<_> = rows
+            .iter()
+            .map(|row| row.as_ref().map_or("null".to_owned(), |row| format!("[{}]", row.join(","))))
+            .collect();
         let is_null = self.definitions.first().is_none_or(|&level| level < has_rows - 1);
         let grid = if is_null { "null".to_owned() } else { format!("[{}]", rows.join(",")) };
         Ok(write!(json, "{}:{grid}", serde_json::Value::from(self.name.as_str()))?)

@@ -27,7 +27,8 @@ fn frame(text: &[u8], from: usize) -> Option<Frame> {
     let (mut answer, mut is_settled) = (prose::answer_after(text, end), true);
     if answer.is_none() {
         let next = prose::find_literal(text, end);
-        answer = prose::stated_answer(&text[end..next.unwrap_or(text.len())]).map(|found| end + found.start..end + found.end);
+        answer = prose::stated_answer(&text[end..next.unwrap_or(text.len())])
+            .map(|found| end + found.start..end + found.end);
         is_settled = answer.is_some() || next.is_some();
     }
     let last = answer.as_ref().map_or(end, |answer| answer.end);
@@ -40,7 +41,9 @@ fn frame(text: &[u8], from: usize) -> Option<Frame> {
 pub(crate) fn cut(text: &[u8], wants_answers: bool) -> usize {
     let text = lines::complete(text);
     let (mut at, mut cut) = (0, 0);
-    while let Some(frame) = frame(text, at).filter(|frame| frame.is_settled || !wants_answers && frame.literal.end < text.len()) {
+    while let Some(frame) =
+        frame(text, at).filter(|frame| frame.is_settled || !wants_answers && frame.literal.end < text.len())
+    {
         at = frame.raw.end;
         if lines::is_end(lines::byte(text, at)) {
             cut = at;
@@ -58,8 +61,10 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>) {
             decoder.bare_body(raw, Body::Large(index), answer);
             continue;
         }
-        let parsed = embedded::literal(&text[..literal.end], literal.start, &mut decoder.scanner, &mut decoder.batch.cells);
-        let shape = parsed.and_then(|(shape, end)| if end == literal.end { Ok(shape) } else { Err(Flaw::invalid(end, CUT_SHORT)) });
+        let parsed =
+            embedded::literal(&text[..literal.end], literal.start, &mut decoder.scanner, &mut decoder.batch.cells);
+        let shape = parsed
+            .and_then(|(shape, end)| if end == literal.end { Ok(shape) } else { Err(Flaw::invalid(end, CUT_SHORT)) });
         decoder.bare(raw, shape, answer);
     }
 }

@@ -25,7 +25,8 @@ fn starts_literal(text: &[u8], at: usize) -> bool {
     if ["array(", "np.array(", "vec![", "new int[]"].iter().any(|row| text[inner..].starts_with(row.as_bytes())) {
         return true;
     }
-    let before = text[..at].iter().rev().take_while(|&&byte| !lines::is_end(byte)).find(|byte| !byte.is_ascii_whitespace());
+    let before =
+        text[..at].iter().rev().take_while(|&&byte| !lines::is_end(byte)).find(|byte| !byte.is_ascii_whitespace());
     let is_value = matches!(before, None | Some(b'=' | b':' | b'('));
     match closer_of(byte(text, inner)) {
         Some(closer) => {
@@ -50,7 +51,8 @@ pub(crate) fn literal_end(text: &[u8], start: usize) -> Option<usize> {
             b']' | b'}' if depth == 1 => {
                 let next = skip(text, at + 1, |byte| byte == b',' || byte == b' ');
                 let more_rows = closer_of(byte(text, next)).is_some() && number::starts_at(text, next + 1);
-                let stray = more_rows || byte(text, at + 1) == text[at] && byte(text, start.wrapping_sub(1)) != text[start];
+                let stray =
+                    more_rows || byte(text, at + 1) == text[at] && byte(text, start.wrapping_sub(1)) != text[start];
                 return Some(if stray { lines::end(text, at) } else { at + 1 });
             }
             b']' | b'}' => depth -= 1,

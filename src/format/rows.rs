@@ -131,7 +131,10 @@ impl<'a> Rows<'a> {
             let end = cell_end(text, at, delimiter);
             if column < self.dialect.margin && !unquoted(&text[at..end]).is_empty() {
                 let found = excerpt(&text[at..end]);
-                return Err(Flaw::invalid(at, format_args!("{found} stands in a column that is empty in the first rows")));
+                return Err(Flaw::invalid(
+                    at,
+                    format_args!("{found} stands in a column that is empty in the first rows"),
+                ));
             }
             at = next_cell(text, end, delimiter);
         }
@@ -140,13 +143,16 @@ impl<'a> Rows<'a> {
             let quoted = usize::from(text[at] == b'"');
             let (value, end) = number::scan(text, at + quoted);
             let follows = byte(text, end + quoted);
-            let is_whole_cell = (quoted == 0 || byte(text, end) == b'"') && (follows == delimiter || lines::is_end(follows));
+            let is_whole_cell =
+                (quoted == 0 || byte(text, end) == b'"') && (follows == delimiter || lines::is_end(follows));
             let end = match value {
                 Ok(value) if is_whole_cell && (decimal == Decimal::Point || !text[at..end].contains(&b'.')) => {
                     self.cells.push(value);
                     end + quoted
                 }
-                _ if is_blank(text, at) || count > 0 && text[at] == b'#' && delimiter == b' ' && is_comment(text, at) => {
+                _ if is_blank(text, at)
+                    || count > 0 && text[at] == b'#' && delimiter == b' ' && is_comment(text, at) =>
+                {
                     return Ok((count, lines::end(text, at)));
                 }
                 _ => self.odd_cell(at, decimal).map_err(|flaw| flaw.in_col(count))?,
@@ -164,7 +170,8 @@ impl<'a> Rows<'a> {
         if let Some(comment) = token.windows(2).position(|pair| pair == b" #") {
             (token, end) = (&token[..comment], lines::end(self.text, at));
         }
-        let value = number::parse(token, decimal).map_err(|unfit: Unfit| Flaw::new(at, unfit.explain(unquoted(token))))?;
+        let value =
+            number::parse(token, decimal).map_err(|unfit: Unfit| Flaw::new(at, unfit.explain(unquoted(token))))?;
         self.cells.push(value);
         Ok(end)
     }

@@ -8,7 +8,7 @@
 //! 2. The words are converted sixteen at a time. The rare number that is longer than a word is then patched in.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i16x32, i32x16, mask8x64, u8x16, u8x64, u16x32, u32x16};
+use fearless_simd::{i16x32, i32x16, u8x16, u8x64, u16x32, u32x16};
 
 use crate::cells::{Cells, Run};
 use crate::grid::Shape;
@@ -62,13 +62,25 @@ impl Scanner {
     #[inline]
     pub fn rows(&mut self, spelling: Spelling, text: &[u8], start: usize, cols: usize, cells: &mut Cells) -> Taken {
         match spelling {
-            Spelling::Nested => dispatch!(self.kernel, simd => self.take::<_, true>(simd, b',', text, start, cols, cells), else Taken::default()),
-            Spelling::Lines(delimiter) => dispatch!(self.kernel, simd => self.take::<_, false>(simd, delimiter, text, start, cols, cells), else Taken::default()),
+            Spelling::Nested => {
+                dispatch!(self.kernel, simd => self.take::<_, true>(simd, b',', text, start, cols, cells), else Taken::default())
+            }
+            Spelling::Lines(delimiter) => {
+                dispatch!(self.kernel, simd => self.take::<_, false>(simd, delimiter, text, start, cols, cells), else Taken::default())
+            }
         }
     }
 
     #[inline(always)]
-    fn take<S: Simd, const NESTED: bool>(&mut self, simd: S, delimiter: u8, text: &[u8], start: usize, cols: usize, cells: &mut Cells) -> Taken {
+    fn take<S: Simd, const NESTED: bool>(
+        &mut self,
+        simd: S,
+        delimiter: u8,
+        text: &[u8],
+        start: usize,
+        cols: usize,
+        cells: &mut Cells,
+    ) -> Taken {
         self.words.clear();
         self.long.clear();
         let taken = self.find::<S, NESTED>(simd, delimiter, text, start, cols);
@@ -77,18 +89,30 @@ impl Scanner {
         if !self.count_only {
             self.words.clear();
             let words = self.words.spare(count + 32);
-            cells.fill(count, 32, #[inline(always)] |out: &mut [i16]| {
-                for (words, out) in words.as_chunks::<32>().0.iter().zip(out.as_chunks_mut::<32>().0) {
-                    convert(simd, &words[..16]).relaxed_narrow(convert(simd, &words[16..])).store_array(out);
-                }
-            });
+            cells.fill(
+                count,
+                32,
+                #[inline(always)]
+                |out: &mut [i16]| {
+                    for (words, out) in words.as_chunks::<32>().0.iter().zip(out.as_chunks_mut::<32>().0) {
+                        convert(simd, &words[..16]).relaxed_narrow(convert(simd, &words[16..])).store_array(out);
+                    }
+                },
+            );
         }
         if self.long.is_empty() || self.patch(text, first, count, cells) { taken } else { Taken::default() }
     }
 
     /// Stage one.
     #[inline(always)]
-    fn find<S: Simd, const NESTED: bool>(&mut self, simd: S, delimiter: u8, text: &[u8], start: usize, mut cols: usize) -> Taken {
+    fn find<S: Simd, const NESTED: bool>(
+        &mut self,
+        simd: S,
+        delimiter: u8,
+        text: &[u8],
+        start: usize,
+        mut cols: usize,
+    ) -> Taken {
         let (mut at, mut count, mut rows, mut last_end) = (start, 0, 0, 0);
         let (mut next_row_end, mut row_ends) = (cols.wrapping_sub(1), every_nth_bit(cols));
         let mut seen = FRESH;
@@ -121,7 +145,8 @@ impl Scanner {
             let mut long = marks.long_ends;
             while long != 0 {
                 let earlier = marks.ends & (long - 1) & !long;
-                self.long.push((count + earlier.count_ones() as usize, at + long.trailing_zeros() as usize - LOOK_BACK));
+                self.long
+                    .push((count + earlier.count_ones() as usize, at + long.trailing_zeros() as usize - LOOK_BACK));
                 long &= long - 1;
             }
 
@@ -170,7 +195,9 @@ impl Marks {
     fn of<S: Simd, const NESTED: bool>(simd: S, window: &[u8; 64], delimiter: u8, seen: u64) -> Self {
         let bytes = u8x64::load_array_ref(simd, window);
         macro_rules! is {
-            ($byte:expr) => { bytes.simd_eq($byte).to_bitmask() & seen };
+            ($byte:expr) => {
+                bytes.simd_eq($byte).to_bitmask() & seen
+            };
         }
         let digits = (bytes - b'0').simd_lt(10).to_bitmask() & seen;
         let (minuses, delimiters) = (is!(b'-'), is!(delimiter));
@@ -201,7 +228,12 @@ impl Marks {
 
         let ends = ends & FRESH & bad.wrapping_sub(1) & !bad;
         let pairs = numbers & (numbers << 1);
-        Self { ends, row_ends: ends & closers, long_ends: ends & (pairs << 1) & (pairs << 3) & (numbers << 5), stops: bad != 0 }
+        Self {
+            ends,
+            row_ends: ends & closers,
+            long_ends: ends & (pairs << 1) & (pairs << 3) & (numbers << 5),
+            stops: bad != 0,
+        }
     }
 }
 
@@ -231,16 +263,6 @@ fn every_nth_bit(n: usize) -> u64 {
 /// Stores the four bytes before each of `ends` as a word.
 #[inline(always)]
 fn gather<S: Simd>(simd: S, window: &[u8; 64], ends: u64, out: &mut [u32]) {
-    if arch::permutes_64_bytes(simd) {
-        let offsets = u8x64::from_fn(simd, |index| index as u8).compress(mask8x64::from_bitmask(simd, ends));
-        let back = u8x64::from_fn(simd, |index| 4 - index as u8 % 4);
-        for half in 0..if ends.count_ones() > 16 { 2 } else { 1 } {
-            let spread = offsets.swizzle_dyn(u8x64::from_fn(simd, |index| index as u8 / 4) + 16 * half as u8);
-            let words: u32x16<S> = u8x64::load_array_ref(simd, window).swizzle_dyn(spread - back).bitcast();
-            words.store_slice(&mut out[16 * half..][..16]);
-        }
-        return;
-    }
     // For each pattern of ends among eight bytes, the shuffle that picks their words from sixteen.
     static SHUFFLES: [[u8; 16]; 256] = {
         let (mut shuffles, mut pattern) = ([[0; 16]; 256], 0);

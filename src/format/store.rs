@@ -51,7 +51,15 @@ struct Scratch {
 
 impl Store {
     pub fn new(name: &str, allowance: usize) -> Self {
-        Self { shape: Shape::default(), name: name.to_owned(), width: Width::I16, pieces: Vec::new(), allowance, spool: None, text: None }
+        Self {
+            shape: Shape::default(),
+            name: name.to_owned(),
+            width: Width::I16,
+            pieces: Vec::new(),
+            allowance,
+            spool: None,
+            text: None,
+        }
     }
 
     pub fn in_text(name: &str, file: Arc<File>, style: Style, kernel: Kernel) -> Self {
@@ -65,7 +73,9 @@ impl Store {
     pub fn push(&mut self, cells: CellSlice<'_>) -> Result<()> {
         let (bytes, width, end) = (cells.bytes(), cells.width(), self.len() + cells.len() as u64);
         self.width = self.width.max(width);
-        if let Some(left) = self.allowance.checked_sub(bytes.len() + size_of::<Cells>()).filter(|_| self.spool.is_none()) {
+        if let Some(left) =
+            self.allowance.checked_sub(bytes.len() + size_of::<Cells>()).filter(|_| self.spool.is_none())
+        {
             let mut copy = Box::<Cells>::default();
             copy.extend(cells);
             self.allowance = left;
@@ -104,7 +114,14 @@ impl Store {
                     out.fill(part.len(), 0, |cells: &mut [T]| disk::read_at(&spool.file, offset, bytemuck::cast_slice_mut(cells)))?;
                 }),
                 (&Piece::Text(offset, len, edges), _, Some(text)) => {
-                    let new = || Box::new(Scratch { bytes: Run::default(), scanner: Scanner::new(text.kernel), cells: Cells::default(), held: None });
+                    let new = || {
+                        Box::new(Scratch {
+                            bytes: Run::default(),
+                            scanner: Scanner::new(text.kernel),
+                            cells: Cells::default(),
+                            held: None,
+                        })
+                    };
                     let Scratch { bytes, scanner, cells, held } = &mut **scratch.get_or_insert_with(new);
                     let mut parse = |cells: &mut Cells| {
                         let bytes = bytes.spare(len as usize);

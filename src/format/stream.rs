@@ -89,7 +89,11 @@ impl Stream {
     }
 
     /// `open` runs on the pump's thread, since opening a FIFO blocks too.
-    pub fn of_reader(open: impl FnOnce() -> io::Result<Reader> + Send + 'static, monitor: &Arc<Monitor>, buffers: &Buffers) -> Result<Self> {
+    pub fn of_reader(
+        open: impl FnOnce() -> io::Result<Reader> + Send + 'static,
+        monitor: &Arc<Monitor>,
+        buffers: &Buffers,
+    ) -> Result<Self> {
         let (sender, receiver) = sync_channel(8);
         let counter = Arc::clone(monitor);
         std::thread::Builder::new().name("dungeondp-pump".into()).spawn(move || {
@@ -196,7 +200,12 @@ impl Stream {
 
     /// Takes at least `size` bytes of a plain file unread, up to the first place that `find` accepts within
     /// `reach` bytes after them. `find` is shown a stretch of the file.
-    pub fn take_unread(&mut self, size: usize, reach: usize, find: impl Fn(&[u8]) -> Option<usize>) -> Result<Option<Slice>> {
+    pub fn take_unread(
+        &mut self,
+        size: usize,
+        reach: usize,
+        find: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<Option<Slice>> {
         const OVERLAP: usize = 2 << 10;
         let Some((file, rest)) = self.in_file() else { return Ok(None) };
         let mut window = self.buffers.take();
@@ -276,7 +285,12 @@ fn pump(mut reader: Reader, sender: &SyncSender<io::Result<Vec<u8>>>) -> io::Res
             Some(Layer::Gzip) => Box::new(Unpacked("gzip", flate2::read::MultiGzDecoder::new(packed))),
             Some(Layer::Zstd) => Box::new(Unpacked("zstd", zstd::Decoder::new(packed)?)),
             Some(Layer::Utf16(encoding)) => {
-                reader = Box::new(Utf16 { inner: Box::new(packed), decoder: encoding.new_decoder(), text: Cursor::default(), ended: false });
+                reader = Box::new(Utf16 {
+                    inner: Box::new(packed),
+                    decoder: encoding.new_decoder(),
+                    text: Cursor::default(),
+                    ended: false,
+                });
                 break;
             }
             None => {
@@ -339,7 +353,8 @@ impl Read for Utf16 {
             self.ended = count == 0;
             let text = self.text.get_mut();
             text.resize(2 * count + 16, 0);
-            let (result, _, written) = self.decoder.decode_to_utf8_without_replacement(&buffer[..count], text, self.ended);
+            let (result, _, written) =
+                self.decoder.decode_to_utf8_without_replacement(&buffer[..count], text, self.ended);
             if result != encoding_rs::DecoderResult::InputEmpty {
                 return Err(io::Error::other("the UTF-16 text is damaged or cut short"));
             }

@@ -17,7 +17,10 @@ pub(crate) enum Syntax {
     Json(Place),
     Table(Arc<Header>),
     Matrix(Matrix),
-    Judge { declared: Option<u64>, found: u64 },
+    Judge {
+        declared: Option<u64>,
+        found: u64,
+    },
     Pasted,
     /// One answer a line.
     Answers,
@@ -72,7 +75,8 @@ impl Syntax {
             Self::Table(header) => table::cut(text, header.delimiter),
             Self::Matrix(matrix) => matrix.cut(text),
             Self::Pasted => pasted::cut(text, options.wants_fields || options.wants_raw),
-            Self::Answers => lines::end(text, lines::complete(text).trim_ascii_end().len().saturating_sub(1)).min(lines::complete(text).len()),
+            Self::Answers => lines::end(text, lines::complete(text).trim_ascii_end().len().saturating_sub(1))
+                .min(lines::complete(text).len()),
         };
         if is_last { text.len() } else { cut }
     }
@@ -88,7 +92,8 @@ impl Syntax {
             Self::Judge { .. } => {
                 let mut at = 0;
                 while let Some((raw, _)) = judge_text::frame(text, at) {
-                    let shape = judge_text::grid(&text[..raw.end], raw.start, &mut decoder.scanner, &mut decoder.batch.cells);
+                    let shape =
+                        judge_text::grid(&text[..raw.end], raw.start, &mut decoder.scanner, &mut decoder.batch.cells);
                     at = raw.end;
                     decoder.bare(raw, shape, None);
                 }

@@ -44,7 +44,13 @@ enum Split {
 
 /// Splits the record at `start`. `grid_end` may parse a quoted field, given its index and start, and say where it ends.
 #[inline(always)]
-fn split(text: &[u8], start: usize, delimiter: u8, fields: &mut Vec<Field>, mut grid_end: impl FnMut(usize, usize) -> Option<usize>) -> Split {
+fn split(
+    text: &[u8],
+    start: usize,
+    delimiter: u8,
+    fields: &mut Vec<Field>,
+    mut grid_end: impl FnMut(usize, usize) -> Option<usize>,
+) -> Split {
     fields.clear();
     let skip_padding = |at| skip(text, at, |byte| byte == b' ');
     let mut at = start;
@@ -59,7 +65,9 @@ fn split(text: &[u8], start: usize, delimiter: u8, fields: &mut Vec<Field>, mut 
                 let from = closer + 2 * usize::from(byte(text, closer) == b'"');
                 match memchr(b'"', &text[from..]) {
                     Some(found) => closer = from + found,
-                    None if text.len() - first > MAX_QUOTED_LINES && lines::end(text, first) < text.len() => return unclosed(text, start),
+                    None if text.len() - first > MAX_QUOTED_LINES && lines::end(text, first) < text.len() => {
+                        return unclosed(text, start);
+                    }
                     None => return Split::Open(never_closed(start)),
                 }
             }
@@ -70,12 +78,16 @@ fn split(text: &[u8], start: usize, delimiter: u8, fields: &mut Vec<Field>, mut 
                     return unclosed(text, start);
                 } else if is_stray {
                     let end = lines::end(text, at);
-                    return Split::Broken(end, Flaw::invalid(at, format_args!("{} follows a closing quote", excerpt(&text[at..end]))));
+                    return Split::Broken(
+                        end,
+                        Flaw::invalid(at, format_args!("{} follows a closing quote", excerpt(&text[at..end]))),
+                    );
                 }
             }
             fields.push(Field { content: first + 1..closer, has_escapes });
         } else {
-            let from = parsed.unwrap_or_else(|| if byte(text, first) == b'[' { brackets_end(text, first) } else { first });
+            let from =
+                parsed.unwrap_or_else(|| if byte(text, first) == b'[' { brackets_end(text, first) } else { first });
             at = skip(&text[..text.len().min(from + 16)], from, |byte| byte != delimiter && !lines::is_end(byte));
             if at == from + 16 {
                 at = memchr3(delimiter, b'\n', b'\r', &text[at..]).map_or(text.len(), |found| at + found);
@@ -132,7 +144,8 @@ pub(crate) fn cut(text: &[u8], delimiter: u8) -> usize {
     let text = lines::complete(text);
     let Some(first_quote) = memchr(b'"', text) else { return text.len() };
     let tail = text.len().saturating_sub(16 << 10);
-    let mut at = first_seam(&text[tail..], delimiter).map_or_else(|| lines::start(text, first_quote), |seam| tail + seam);
+    let mut at =
+        first_seam(&text[tail..], delimiter).map_or_else(|| lines::start(text, first_quote), |seam| tail + seam);
     let mut fields = Vec::new();
     while at < text.len() {
         match split(text, at, delimiter, &mut fields, |_, _| None) {
@@ -146,7 +159,8 @@ pub(crate) fn cut(text: &[u8], delimiter: u8) -> usize {
 pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
     let (text, delimiter) = (decoder.text, header.delimiter);
     decoder.decimal = decoder.decimal.or((delimiter == b';').then(|| rows::decimal_beside(delimiter)));
-    let ranked = header.names.iter().enumerate().filter_map(|(index, name)| Some((decoder.options.grid_rank(name)?, index)));
+    let ranked =
+        header.names.iter().enumerate().filter_map(|(index, name)| Some((decoder.options.grid_rank(name)?, index)));
     let grid_column = ranked.min().map(|(_, index)| index).filter(|_| decoder.scanner.is_fast());
     let is_plain = header.names.iter().all(|name| !name.is_empty() && !is_bookkeeping(name));
     let (mut fields, mut members, mut unescaper) = (Vec::new(), Vec::new(), Unescaper::new(delimiter));
@@ -154,25 +168,36 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
     while at < text.len() {
         let (start, mut parsed) = (at, None);
         // Tables that were joined with `cat` repeat their header.
-        let repeats_header = text[at] == header.line[0] && text[at..].starts_with(&header.line) && lines::is_end(byte(text, at + header.line.len()));
+        let repeats_header = text[at] == header.line[0]
+            && text[at..].starts_with(&header.line)
+            && lines::is_end(byte(text, at + header.line.len()));
         if repeats_header || rows::is_blank(text, at) || matches!(text[at], b'`' | b'|') && rows::is_comment(text, at) {
             at = lines::next(text, at);
             continue;
         }
-        let found = split(text, start, delimiter, &mut fields, #[inline(always)] |column, at| {
-            if Some(column) != grid_column || byte(text, at) != b'[' || byte(text, at.wrapping_sub(1)) != b'"' {
-                return None;
-            }
-            // Only the scanner's own spelling is sure to have no quotes in it.
-            let (shape, end) = Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells).clean_grid(at)?;
-            parsed = (byte(text, end) == b'"' && byte(text, end + 1) != b'"').then_some((column, Ok(shape)));
-            parsed.as_ref().map(|_| end)
-        });
+        let found = split(
+            text,
+            start,
+            delimiter,
+            &mut fields,
+            #[inline(always)]
+            |column, at| {
+                if Some(column) != grid_column || byte(text, at) != b'[' || byte(text, at.wrapping_sub(1)) != b'"' {
+                    return None;
+                }
+                // Only the scanner's own spelling is sure to have no quotes in it.
+                let (shape, end) = Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells).clean_grid(at)?;
+                parsed = (byte(text, end) == b'"' && byte(text, end + 1) != b'"').then_some((column, Ok(shape)));
+                parsed.as_ref().map(|_| end)
+            },
+        );
         if parsed.is_none() {
             decoder.batch.cells.discard();
         }
         let end = match found {
-            Split::Whole(end) if is_plain && fields.len() == header.names.len() && fields.iter().all(|field| !field.has_escapes) => {
+            Split::Whole(end)
+                if is_plain && fields.len() == header.names.len() && fields.iter().all(|field| !field.has_escapes) =>
+            {
                 members.clear();
                 members.extend(header.names.iter().zip(&fields).map(|(name, field)| Member {
                     name: name.as_slice().into(),
@@ -193,10 +218,21 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
 }
 
 #[inline(never)]
-fn any_record(decoder: &mut Decoder<'_>, header: &Header, raw: Range<usize>, fields: &[Field], parsed: Parsed, unescaper: &mut Unescaper) {
+fn any_record(
+    decoder: &mut Decoder<'_>,
+    header: &Header,
+    raw: Range<usize>,
+    fields: &[Field],
+    parsed: Parsed,
+    unescaper: &mut Unescaper,
+) {
     let values: Vec<_> = fields.iter().map(|field| unescaper.field(decoder.text, field)).collect();
     if let Some(surplus) = values.iter().skip(header.names.len()).find(|value| !value.is_empty()) {
-        let cause = format_args!("{} stands past the header's {} columns; a field with a delimiter in it needs quotes", excerpt(surplus), header.names.len());
+        let cause = format_args!(
+            "{} stands past the header's {} columns; a field with a delimiter in it needs quotes",
+            excerpt(surplus),
+            header.names.len()
+        );
         broken(decoder, header, raw.clone(), fields, Flaw::invalid(raw.start, cause));
         return;
     }
@@ -210,7 +246,11 @@ fn any_record(decoder: &mut Decoder<'_>, header: &Header, raw: Range<usize>, fie
             let extra = members::of_object(value).unwrap_or_default();
             members.extend(extra);
         } else if !value.is_empty() || !name.is_empty() && !is_bookkeeping(name) {
-            let name = if name.is_empty() { format!("column_{}", column + 1).into_bytes().into() } else { name.as_slice().into() };
+            let name = if name.is_empty() {
+                format!("column_{}", column + 1).into_bytes().into()
+            } else {
+                name.as_slice().into()
+            };
             members.push(Member { name, value: Value::Text(unguarded(value)) });
         }
     }
@@ -225,9 +265,11 @@ pub(crate) fn is_bookkeeping(name: &[u8]) -> bool {
 /// Adds a bad record with the fields before its fault, and returns its end.
 fn broken(decoder: &mut Decoder<'_>, header: &Header, raw: Range<usize>, fields: &[Field], flaw: Flaw) -> usize {
     let text = decoder.text;
-    let readable = header.names.iter().zip(fields).filter(|(_, field)| field.content.end <= raw.end && !field.has_escapes);
+    let readable =
+        header.names.iter().zip(fields).filter(|(_, field)| field.content.end <= raw.end && !field.has_escapes);
     let id = readable.filter(|(name, _)| name.eq_ignore_ascii_case(b"id"));
-    let id: Vec<_> = id.map(|(_, field)| Member::new("id", Value::Text(unguarded(&text[field.content.clone()])))).collect();
+    let id: Vec<_> =
+        id.map(|(_, field)| Member::new("id", Value::Text(unguarded(&text[field.content.clone()])))).collect();
     let body = decoder.body(&raw, Err(flaw));
     decoder.entry(&raw, &id, None, body);
     raw.end
@@ -263,11 +305,17 @@ impl Unescaper {
             return text[field.content.clone()].into();
         }
         let reader = self.reader.get_or_insert_with(|| {
-            csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(self.delimiter).from_reader(Cursor::default())
+            csv::ReaderBuilder::new()
+                .has_headers(false)
+                .flexible(true)
+                .delimiter(self.delimiter)
+                .from_reader(Cursor::default())
         });
         text[field.content.start - 1..=field.content.end].clone_into(reader.get_mut().get_mut());
         // Reading from memory cannot fail.
-        let _ = reader.seek_raw(SeekFrom::Start(0), csv::Position::new()).and_then(|()| reader.read_byte_record(&mut self.record));
+        let _ = reader
+            .seek_raw(SeekFrom::Start(0), csv::Position::new())
+            .and_then(|()| reader.read_byte_record(&mut self.record));
         self.record.get(0).unwrap_or_default().to_vec().into()
     }
 }

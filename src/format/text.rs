@@ -40,7 +40,13 @@ pub(crate) struct TextReader {
 }
 
 impl TextReader {
-    pub fn open(engine: &Engine, options: &Arc<ReadOptions>, mut origin: Origin, mut stream: Stream, stop: &Stop<'_>) -> Result<Self> {
+    pub fn open(
+        engine: &Engine,
+        options: &Arc<ReadOptions>,
+        mut origin: Origin,
+        mut stream: Stream,
+        stop: &Stop<'_>,
+    ) -> Result<Self> {
         let layout = loop {
             if stream.buffered().starts_with("\u{feff}".as_bytes()) {
                 stream.discard(3);
@@ -115,7 +121,8 @@ impl TextReader {
                     return Ok(Some(chunk));
                 }
                 if self.cut_out_literal(target, stop)? {
-                    (target, must_read) = (self.large.last().map_or(0, |large| large.stand_in.end) + self.chunk_size, false);
+                    (target, must_read) =
+                        (self.large.last().map_or(0, |large| large.stand_in.end) + self.chunk_size, false);
                     continue;
                 }
                 if target >= self.record_limit() {
@@ -160,8 +167,20 @@ impl TextReader {
         Chunk { origin: Arc::clone(&self.origin), weight, fill: Box::new(fill) }
     }
 
-    fn read_large(&mut self, style: Style, declared: Option<[u64; 2]>, stand_in: std::ops::Range<usize>, stop: &Stop<'_>) -> Result<()> {
-        let reader = LargeReader { engine: &self.engine, name: &self.origin.name, style, declared, wants_raw: self.options.wants_raw };
+    fn read_large(
+        &mut self,
+        style: Style,
+        declared: Option<[u64; 2]>,
+        stand_in: std::ops::Range<usize>,
+        stop: &Stop<'_>,
+    ) -> Result<()> {
+        let reader = LargeReader {
+            engine: &self.engine,
+            name: &self.origin.name,
+            style,
+            declared,
+            wants_raw: self.options.wants_raw,
+        };
         let mut large = reader.read(&mut self.stream, stop)?;
         if let Err(failure) = &mut large.grid {
             failure.offset = stand_in.start;
@@ -180,7 +199,10 @@ impl TextReader {
             }
             Syntax::Judge { found, .. } => {
                 let start = judge_text::skip_filler(text, 0);
-                let Some(declared) = judge_text::counts(lines::complete(text), start.min(lines::complete(text).len())) else { return Ok(None) };
+                let Some(declared) = judge_text::counts(lines::complete(text), start.min(lines::complete(text).len()))
+                else {
+                    return Ok(None);
+                };
                 *found += 1;
                 (start, lines::next(text, start), Dialect::JUDGE, Some(declared))
             }
@@ -214,7 +236,9 @@ impl TextReader {
         let text = &self.stream.buffered()[..size];
         let has_literals = matches!(self.syntax, Syntax::Json(_) | Syntax::Table(_) | Syntax::Pasted);
         let after_stand_ins = |&start: &usize| self.large.last().is_none_or(|large| start >= large.stand_in.end);
-        let Some(start) = large::open_literal(text, self.engine.grain.large_record / 2).filter(|start| has_literals && after_stand_ins(start)) else {
+        let Some(start) = large::open_literal(text, self.engine.grain.large_record / 2)
+            .filter(|start| has_literals && after_stand_ins(start))
+        else {
             return Ok(false);
         };
         let mut lead = text[..start].to_vec();
@@ -235,7 +259,9 @@ impl TextReader {
         self.stream.discard(start);
         let mut raw = self.options.wants_raw.then(Spool::new).transpose()?;
         let line_end = |text: &[u8]| Some(lines::end(text, 0)).filter(|&end| end < text.len());
-        large::skip_until(&mut self.stream, stop, line_end, |text| raw.as_mut().map_or(Ok(()), |raw| raw.append(text)))?;
+        large::skip_until(&mut self.stream, stop, line_end, |text| {
+            raw.as_mut().map_or(Ok(()), |raw| raw.append(text))
+        })?;
         if let Syntax::Json(place @ (Place::InList | Place::AfterItem)) = &mut self.syntax {
             *place = Place::Unsure;
         }
@@ -245,7 +271,8 @@ impl TextReader {
             units::size(self.record_limit() as u128)
         ));
         let lines = self.large.drain(..).map(|large| large.lines).sum();
-        let (grid, raw) = (Err(Failure { offset: start, lines_on: 0, error }), raw.map(|spool| (spool.file, 0..spool.len)));
+        let (grid, raw) =
+            (Err(Failure { offset: start, lines_on: 0, error }), raw.map(|spool| (spool.file, 0..spool.len)));
         self.large.push(Large { stand_in: start..start + 1, lines, grid, raw });
         Ok(self.lone_large(lead, start))
     }
@@ -254,7 +281,8 @@ impl TextReader {
     fn miscount(&mut self) -> Option<Chunk> {
         let Syntax::Judge { declared, found } = &mut self.syntax else { return None };
         let (declared, found) = (declared.take().filter(|declared| declared != found)?, *found);
-        let message = format!("the first line declares {}, but the file ends after {found}", counted(declared, "dungeon"));
+        let message =
+            format!("the first line declares {}, but the file ends after {found}", counted(declared, "dungeon"));
         Some(self.with_pending(0, move |batch| {
             if found > declared {
                 batch.warnings.push(message);

@@ -79,7 +79,13 @@ impl FromStr for Family {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let unknown = || Error::usage(format_args!("no family is called {}; there are {}", excerpt(name), Self::ALL.map(Self::name).join(", ")));
+        let unknown = || {
+            Error::usage(format_args!(
+                "no family is called {}; there are {}",
+                excerpt(name),
+                Self::ALL.map(Self::name).join(", ")
+            ))
+        };
         Self::ALL.into_iter().find(|family| family.name() == name).ok_or_else(unknown)
     }
 }

@@ -48,7 +48,12 @@ impl Generator {
     /// Ready for the dungeons before `end`.
     pub fn new(engine: &Engine, recipe: &Recipe, end: u64) -> Result<Arc<Self>> {
         recipe.check()?;
-        let mut generator = Self { recipe: recipe.clone(), engine: engine.clone(), search_engine: search::engine_for(engine), redraws: HashMap::new() };
+        let mut generator = Self {
+            recipe: recipe.clone(),
+            engine: engine.clone(),
+            search_engine: search::engine_for(engine),
+            redraws: HashMap::new(),
+        };
         if recipe.distinct {
             generator.redraws = generator.find_redraws(end)?;
         }
@@ -57,7 +62,12 @@ impl Generator {
 
     /// The same dungeons, made on another engine.
     pub fn on(&self, engine: &Engine) -> Arc<Self> {
-        Arc::new(Self { recipe: self.recipe.clone(), engine: engine.clone(), search_engine: search::engine_for(engine), redraws: self.redraws.clone() })
+        Arc::new(Self {
+            recipe: self.recipe.clone(),
+            engine: engine.clone(),
+            search_engine: search::engine_for(engine),
+            redraws: self.redraws.clone(),
+        })
     }
 
     pub fn feed(self: &Arc<Self>, indices: Range<u64>) -> impl Feed + use<> {
@@ -69,7 +79,10 @@ impl Generator {
     pub fn grid(&self, index: u64) -> Result<Grid> {
         let (mut batch, origin) = (Batch::default(), Origin::default());
         self.fill([self.chosen_key(index)].into_iter(), &mut batch)?;
-        batch.records(&origin).next().map_or_else(|| Ok(Grid::default()), |record| record.dungeon()?.source().to_grid(&self.engine))
+        batch
+            .records(&origin)
+            .next()
+            .map_or_else(|| Ok(Grid::default()), |record| record.dungeon()?.source().to_grid(&self.engine))
     }
 
     /// Dungeon `index` of a recipe with no goal.
@@ -89,12 +102,18 @@ impl Generator {
     fn terrain_of(&self, key: Key, last: &mut Option<(Shape, (i64, i64))>) -> Terrain {
         let Recipe { family, min, max, .. } = self.recipe;
         let shape = self.recipe.shape(key.child(0));
-        let (_, range) = *last.insert(last.filter(|(known, _)| *known == shape).unwrap_or_else(|| (shape, family.range(shape, min, max))));
+        let (_, range) = *last.insert(
+            last.filter(|(known, _)| *known == shape).unwrap_or_else(|| (shape, family.range(shape, min, max))),
+        );
         Terrain::new(key.child(1), shape, range, family == Family::Planted, self.engine.kernel)
     }
 
     fn blocks(&self, indices: Range<u64>) -> impl Iterator<Item = Range<u64>> + Send + use<> {
-        let cost = self.recipe.largest().cells().saturating_add(16).saturating_mul(if self.recipe.has_goal() { COST_OF_A_GOAL } else { 1 });
+        let cost = self.recipe.largest().cells().saturating_add(16).saturating_mul(if self.recipe.has_goal() {
+            COST_OF_A_GOAL
+        } else {
+            1
+        });
         let size = (self.engine.grain.chunk as u64 / 6 / cost).max(1);
         indices.clone().step_by(size as usize).map(move |start| start..indices.end.min(start.saturating_add(size)))
     }
@@ -134,7 +153,9 @@ impl Generator {
             let Recipe { family, min, max, .. } = self.recipe;
             Error::usage(format_args!(
                 "--distinct cannot give {}: at size {}, {family} with cells from {min} to {max}{} {found}; allow more rooms or a wider range",
-                counted(end, "dungeon"), self.recipe.size(), self.recipe.goal()
+                counted(end, "dungeon"),
+                self.recipe.size(),
+                self.recipe.goal()
             ))
         };
         if let Some(most) = self.possible_dungeons().filter(|&most| most < end) {
@@ -166,7 +187,8 @@ impl Generator {
     /// A bound on the number of different dungeons, if it is small enough to matter.
     fn possible_dungeons(&self) -> Option<u64> {
         let Recipe { family, min, max, .. } = self.recipe;
-        let shapes = self.recipe.rows.clone().flat_map(|rows| self.recipe.cols.clone().map(move |cols| Shape::new(rows, cols)));
+        let shapes =
+            self.recipe.rows.clone().flat_map(|rows| self.recipe.cols.clone().map(move |cols| Shape::new(rows, cols)));
         shapes.enumerate().try_fold(0u64, |sum, (index, shape)| {
             let (low, high) = if self.recipe.has_goal() { (min, max) } else { family.range(shape, min, max) };
             let count = high.abs_diff(low).checked_add(1)?.checked_pow(shape.cells().try_into().ok()?)?;
@@ -204,7 +226,9 @@ pub fn shard(count: u64, (part, parts): (u64, u64)) -> Range<u64> {
 /// Reads `K/N`.
 pub fn parse_shard(text: &str) -> Result<(u64, u64)> {
     let parsed = text.split_once('/').and_then(|(part, parts)| Some((part.parse().ok()?, parts.parse().ok()?)));
-    parsed.filter(|&(part, parts)| (1..=parts).contains(&part)).ok_or_else(|| Error::usage("a shard is K/N, with K from 1 to N"))
+    parsed
+        .filter(|&(part, parts)| (1..=parts).contains(&part))
+        .ok_or_else(|| Error::usage("a shard is K/N, with K from 1 to N"))
 }
 
 /// A seed for a run that was given none. It stays under 2^53, so that any program can hold it exactly.

@@ -9,7 +9,8 @@ fn row_list<T: ToString>(row: impl Iterator<Item = T>) -> String {
 }
 
 pub(crate) fn question(grid: &View<'_>) -> String {
-    let rows: Vec<_> = (0..grid.shape.rows).map(|row| row_list((0..grid.shape.cols).map(|col| grid.get(row, col)))).collect();
+    let rows: Vec<_> =
+        (0..grid.shape.rows).map(|row| row_list((0..grid.shape.cols).map(|col| grid.get(row, col)))).collect();
     format!(
         "A knight enters the top-left room of this {} dungeon and must reach the bottom-right room, moving only right or down. \
          Each room, the first and last too, adds its number to his health. If his health is ever 0 or below, he dies.\n\n[{}]\n\n\
@@ -21,7 +22,8 @@ pub(crate) fn question(grid: &View<'_>) -> String {
 
 pub(crate) fn solution(grid: &View<'_>, table: &Table, route: &Route, answer: i64) -> String {
     let needs = table.to_rows();
-    let rows = needs.iter().enumerate().rev().map(|(row, needs)| format!("Row {}: {}\n", row + 1, row_list(needs.iter())));
+    let rows =
+        needs.iter().enumerate().rev().map(|(row, needs)| format!("Row {}: {}\n", row + 1, row_list(needs.iter())));
     let healths = route.rooms().scan(i128::from(answer), |health, (row, col)| {
         *health += i128::from(grid.get(row, col));
         Some(*health)

@@ -54,7 +54,18 @@ impl Recipe {
     /// Balanced 8x8 dungeons with cells within 1000 of 0.
     pub fn new(seed: u64) -> Self {
         let (family, defeats) = (Family::default(), Vec::new());
-        Self { seed, rows: 8..=8, cols: 8..=8, min: -1000, max: 1000, family, tier: None, defeats, unique_route: false, distinct: false }
+        Self {
+            seed,
+            rows: 8..=8,
+            cols: 8..=8,
+            min: -1000,
+            max: 1000,
+            family,
+            tier: None,
+            defeats,
+            unique_route: false,
+            distinct: false,
+        }
     }
 
     pub(crate) fn sized(self, shape: Shape) -> Self {
@@ -70,7 +81,9 @@ impl Recipe {
     }
 
     pub(crate) fn shape(&self, key: Key) -> Shape {
-        let side = |range: &RangeInclusive<usize>, key: Key| range.start() + key.up_to((range.end() - range.start()) as u64) as usize;
+        let side = |range: &RangeInclusive<usize>, key: Key| {
+            range.start() + key.up_to((range.end() - range.start()) as u64) as usize
+        };
         Shape::new(side(&self.rows, key.child(0)), side(&self.cols, key.child(1)))
     }
 
@@ -94,7 +107,11 @@ impl Recipe {
     pub(crate) fn options(&self) -> String {
         let Self { seed, min, max, family, .. } = self;
         let distinct = if self.distinct { " --distinct" } else { "" };
-        format!("--size {} --seed {seed} --family {family} --min {min} --max {max}{}{distinct}", self.size(), self.goal())
+        format!(
+            "--size {} --seed {seed} --family {family} --min {min} --max {max}{}{distinct}",
+            self.size(),
+            self.goal()
+        )
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -116,7 +133,9 @@ impl Recipe {
             refuse("this goal is impossible: with one room, or with no losses, every dungeon is trivial")
         } else if self.tier > Some(Tier::Easy) && is_line {
             refuse("this goal is impossible: one row or column has one route, which the greedy method always finds")
-        } else if let Some((tier, method)) = Tier::LADDER.iter().find(|(tier, method)| self.tier == Some(*tier) && self.defeats.contains(method)) {
+        } else if let Some((tier, method)) =
+            Tier::LADDER.iter().find(|(tier, method)| self.tier == Some(*tier) && self.defeats.contains(method))
+        {
             refuse(&format!("this goal is impossible: a dungeon is {tier} only if {method} gets it right"))
         } else {
             Ok(())
@@ -126,7 +145,11 @@ impl Recipe {
 
 /// Reads `8x8`, `3-12x3-12`, or `8` for a square.
 pub fn parse_size(text: &str) -> Result<[RangeInclusive<usize>; 2]> {
-    let count = |text: &str| crate::number::parse(text.replace('_', "").as_bytes(), Default::default()).ok().and_then(|count| usize::try_from(count).ok());
+    let count = |text: &str| {
+        crate::number::parse(text.replace('_', "").as_bytes(), Default::default())
+            .ok()
+            .and_then(|count| usize::try_from(count).ok())
+    };
     let side = |text: &str| {
         let (low, high) = text.split_once('-').unwrap_or((text, text));
         Some(count(low)?..=count(high)?)

@@ -51,9 +51,20 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(recipe: &'a Recipe, engine: &'a Engine) -> Self {
-        let ladder = Tier::LADDER.iter().filter(|(tier, _)| Some(*tier) <= recipe.tier).map(|&(tier, method)| (method, Some(tier) == recipe.tier));
+        let ladder = Tier::LADDER
+            .iter()
+            .filter(|(tier, _)| Some(*tier) <= recipe.tier)
+            .map(|&(tier, method)| (method, Some(tier) == recipe.tier));
         let methods = ladder.chain(recipe.defeats.iter().map(|&mistake| (mistake, false))).collect();
-        Self { recipe, solver: Solver::new(engine), methods, shape: Shape::default(), cells: Vec::new(), route: Vec::new(), undo: Vec::new() }
+        Self {
+            recipe,
+            solver: Solver::new(engine),
+            methods,
+            shape: Shape::default(),
+            cells: Vec::new(),
+            route: Vec::new(),
+            undo: Vec::new(),
+        }
     }
 
     pub fn find(&mut self, key: Key) -> Result<View<'_>> {
@@ -72,7 +83,8 @@ impl<'a> Search<'a> {
                 if distance <= best {
                     best = distance;
                     self.route.clear();
-                    self.route.extend(self.solver.last_trail().route.rooms().map(|(row, col)| row * self.shape.cols + col));
+                    self.route
+                        .extend(self.solver.last_trail().route.rooms().map(|(row, col)| row * self.shape.cols + col));
                 } else {
                     self.undo.iter().rev().for_each(|&(room, cell)| self.cells[room] = cell);
                 }
@@ -98,7 +110,13 @@ impl<'a> Search<'a> {
         self.shape = self.recipe.shape(dice.key());
         let keeps_family = attempt < 2 || attempt.is_multiple_of(2);
         let range = if keeps_family { family.range(self.shape, min, max) } else { (min, dice.between(min, max)) };
-        let terrain = Terrain::new(dice.key(), self.shape, range, family == Family::Planted && attempt == 0, self.solver.engine.kernel);
+        let terrain = Terrain::new(
+            dice.key(),
+            self.shape,
+            range,
+            family == Family::Planted && attempt == 0,
+            self.solver.engine.kernel,
+        );
         let mut cells = Cells::default();
         terrain.load(&self.shape.whole(), &mut cells)?;
         self.cells.clear();
@@ -143,7 +161,11 @@ impl<'a> Search<'a> {
             }
             3 | 4 => {
                 let (row, col) = (self.route[one] / cols, self.route[one] % cols);
-                let (row, col) = if dice.below(2) == 0 { (row + 1, col.saturating_sub(1)) } else { (row.saturating_sub(1), col + 1) };
+                let (row, col) = if dice.below(2) == 0 {
+                    (row + 1, col.saturating_sub(1))
+                } else {
+                    (row.saturating_sub(1), col + 1)
+                };
                 self.shift(row.min(rows - 1) * cols + col.min(cols - 1), raises, dice);
             }
             5 => (early..=late).for_each(|step| self.shift_some(self.route[step], raises, dice)),
@@ -170,7 +192,8 @@ impl<'a> Search<'a> {
     fn shift(&mut self, room: usize, raises: bool, dice: &mut Dice) {
         let cell = self.cells[room];
         self.undo.push((room, cell));
-        self.cells[room] = if raises { dice.between(cell, self.recipe.max) } else { dice.between(self.recipe.min, cell) };
+        self.cells[room] =
+            if raises { dice.between(cell, self.recipe.max) } else { dice.between(self.recipe.min, cell) };
     }
 
     fn shift_some(&mut self, room: usize, raises: bool, dice: &mut Dice) {

@@ -70,11 +70,21 @@ impl Noise {
                 // The high half of `bits * count`, in 32-bit steps.
                 let count = count as u32;
                 let value = |bits: u32| ((bits >> 16) * count + (((bits & 0xffff) * count) >> 16)) >> 16;
-                draw(columns, out, #[inline(always)] |column| self.low.wrapping_add(value(key.cell(column)).into()));
+                draw(
+                    columns,
+                    out,
+                    #[inline(always)]
+                    |column| self.low.wrapping_add(value(key.cell(column)).into()),
+                );
             } else if self.span < u32::MAX.into() {
                 let second = key.child(0);
                 let value = |high: u32, low: u32| (u64::from(high) * count + ((u64::from(low) * count) >> 32)) >> 32;
-                draw(columns, out, #[inline(always)] |column| self.low.wrapping_add_unsigned(value(key.cell(column), second.cell(column))));
+                draw(
+                    columns,
+                    out,
+                    #[inline(always)]
+                    |column| self.low.wrapping_add_unsigned(value(key.cell(column), second.cell(column))),
+                );
             } else {
                 draw(columns, out, |column| self.low.wrapping_add_unsigned(key.child(column.into()).up_to(self.span)));
             }
@@ -100,7 +110,8 @@ fn draw<T: Cell>(columns: &[[u32; BLOCK]], out: &mut [[T; BLOCK]], cell: impl Fn
 impl Terrain {
     pub fn new(key: Key, shape: Shape, (low, high): (i64, i64), is_planted: bool, kernel: Kernel) -> Self {
         let middle = low.midpoint(if low < 0 { high.min(0) } else { high });
-        let planted = is_planted.then(|| Planted { lifts: Noise::new(key.child(1), 0, high.saturating_sub(middle)), route: key.child(2) });
+        let planted = is_planted
+            .then(|| Planted { lifts: Noise::new(key.child(1), 0, high.saturating_sub(middle)), route: key.child(2) });
         let cells = Noise::new(key.child(0), low, if is_planted { middle } else { high });
         Self { shape, width: Width::of_range(low, high), kernel, cells, planted }
     }

@@ -22,7 +22,8 @@ impl Aligner {
         if self.widths.is_empty() {
             let is_sure = |column: usize| !is_bookkeeping(names[column].as_bytes()) && !layout.schema.has_no_id;
             let is_shown = |column: usize| is_sure(column) || rows.iter().any(|row| !row[column].is_empty());
-            let header = (0..names.len()).map(|column| if is_shown(column) { names[column].as_str() } else { "" }).collect();
+            let header =
+                (0..names.len()).map(|column| if is_shown(column) { names[column].as_str() } else { "" }).collect();
             rows.insert(0, header);
             self.widths = vec![0; names.len()];
         }
@@ -31,9 +32,15 @@ impl Aligner {
         }
         let mut out = String::new();
         for row in rows {
-            for ((cell, &width), (_, kind)) in row.iter().zip(&self.widths).zip(&layout.columns).filter(|((_, width), _)| **width > 0) {
+            for ((cell, &width), (_, kind)) in
+                row.iter().zip(&self.widths).zip(&layout.columns).filter(|((_, width), _)| **width > 0)
+            {
                 let padding = " ".repeat(width.saturating_sub(cell.width()));
-                out.extend(if matches!(kind, Kind::Int | Kind::Float) { [&padding, *cell, "  "] } else { [*cell, &padding, "  "] });
+                out.extend(if matches!(kind, Kind::Int | Kind::Float) {
+                    [&padding, *cell, "  "]
+                } else {
+                    [*cell, &padding, "  "]
+                });
             }
             out.truncate(out.trim_end_matches(' ').len());
             out.push('\n');

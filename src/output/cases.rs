@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::cleanup::{self, Guard};
 use super::target::{TEMPORARY_PREFIX, folder_of, follow_links, sync_folder};
+use crate::cleanup::{self, Guard};
 use crate::error::{At, Error, Result};
 use crate::format::input::shown;
 
@@ -24,12 +24,18 @@ pub(super) struct CaseFolder {
 impl CaseFolder {
     pub fn create(path: &Path) -> Result<Self> {
         let path = follow_links(&path.components().collect::<PathBuf>())?.0;
-        let is_case = |name: &str| name.rsplit_once('.').is_some_and(|(stem, extension)| stem.parse::<u64>().is_ok() && ["in", "ans"].contains(&extension));
+        let is_case = |name: &str| {
+            name.rsplit_once('.')
+                .is_some_and(|(stem, extension)| stem.parse::<u64>().is_ok() && ["in", "ans"].contains(&extension))
+        };
         if path.exists() {
             for entry in fs::read_dir(&path).at(shown(&path))? {
                 let name = entry?.file_name();
                 if !is_case(&name.to_string_lossy()) {
-                    let cause = format_args!("the folder holds other files than numbered cases, such as {}; name a new one", shown(name.as_ref()));
+                    let cause = format_args!(
+                        "the folder holds other files than numbered cases, such as {}; name a new one",
+                        shown(name.as_ref())
+                    );
                     return Err(Error::usage(cause).at(shown(&path)));
                 }
             }

@@ -89,7 +89,11 @@ impl Layout {
     /// The first record of the run gives the carried columns and the type of the id.
     pub fn new(format: Format, schema: Schema, shows_file: bool, first: Option<Record<'_>>) -> Self {
         let is_number = |id| Kind::of(id) == Some(Kind::Int);
-        let id = if first.and_then(|first| first.own_id()).is_none_or(is_number) && !shows_file { Kind::Int } else { Kind::Text };
+        let id = if first.and_then(|first| first.own_id()).is_none_or(is_number) && !shows_file {
+            Kind::Int
+        } else {
+            Kind::Text
+        };
         let mut columns = Vec::from_iter((!schema.has_no_id).then(|| ("id".to_owned(), id)));
         let named = |column: &Column| (column.name.to_owned(), column.kind);
         columns.extend(shows_file.then_some(&FILE).into_iter().chain(&schema.columns).map(named));
@@ -113,13 +117,20 @@ impl Layout {
     }
 
     /// The name under which a field is carried, if it is: `input_NAME` where its own is taken.
-    pub fn carried_name<'a>(&self, record: &Record<'_>, name: &'a [u8], value: Value<'_>) -> Option<std::borrow::Cow<'a, [u8]>> {
-        let is_the_grid = value == Value::Grid || name.eq_ignore_ascii_case(b"cells") && record.fields().all(|(_, value)| value != Value::Grid);
+    pub fn carried_name<'a>(
+        &self,
+        record: &Record<'_>,
+        name: &'a [u8],
+        value: Value<'_>,
+    ) -> Option<std::borrow::Cow<'a, [u8]>> {
+        let is_the_grid = value == Value::Grid
+            || name.eq_ignore_ascii_case(b"cells") && record.fields().all(|(_, value)| value != Value::Grid);
         if self.schema.writes_grid && is_the_grid {
             return None;
         }
         let is_own = |column: &Column| column.name.as_bytes() == name;
-        if !self.schema.columns.iter().chain(&[EXTRA, LINE, ERROR]).chain(self.shows_file.then_some(&FILE)).any(is_own) {
+        if !self.schema.columns.iter().chain(&[EXTRA, LINE, ERROR]).chain(self.shows_file.then_some(&FILE)).any(is_own)
+        {
             return Some(name.into());
         }
         let mut renamed = [b"input_", name].concat();

@@ -98,9 +98,24 @@ pub(crate) struct Encoder<'a> {
 impl<'a> Encoder<'a> {
     pub fn new(layout: &'a Layout, engine: &'a Engine, mut out: Vec<u8>, follows_rows: bool) -> Self {
         out.clear();
-        let columns = layout.columns.iter().filter(|_| layout.format == Format::Parquet).map(|(_, kind)| Values::new(*kind)).collect();
+        let columns = layout
+            .columns
+            .iter()
+            .filter(|_| layout.format == Format::Parquet)
+            .map(|(_, kind)| Values::new(*kind))
+            .collect();
         let encoded = Encoded { columns, ..Encoded::default() };
-        Self { layout, engine, format: layout.format, out, encoded, column: 0, extra: Vec::new(), follows_rows, unfit: None }
+        Self {
+            layout,
+            engine,
+            format: layout.format,
+            out,
+            encoded,
+            column: 0,
+            extra: Vec::new(),
+            follows_rows,
+            unfit: None,
+        }
     }
 
     pub fn finish(mut self, compression: Compression) -> Result<Encoded> {
@@ -169,7 +184,9 @@ impl<'a> Encoder<'a> {
     /// Adds the record's own fields.
     pub fn carry(&mut self, record: &Record<'_>) {
         let layout = self.layout;
-        let fields = record.fields().filter_map(|(name, value)| Some((layout.carried_name(record, name, value)?, Item::of(value, record)?)));
+        let fields = record
+            .fields()
+            .filter_map(|(name, value)| Some((layout.carried_name(record, name, value)?, Item::of(value, record)?)));
         if self.is_json() {
             return fields.for_each(|(name, item)| self.member(&name, item));
         }
@@ -206,10 +223,17 @@ impl<'a> Encoder<'a> {
     }
 
     /// Writes a dungeon in a format that holds only grids. `answer` is asked for only if the format has a place for it.
-    pub fn dungeon(&mut self, record: &Record<'_>, dungeon: Dungeon<'_>, answer: impl FnOnce() -> Result<i64>) -> Result<()> {
+    pub fn dungeon(
+        &mut self,
+        record: &Record<'_>,
+        dungeon: Dungeon<'_>,
+        answer: impl FnOnce() -> Result<i64>,
+    ) -> Result<()> {
         let shape = dungeon.shape();
         match self.format {
-            Format::Matrix if shape.is_empty() => return Err(Error::usage("a matrix cannot hold a dungeon with no rooms").at(record.place())),
+            Format::Matrix if shape.is_empty() => {
+                return Err(Error::usage("a matrix cannot hold a dungeon with no rooms").at(record.place()));
+            }
             Format::Matrix => {
                 self.out.extend((record.position > 1 || record.index > 0).then_some(b'\n'));
                 self.grid(dungeon, GridStyle::Lines(b','));
@@ -289,7 +313,9 @@ impl<'a> Encoder<'a> {
         match item {
             Item::Float(value) => self.out.extend(serde_json::Value::from(value).to_string().bytes()),
             Item::Bool(value) => self.out.extend_from_slice(if value { b"true" } else { b"false" }),
-            Item::Names(names) => list(&mut self.out, names.iter(), |name, out| spell::json_string(name.as_bytes(), out)),
+            Item::Names(names) => {
+                list(&mut self.out, names.iter(), |name, out| spell::json_string(name.as_bytes(), out))
+            }
             Item::Grid(dungeon) => self.grid(dungeon, GridStyle::Nested),
             Item::Table(table) => list(&mut self.out, 0..table.shape().rows, |row, out| {
                 list(out, (0..).map_while(|col| table.get(row, col)), |need, out| match i64::try_from(need) {
@@ -310,7 +336,10 @@ impl<'a> Encoder<'a> {
 
     fn add_extra(&mut self, name: &[u8], item: Item<'_>) {
         if matches!(item, Item::Grid(Dungeon::Large(_))) {
-            let cause = format_args!("a large grid under `{}` has no column, since the first record has no such field; write JSON Lines", Printable(&utf8(name)));
+            let cause = format_args!(
+                "a large grid under `{}` has no column, since the first record has no such field; write JSON Lines",
+                Printable(&utf8(name))
+            );
             self.unfit.get_or_insert(Error::usage(cause));
             return;
         }
@@ -369,7 +398,9 @@ impl<'a> Encoder<'a> {
         match (text, item, self.format) {
             (Some(text), _, Format::Table) => self.out.extend(Printable(&utf8(&text)).to_string().bytes()),
             (Some(text), ..) => spell::guarded(&text, &mut self.out),
-            (_, Item::Grid(Dungeon::Large(source)), Format::Table) => self.out.extend(format!("({} rooms)", source.shape()).bytes()),
+            (_, Item::Grid(Dungeon::Large(source)), Format::Table) => {
+                self.out.extend(format!("({} rooms)", source.shape()).bytes())
+            }
             (_, Item::Json(json), Format::Table) => self.out.extend(Printable(&utf8(json)).to_string().bytes()),
             (_, Item::Grid(_) | Item::Table(_), Format::Csv) => {
                 self.out.push(b'"');

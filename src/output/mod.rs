@@ -15,9 +15,10 @@ use std::path::Path;
 
 pub(crate) use columns::{COLS, Column, GRID, Kind, Layout, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column};
 pub(crate) use encoder::{Encoded, Encoder, Item};
-pub(crate) use sink::Sink;
 pub(crate) use report::Report;
-pub(crate) use target::{TEMPORARY_PREFIX, Target};
+pub(crate) use sink::Sink;
+pub(crate) use spell::GridStyle;
+pub(crate) use target::{TEMPORARY_PREFIX, Target, same_place};
 
 use crate::format::input::format_extension;
 

@@ -52,7 +52,8 @@ impl Stack {
 
     fn keep(&mut self, source: &dyn Source, engine: &Engine) -> Result<()> {
         let mut buffer = Cells::default();
-        stretches(source.shape(), engine.grain.chunk).try_for_each(|part| source.fetch(&part, &mut buffer)?.runs().try_for_each(|run| self.store.push(run)))
+        stretches(source.shape(), engine.grain.chunk)
+            .try_for_each(|part| source.fetch(&part, &mut buffer)?.runs().try_for_each(|run| self.store.push(run)))
     }
 
     /// The header, and all the cells as one grid. One dungeon has two dimensions, any other number three.

@@ -62,13 +62,22 @@ impl Values {
             (Kind::Names, Item::Names(names)) => self.names(names),
             (Kind::Grid, Item::Grid(dungeon)) => {
                 let shape = dungeon.shape();
-                engine.afford(u128::from(shape.cells()) * BYTES_PER_CELL, format_args!("a Parquet row of {shape} cells"))?;
-                dungeon.source().fetch(&shape.whole(), &mut Cells::default())?.runs().for_each(|run| run.widen_into(&mut self.numbers));
+                engine.afford(
+                    u128::from(shape.cells()) * BYTES_PER_CELL,
+                    format_args!("a Parquet row of {shape} cells"),
+                )?;
+                dungeon
+                    .source()
+                    .fetch(&shape.whole(), &mut Cells::default())?
+                    .runs()
+                    .for_each(|run| run.widen_into(&mut self.numbers));
                 self.grid_levels(shape);
             }
             (Kind::Grid, Item::Table(table)) => {
                 let needs = table.to_rows().into_iter().flatten().map(i64::try_from).collect::<Result<Vec<_>, _>>();
-                self.numbers.extend(needs.map_err(|_| Error::limit("Parquet cannot hold a need past 64 bits; write JSON Lines"))?);
+                self.numbers.extend(
+                    needs.map_err(|_| Error::limit("Parquet cannot hold a need past 64 bits; write JSON Lines"))?,
+                );
                 self.grid_levels(table.shape());
             }
             (_, Item::Json(json)) if self.json(json).is_some() => {}
@@ -87,7 +96,11 @@ impl Values {
             Kind::Bool => self.number(serde_json::from_slice::<bool>(json).ok()?.into()),
             Kind::Float => {
                 let is_long_integer = json.len() > 15 && !json.iter().any(|byte| b".eE".contains(byte));
-                let value = std::str::from_utf8(json).ok()?.parse::<f64>().ok().filter(|value| value.is_finite() && !is_long_integer)?;
+                let value = std::str::from_utf8(json)
+                    .ok()?
+                    .parse::<f64>()
+                    .ok()
+                    .filter(|value| value.is_finite() && !is_long_integer)?;
                 self.number(value.to_bits() as i64);
             }
             Kind::Text => self.string(&Value::Json(json).string()?, 0),
@@ -139,7 +152,8 @@ impl Values {
     /// Moves the row at `from` (its level, number and text offsets) to the end of `to`. Returns its bytes.
     fn move_row(&self, from: &mut [usize; 3], to: &mut Self) -> usize {
         let [level, number, text] = *from;
-        let levels = level..level + 1 + self.repetitions[level + 1..].iter().take_while(|&&repetition| repetition > 0).count();
+        let levels =
+            level..level + 1 + self.repetitions[level + 1..].iter().take_while(|&&repetition| repetition > 0).count();
         let count = self.definitions[levels.clone()].iter().filter(|&&level| level == full_level(self.kind)).count();
         let numbers = &self.numbers[number..number + count];
         let len = if matches!(self.kind, Kind::Text | Kind::Names) { numbers.iter().sum::<i64>() as usize } else { 0 };
@@ -157,8 +171,12 @@ impl Values {
         let numbers = self.numbers.iter().copied();
         match writer {
             ColumnWriter::Int64ColumnWriter(writer) => writer.write_batch(&self.numbers, definitions, repetitions),
-            ColumnWriter::BoolColumnWriter(writer) => writer.write_batch(&Vec::from_iter(numbers.map(|number| number != 0)), definitions, None),
-            ColumnWriter::DoubleColumnWriter(writer) => writer.write_batch(&Vec::from_iter(numbers.map(|bits| f64::from_bits(bits as u64))), definitions, None),
+            ColumnWriter::BoolColumnWriter(writer) => {
+                writer.write_batch(&Vec::from_iter(numbers.map(|number| number != 0)), definitions, None)
+            }
+            ColumnWriter::DoubleColumnWriter(writer) => {
+                writer.write_batch(&Vec::from_iter(numbers.map(|bits| f64::from_bits(bits as u64))), definitions, None)
+            }
             ColumnWriter::ByteArrayColumnWriter(writer) => {
                 let (text, mut end) = (ByteArray::from(std::mem::take(&mut self.text)), 0);
                 let strings = numbers.map(|len| {
@@ -178,8 +196,11 @@ impl Values {
 
 fn column_type(name: &str, kind: Kind) -> Result<Arc<Type>> {
     let list = |name: &str, item: Arc<Type>| {
-        let repeated = Type::group_type_builder("list").with_repetition(Repetition::REPEATED).with_fields(vec![item]).build()?;
-        let list = Type::group_type_builder(name).with_repetition(Repetition::OPTIONAL).with_logical_type(Some(LogicalType::List));
+        let repeated =
+            Type::group_type_builder("list").with_repetition(Repetition::REPEATED).with_fields(vec![item]).build()?;
+        let list = Type::group_type_builder(name)
+            .with_repetition(Repetition::OPTIONAL)
+            .with_logical_type(Some(LogicalType::List));
         Ok(Arc::new(list.with_fields(vec![Arc::new(repeated)]).build()?))
     };
     let physical = match kind {
@@ -191,7 +212,12 @@ fn column_type(name: &str, kind: Kind) -> Result<Arc<Type>> {
         Kind::Text => Physical::BYTE_ARRAY,
     };
     let logical = (kind == Kind::Text).then_some(LogicalType::String);
-    Ok(Arc::new(Type::primitive_type_builder(name, physical).with_repetition(Repetition::OPTIONAL).with_logical_type(logical).build()?))
+    Ok(Arc::new(
+        Type::primitive_type_builder(name, physical)
+            .with_repetition(Repetition::OPTIONAL)
+            .with_logical_type(logical)
+            .build()?,
+    ))
 }
 
 pub(super) struct ParquetWriter {

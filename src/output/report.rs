@@ -23,7 +23,9 @@ impl<'a> Report<'a> {
 
     /// The first column must have a value; any other may be left out.
     pub fn row(&mut self, row: &[(Column, Item<'_>)]) -> Result<()> {
-        let layout = self.layout.get_or_insert_with(|| layout_of(self.sink.format, row.iter().map(|(column, _)| *column).collect()));
+        let layout = self
+            .layout
+            .get_or_insert_with(|| layout_of(self.sink.format, row.iter().map(|(column, _)| *column).collect()));
         let mut encoder = Encoder::new(layout, self.engine, Vec::new(), self.sink.rows > 0);
         encoder.begin_with(row[0].0.name, row[0].1);
         row[1..].iter().for_each(|(column, item)| encoder.put(column, *item));

@@ -47,13 +47,26 @@ impl Sink {
         if compression != Compression::None && matches!(format, Format::Parquet | Format::Table | Format::Cases) {
             return Err(Error::usage("this format cannot be put in gzip or zstd; Parquet compresses itself"));
         }
-        let state = if format == Format::Cases { State::Cases(CaseFolder::create(path)?) } else { State::Bytes(Target::create(path)?) };
+        let state = if format == Format::Cases {
+            State::Cases(CaseFolder::create(path)?)
+        } else {
+            State::Bytes(Target::create(path)?)
+        };
         Ok(Self::with(state, format, compression))
     }
 
     fn with(state: State, format: Format, compression: Compression) -> Self {
         let stack = (format == Format::Npy).then(Stack::new);
-        Self { format, compression, rows: 0, state, aligner: Aligner::default(), stack, is_started: false, is_empty: true }
+        Self {
+            format,
+            compression,
+            rows: 0,
+            state,
+            aligner: Aligner::default(),
+            stack,
+            is_started: false,
+            is_empty: true,
+        }
     }
 
     /// Where a finished file lies until it is committed.
@@ -82,7 +95,9 @@ impl Sink {
                         spent.put(bytes);
                     }
                 }
-                (Part::Grid(grid, style), ..) => self.put_grid(engine, grid.as_ref(), |cells, at, out| style.part(cells, at, grid.shape(), out))?,
+                (Part::Grid(grid, style), ..) => {
+                    self.put_grid(engine, grid.as_ref(), |cells, at, out| style.part(cells, at, grid.shape(), out))?
+                }
                 (Part::File(extension), State::Cases(folder), _) => folder.start_file(extension)?,
                 _ => {}
             }
@@ -125,7 +140,9 @@ impl Sink {
             return Ok(());
         }
         match (self.format, std::mem::replace(&mut self.state, State::Closed)) {
-            (Format::Parquet, State::Bytes(target)) => self.state = State::Parquet(Box::new(ParquetWriter::new(target, layout)?)),
+            (Format::Parquet, State::Bytes(target)) => {
+                self.state = State::Parquet(Box::new(ParquetWriter::new(target, layout)?))
+            }
             (_, other) => self.state = other,
         }
         let delimiter = match self.format {
@@ -147,8 +164,14 @@ impl Sink {
     }
 
     /// Spells a large grid on the workers, a stretch each.
-    fn put_grid(&mut self, engine: &Engine, grid: &dyn Source, spell: impl Fn(&View<'_>, &Rect, &mut Vec<u8>) + Sync) -> Result<()> {
-        let (compression, cell_buffers, buffers) = (self.compression, Shelf::<Cells>::default(), Shelf::<Vec<u8>>::default());
+    fn put_grid(
+        &mut self,
+        engine: &Engine,
+        grid: &dyn Source,
+        spell: impl Fn(&View<'_>, &Rect, &mut Vec<u8>) + Sync,
+    ) -> Result<()> {
+        let (compression, cell_buffers, buffers) =
+            (self.compression, Shelf::<Cells>::default(), Shelf::<Vec<u8>>::default());
         let progress = engine.monitor.cells.stage(grid.shape().cells());
         let work = |part: Rect| {
             let (mut cells, mut bytes) = (cell_buffers.take(), buffers.take());

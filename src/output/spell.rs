@@ -74,7 +74,10 @@ pub(super) fn quote_field(start: usize, delimiter: u8, out: &mut Vec<u8>) {
     let field = &out[start..];
     // A reader may guess another delimiter, trims spaces, and joins the commas after a bracket.
     let is_special = |&byte: &u8| byte == delimiter || matches!(byte, b'"' | b'\n' | b'\r' | b';' | b'\t');
-    if !field.iter().any(is_special) && field.trim_ascii().len() == field.len() && !(field.starts_with(b"[") && !field.ends_with(b"]")) {
+    if !field.iter().any(is_special)
+        && field.trim_ascii().len() == field.len()
+        && !(field.starts_with(b"[") && !field.ends_with(b"]"))
+    {
         return;
     }
     let field = out.split_off(start);
@@ -94,7 +97,7 @@ pub(crate) enum GridStyle {
 
 impl GridStyle {
     /// Writes `cells`, which are the part `at` of a grid of `shape`. The parts in reading order make up the whole.
-    pub(super) fn part(self, cells: &View<'_>, at: &Rect, shape: Shape, out: &mut Vec<u8>) {
+    pub fn part(self, cells: &View<'_>, at: &Rect, shape: Shape, out: &mut Vec<u8>) {
         let (starts_row, ends_row) = (at.cols.start == 0, at.cols.end == shape.cols);
         for (index, row) in at.rows.clone().enumerate() {
             match self {

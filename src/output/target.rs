@@ -81,7 +81,9 @@ impl Place {
     fn open(path: &Path) -> Result<Self> {
         let (path, is_descriptor) = follow_links(path)?;
         let old = fs::metadata(&path).ok();
-        if old.as_ref().is_some_and(fs::Metadata::is_dir) || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator) {
+        if old.as_ref().is_some_and(fs::Metadata::is_dir)
+            || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator)
+        {
             return Err(Error::usage("this is a folder; name a file"));
         }
         if is_descriptor || old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -125,6 +127,17 @@ pub(crate) fn follow_links(path: &Path) -> Result<(PathBuf, bool)> {
         }
     }
     Err(Error::io("too many levels of links"))
+}
+
+/// Whether writing to both paths would replace one file twice.
+pub(crate) fn same_place(one: &Path, other: &Path) -> bool {
+    let place = |path: &Path| {
+        let (path, _) = follow_links(path)
+            .ok()
+            .filter(|(path, is_descriptor)| !is_descriptor && (path.is_file() || !path.exists()))?;
+        Some(fs::canonicalize(folder_of(&path)).ok()?.join(path.file_name()?))
+    };
+    place(one).is_some_and(|one| place(other) == Some(one))
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

@@ -10,7 +10,9 @@ use crate::units::{counted, grouped};
 const BAR: u64 = 30;
 
 pub(crate) fn as_json(audit: &Audit, bad_records: u64) -> String {
-    let counts = |counts: Vec<(String, u64)>| serde_json::Map::from_iter(counts.into_iter().map(|(name, count)| (name, count.into())));
+    let counts = |counts: Vec<(String, u64)>| {
+        serde_json::Map::from_iter(counts.into_iter().map(|(name, count)| (name, count.into())))
+    };
     let report = json!({
         "dungeons": audit.dungeons,
         "duplicates": audit.duplicates,
@@ -36,16 +38,52 @@ pub(crate) fn as_text(audit: &Audit, bad_records: u64) -> String {
     };
     let (uncaught, missing) = (Vec::from_iter(audit.uncaught().into_iter().map(Mistake::name)), audit.missing_shapes());
     let bounds = format!("{}x{} with cells from {} to {}", limits.rows, limits.cols, limits.min, limits.max);
-    let labels = if audit.labelled == 0 { "no labels to check".to_owned() } else { format!("{}, all right", counted(audit.labelled, "label")) };
-    let outside = format!("outside the limits of {bounds}: {} by size, {} by cells", grouped(audit.outside_size), grouped(audit.outside_cells));
+    let labels = if audit.labelled == 0 {
+        "no labels to check".to_owned()
+    } else {
+        format!("{}, all right", counted(audit.labelled, "label"))
+    };
+    let outside = format!(
+        "outside the limits of {bounds}: {} by size, {} by cells",
+        grouped(audit.outside_size),
+        grouped(audit.outside_cells)
+    );
     [
-        format!("{}: the set {}\n\n", counted(audit.dungeons, "dungeon"), if audit.passes() && bad_records == 0 { "passes" } else { "fails" }),
+        format!(
+            "{}: the set {}\n\n",
+            counted(audit.dungeons, "dungeon"),
+            if audit.passes() && bad_records == 0 { "passes" } else { "fails" }
+        ),
         check(bad_records == 0, "FAIL", "every record was read", counted(bad_records, "bad record"), &[]),
-        check(audit.wrong_labels == 0, "FAIL", &labels, format!("{} of {}", counted(audit.wrong_labels, "wrong label"), grouped(audit.labelled)), &audit.wrong_label_examples),
-        check(uncaught.is_empty(), "FAIL", "every known mistake is caught", format!("not caught: {}", uncaught.join(", ")), &[]),
-        check(missing.is_empty(), "note", "every shape is there", format!("missing shapes: {}", missing.join(", ")), &[]),
+        check(
+            audit.wrong_labels == 0,
+            "FAIL",
+            &labels,
+            format!("{} of {}", counted(audit.wrong_labels, "wrong label"), grouped(audit.labelled)),
+            &audit.wrong_label_examples,
+        ),
+        check(
+            uncaught.is_empty(),
+            "FAIL",
+            "every known mistake is caught",
+            format!("not caught: {}", uncaught.join(", ")),
+            &[],
+        ),
+        check(
+            missing.is_empty(),
+            "note",
+            "every shape is there",
+            format!("missing shapes: {}", missing.join(", ")),
+            &[],
+        ),
         check(audit.duplicates == 0, "note", "no duplicates", counted(audit.duplicates, "duplicate"), &[]),
-        check(audit.outside_examples.is_empty(), "note", &format!("all within {bounds}"), outside, &audit.outside_examples),
+        check(
+            audit.outside_examples.is_empty(),
+            "note",
+            &format!("all within {bounds}"),
+            outside,
+            &audit.outside_examples,
+        ),
         histogram("Dungeons that expose each mistake", caught(audit), audit.dungeons),
         histogram("Tiers", tiers(audit), audit.dungeons),
         histogram("Rooms", by_digits(&audit.by_rooms), audit.dungeons),
@@ -69,7 +107,11 @@ fn by_digits(counts: &[u64]) -> Vec<(String, u64)> {
         _ => format!("{digits} digits"),
     };
     let used = counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1);
-    (0..).zip(&counts[..used]).skip_while(|(_, count)| **count == 0).map(|(digits, &count)| (name(digits), count)).collect()
+    (0..)
+        .zip(&counts[..used])
+        .skip_while(|(_, count)| **count == 0)
+        .map(|(digits, &count)| (name(digits), count))
+        .collect()
 }
 
 fn histogram(title: &str, counts: Vec<(String, u64)>, total: u64) -> String {

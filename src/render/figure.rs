@@ -38,12 +38,30 @@ impl Font {
 }
 
 pub(super) enum Mark {
-    Box { corner: Point, size: Point, colour: Colour },
-    Line { points: Vec<Point>, width: f64, colour: Colour },
+    Box {
+        corner: Point,
+        size: Point,
+        colour: Colour,
+    },
+    Line {
+        points: Vec<Point>,
+        width: f64,
+        colour: Colour,
+    },
     /// `at` is the middle of the text's left edge.
-    Text { at: Point, text: String, font: Font, colour: Colour },
+    Text {
+        at: Point,
+        text: String,
+        font: Font,
+        colour: Colour,
+    },
     /// A picture of `shape` pixels, stretched.
-    Map { corner: Point, size: Point, shape: Shape, pixels: Vec<Colour> },
+    Map {
+        corner: Point,
+        size: Point,
+        shape: Shape,
+        pixels: Vec<Colour>,
+    },
 }
 
 #[derive(Default)]
@@ -59,7 +77,9 @@ impl Figure {
         let mut figure = Self { description: format!("{title}. {}", scene.verdict()), ..Self::default() };
         figure.text((MARGIN, 24.0), title, Font::Bold, INK);
         let (bottom, key) = match &scene.detail {
-            Detail::Rooms(grid) => (figure.rooms(scene, grid), "Arrows mark the route; hp is the health after each room.".to_owned()),
+            Detail::Rooms(grid) => {
+                (figure.rooms(scene, grid), "Arrows mark the route; hp is the health after each room.".to_owned())
+            }
             Detail::Heat { blocks, means } => figure.heat_map(scene, *blocks, means),
         };
         let indent = if scene.fatal.is_some() { 18.0 } else { 0.0 };
@@ -76,12 +96,25 @@ impl Figure {
     fn rooms(&mut self, scene: &Scene, grid: &Grid) -> f64 {
         let (cells, healths) = (grid.to_rows(), scene.healths(grid));
         let all = || cells.iter().flatten().copied();
-        let longest = all().map(|cell| signed(cell).len()).chain(healths.iter().map(|(_, health)| health.to_string().len() + 2)).max().unwrap_or(0);
-        let (width, strongest) = ((longest as f64 * Font::Large.advance() + 16.0).max(52.0).round(), all().map(i64::unsigned_abs).max().unwrap_or(0).max(1));
-        let corner = |(row, col): (usize, usize)| (LEFT + col as f64 * (width + GAP), TOP + row as f64 * (ROOM_HEIGHT + GAP));
+        let longest = all()
+            .map(|cell| signed(cell).len())
+            .chain(healths.iter().map(|(_, health)| health.to_string().len() + 2))
+            .max()
+            .unwrap_or(0);
+        let (width, strongest) = (
+            (longest as f64 * Font::Large.advance() + 16.0).max(52.0).round(),
+            all().map(i64::unsigned_abs).max().unwrap_or(0).max(1),
+        );
+        let corner =
+            |(row, col): (usize, usize)| (LEFT + col as f64 * (width + GAP), TOP + row as f64 * (ROOM_HEIGHT + GAP));
 
         for (row, cells) in cells.iter().enumerate() {
-            self.centred((LEFT - 14.0, corner((row, 0)).1 + ROOM_HEIGHT / 2.0), (row + 1).to_string(), Font::Small, FAINT);
+            self.centred(
+                (LEFT - 14.0, corner((row, 0)).1 + ROOM_HEIGHT / 2.0),
+                (row + 1).to_string(),
+                Font::Small,
+                FAINT,
+            );
             for (col, &cell) in cells.iter().enumerate() {
                 let (x, y) = corner((row, col));
                 if row == 0 {
@@ -98,7 +131,11 @@ impl Figure {
         for (step, &(room, health)) in healths.iter().enumerate() {
             let ((x, y), is_fatal) = (corner(room), scene.fatal == Some(room));
             let (right, bottom) = (x + width, y + ROOM_HEIGHT);
-            self.line(vec![(x, y), (right, y), (right, bottom), (x, bottom), (x, y)], 2.0, if is_fatal { FATAL } else { INK });
+            self.line(
+                vec![(x, y), (right, y), (right, bottom), (x, bottom), (x, y)],
+                2.0,
+                if is_fatal { FATAL } else { INK },
+            );
             self.centred((x + width / 2.0, y + 16.0), signed(cells[room.0][room.1]), Font::Bold, INK);
             self.centred((x + width / 2.0, y + 34.0), format!("hp {health}"), Font::Small, INK);
             match scene.route.as_str().as_bytes().get(step) {
@@ -116,7 +153,8 @@ impl Figure {
     /// Returns the bottom edge, and what the colours mean.
     fn heat_map(&mut self, scene: &Scene, blocks: Shape, means: &[f64]) -> (f64, String) {
         let scale = MAP_SIDE / scene.shape.rows.max(scene.shape.cols) as f64;
-        let size = ((scene.shape.cols as f64 * scale).max(80.0).round(), (scene.shape.rows as f64 * scale).max(80.0).round());
+        let size =
+            ((scene.shape.cols as f64 * scale).max(80.0).round(), (scene.shape.rows as f64 * scale).max(80.0).round());
         let (low, high) = range_of(means);
         // The means of large blocks differ little, so the colours are spread over their own range.
         let pixels = means.iter().map(|mean| shade(2.0 * (mean - low) / (high - low).max(1e-9) - 1.0)).collect();
@@ -125,7 +163,10 @@ impl Figure {
         self.size.0 = self.size.0.max(MARGIN + size.0);
 
         let centre = |(row, col): (usize, usize)| {
-            (MARGIN + (col as f64 + 0.5) * size.0 / blocks.cols as f64, top + (row as f64 + 0.5) * size.1 / blocks.rows as f64)
+            (
+                MARGIN + (col as f64 + 0.5) * size.0 / blocks.cols as f64,
+                top + (row as f64 + 0.5) * size.1 / blocks.rows as f64,
+            )
         };
         let mut points = Vec::new();
         for point in scene.route.rooms().map(|room| centre(scene.block_of(room, blocks))) {
@@ -159,7 +200,8 @@ impl Figure {
     }
 
     fn text(&mut self, at: Point, text: String, font: Font, colour: Colour) {
-        self.size.0 = self.size.0.max(at.0 + unicode_width::UnicodeWidthStr::width(text.as_str()) as f64 * font.advance());
+        self.size.0 =
+            self.size.0.max(at.0 + unicode_width::UnicodeWidthStr::width(text.as_str()) as f64 * font.advance());
         self.marks.push(Mark::Text { at, text, font, colour });
     }
 
@@ -183,5 +225,7 @@ fn shade(strength: f64) -> Colour {
 }
 
 pub(super) fn blend(under: Colour, over: Colour, share: f64) -> Colour {
-    std::array::from_fn(|channel| (f64::from(under[channel]) * (1.0 - share) + f64::from(over[channel]) * share).round() as u8)
+    std::array::from_fn(|channel| {
+        (f64::from(under[channel]) * (1.0 - share) + f64::from(over[channel]) * share).round() as u8
+    })
 }

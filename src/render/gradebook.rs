@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::markup;
+use super::{markup, terminal};
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::scene::Scene;
 use crate::disk::{self, Spool};
-use crate::error::Result;
+use crate::error::{Printable, Result};
 use crate::output::{Column, Item, Report, Target, column};
 
 const SUBMISSION: Column = column!("submission", Text);
@@ -79,9 +79,30 @@ impl Score {
         self.correct * steps / self.total.max(1)
     }
 
+    /// The failures for a terminal, with colours.
+    pub fn failures_as_text(&self) -> String {
+        let text = |failure: &Failure| {
+            let output: String = failure
+                .output
+                .lines()
+                .map(|line| format!("  | {}\n", Printable(&line.replace('\t', "    "))))
+                .collect();
+            let mistakes: String = failure
+                .mistakes
+                .iter()
+                .map(|mistake| format!("  It answers like {mistake}, which {}.\n", mistake.description()))
+                .collect();
+            let picture =
+                failure.scene.as_deref().map(|scene| format!("\n{}", terminal::draw(scene))).unwrap_or_default();
+            format!("\n{} {}.\n{output}{mistakes}{picture}", Printable(&failure.name), failure.message)
+        };
+        self.failures.iter().map(text).collect()
+    }
+
     /// The mistake that explains the most wrong answers, the earlier on a tie.
     pub fn likely_mistake(&self) -> Option<(Mistake, u64)> {
-        let counts = Mistake::all().map(|mistake| (mistake, self.mistakes[mistake.index()])).filter(|(_, count)| *count > 0);
+        let counts =
+            Mistake::all().map(|mistake| (mistake, self.mistakes[mistake.index()])).filter(|(_, count)| *count > 0);
         counts.min_by_key(|&(_, count)| std::cmp::Reverse(count))
     }
 }
@@ -95,12 +116,21 @@ impl Gradebook {
 
     pub fn columns(&self) -> Vec<Column> {
         let verdict = self.scores.iter().any(|score| score.verdict.is_some()).then_some(VERDICT);
-        [SUBMISSION, CORRECT, TOTAL, SCORE].into_iter().chain(verdict).chain(self.counted.iter().copied()).chain([LIKELY_MISTAKE]).collect()
+        [SUBMISSION, CORRECT, TOTAL, SCORE]
+            .into_iter()
+            .chain(verdict)
+            .chain(self.counted.iter().copied())
+            .chain([LIKELY_MISTAKE])
+            .collect()
     }
 
     pub fn write_scores(&self, mut report: Report<'_>) -> Result<()> {
         for score in &self.scores {
-            let mut row = vec![(SUBMISSION, Item::text(&score.name)), (CORRECT, Item::count(score.correct)), (TOTAL, Item::count(score.total))];
+            let mut row = vec![
+                (SUBMISSION, Item::text(&score.name)),
+                (CORRECT, Item::count(score.correct)),
+                (TOTAL, Item::count(score.total)),
+            ];
             row.extend((score.total > 0).then(|| (SCORE, Item::Float(score.share_in(10_000) as f64 / 1e4))));
             row.extend(score.verdict.map(|verdict| (VERDICT, Item::text(verdict))));
             row.extend(self.counted.iter().zip(&score.counts).map(|(column, &count)| (*column, Item::count(count))));
@@ -115,13 +145,28 @@ impl Gradebook {
             let sum = |count: fn(&Score) -> u64| scores.iter().map(count).sum::<u64>();
             let failures = sum(|score| score.total - score.correct - score.skipped);
             let (tests, errors) = (sum(|score| score.total + score.errors), sum(|score| score.errors));
-            format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{}\"", sum(|score| score.skipped))
+            format!(
+                "tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{}\"",
+                sum(|score| score.skipped)
+            )
         };
-        target.put(format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"dungeondp\" {}>\n", counts(&self.scores)).as_bytes())?;
+        target.put(
+            format!(
+                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"dungeondp\" {}>\n",
+                counts(&self.scores)
+            )
+            .as_bytes(),
+        )?;
         for score in &self.scores {
-            target.put(format!("  <testsuite name=\"{}\" {}>\n", markup(&score.name), counts(std::slice::from_ref(score))).as_bytes())?;
+            target.put(
+                format!("  <testsuite name=\"{}\" {}>\n", markup(&score.name), counts(std::slice::from_ref(score)))
+                    .as_bytes(),
+            )?;
             if let Some(spool) = &self.test_cases {
-                score.test_cases.iter().try_for_each(|range| disk::copy_range(&spool.file, range.clone(), |xml| target.put(xml)))?;
+                score
+                    .test_cases
+                    .iter()
+                    .try_for_each(|range| disk::copy_range(&spool.file, range.clone(), |xml| target.put(xml)))?;
             }
             target.put(b"  </testsuite>\n")?;
         }

@@ -23,13 +23,18 @@ pub(crate) fn draw(scene: &Scene) -> Result<Vec<u8>> {
         match mark {
             Mark::Box { corner, size, colour } => canvas.paint(scaled(corner), scaled(size), |_| (colour, 1.0)),
             Mark::Line { points, width, colour } => {
-                points.windows(2).for_each(|ends| canvas.segment(scaled(ends[0]), scaled(ends[1]), width * SCALE / 2.0, colour));
+                points
+                    .windows(2)
+                    .for_each(|ends| canvas.segment(scaled(ends[0]), scaled(ends[1]), width * SCALE / 2.0, colour));
             }
             Mark::Text { at, text, font, colour } => canvas.text(scaled(at), &text, font, colour),
             Mark::Map { corner, size, shape, pixels } => {
-                let index = |offset: f64, size: f64, count: usize| ((offset / size * count as f64) as usize).min(count - 1);
+                let index =
+                    |offset: f64, size: f64, count: usize| ((offset / size * count as f64) as usize).min(count - 1);
                 let size = scaled(size);
-                canvas.paint(scaled(corner), size, |(x, y)| (pixels[index(y, size.1, shape.rows) * shape.cols + index(x, size.0, shape.cols)], 1.0));
+                canvas.paint(scaled(corner), size, |(x, y)| {
+                    (pixels[index(y, size.1, shape.rows) * shape.cols + index(x, size.0, shape.cols)], 1.0)
+                });
             }
         }
     }
@@ -47,7 +52,8 @@ pub(super) fn encode(shape: Shape, pixels: &[Colour]) -> Result<Vec<u8>> {
 impl Canvas {
     /// Paints a rectangle. `ink` gives the colour and cover of each pixel, by its centre's offset from the corner.
     fn paint(&mut self, corner: Point, size: Point, ink: impl Fn(Point) -> (Colour, f64)) {
-        let span = |start: f64, size: f64, end: usize| (start.round() as usize)..((start + size).round() as usize).min(end);
+        let span =
+            |start: f64, size: f64, end: usize| (start.round() as usize)..((start + size).round() as usize).min(end);
         for row in span(corner.1, size.1, self.shape.rows) {
             for col in span(corner.0, size.0, self.shape.cols) {
                 let (colour, cover) = ink((col as f64 + 0.5 - corner.0, row as f64 + 0.5 - corner.1));
@@ -71,10 +77,14 @@ impl Canvas {
         let weight = if font == Font::Bold { FontWeight::Bold } else { FontWeight::Regular };
         let height = if font == Font::Small { RasterHeight::Size24 } else { RasterHeight::Size32 };
         for (index, letter) in text.chars().enumerate() {
-            let Some(glyph) = get_raster(letter, weight, height).or_else(|| get_raster('?', weight, height)) else { continue };
+            let Some(glyph) = get_raster(letter, weight, height).or_else(|| get_raster('?', weight, height)) else {
+                continue;
+            };
             let size = (glyph.width() as f64, glyph.height() as f64);
             let corner = ((at.0 + index as f64 * font.advance() * SCALE).round(), (at.1 - size.1 / 2.0).round());
-            self.paint(corner, size, |(x, y)| (colour, f64::from(glyph.raster()[y as usize][x as usize]) / 255.0));
+            self.paint(corner, size, |(x, y)| {
+                (colour, f64::from(glyph.pixel(x as usize, y as usize).unwrap_or(0)) / 255.0)
+            });
         }
     }
 }

@@ -25,11 +25,21 @@ pub(crate) fn draw(scene: &Scene) -> Result<String> {
             }
             Mark::Line { points, width, colour } => {
                 let points: Vec<_> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
-                format!("<path d=\"M{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"{width}\"/>\n", points.join(" "), hex(colour))
+                format!(
+                    "<path d=\"M{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"{width}\"/>\n",
+                    points.join(" "),
+                    hex(colour)
+                )
             }
             Mark::Text { at: (x, y), text, font, colour } => {
-                let (size, weight) = (font.advance() / 0.6, if font == Font::Bold { " font-weight=\"bold\"" } else { "" });
-                format!("<text x=\"{x}\" y=\"{:.1}\" font-size=\"{size:.1}\"{weight} fill=\"{}\">{}</text>\n", y + 0.36 * size, hex(colour), markup(&text))
+                let (size, weight) =
+                    (font.advance() / 0.6, if font == Font::Bold { " font-weight=\"bold\"" } else { "" });
+                format!(
+                    "<text x=\"{x}\" y=\"{:.1}\" font-size=\"{size:.1}\"{weight} fill=\"{}\">{}</text>\n",
+                    y + 0.36 * size,
+                    hex(colour),
+                    markup(&text)
+                )
             }
             Mark::Map { corner: (x, y), size: (width, height), shape, pixels } => format!(
                 "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" preserveAspectRatio=\"none\" \

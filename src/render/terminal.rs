@@ -18,7 +18,9 @@ const SHADES: [char; 4] = ['▓', '▒', '░', ' '];
 
 pub(crate) fn draw(scene: &Scene) -> String {
     let (picture, key) = match &scene.detail {
-        Detail::Rooms(grid) => (rooms(scene, grid), "[ ] and arrows mark the route; hp is the health after each room.".to_owned()),
+        Detail::Rooms(grid) => {
+            (rooms(scene, grid), "[ ] and arrows mark the route; hp is the health after each room.".to_owned())
+        }
         Detail::Heat { blocks, means } => heat_map(scene, *blocks, means),
     };
     let mark = if scene.fatal.is_some() { format!("{FATAL}✗{FATAL:#} ") } else { String::new() };
@@ -27,7 +29,11 @@ pub(crate) fn draw(scene: &Scene) -> String {
         moves if moves.len() <= 2 * MAP.cols => format!("Route: {moves}\n"),
         moves => format!("Route: {}… (`solve --route` gives all {} moves)\n", &moves[..MAP.rows], moves.len()),
     };
-    format!("{BOLD}{}{BOLD:#}\n\n{picture}\n{route}{mark}{}\n{FAINT}{key}{FAINT:#}\n", Printable(&scene.title()), scene.verdict())
+    format!(
+        "{BOLD}{}{BOLD:#}\n\n{picture}\n{route}{mark}{}\n{FAINT}{key}{FAINT:#}\n",
+        Printable(&scene.title()),
+        scene.verdict()
+    )
 }
 
 pub(crate) fn without_colour(text: &str) -> String {
@@ -36,8 +42,15 @@ pub(crate) fn without_colour(text: &str) -> String {
 
 fn rooms(scene: &Scene, grid: &Grid) -> String {
     let (cells, healths) = (grid.to_rows(), scene.healths(grid));
-    let health_at = |row: usize, col: usize| healths.get(row + col).filter(|(room, _)| *room == (row, col)).map(|(_, health)| format!("hp {health}"));
-    let width = |col: usize| (0..grid.rows()).map(|row| (signed(cells[row][col]).len() + 2).max(health_at(row, col).map_or(0, |hp| hp.len() + 1))).max().unwrap_or(1);
+    let health_at = |row: usize, col: usize| {
+        healths.get(row + col).filter(|(room, _)| *room == (row, col)).map(|(_, health)| format!("hp {health}"))
+    };
+    let width = |col: usize| {
+        (0..grid.rows())
+            .map(|row| (signed(cells[row][col]).len() + 2).max(health_at(row, col).map_or(0, |hp| hp.len() + 1)))
+            .max()
+            .unwrap_or(1)
+    };
     let widths: Vec<_> = (0..grid.cols()).map(width).collect();
     let header: String = widths.iter().zip(1..).map(|(width, col)| format!("{col:>0$}    ", width - 1)).collect();
     let mut text = format!("{FAINT}    {}{FAINT:#}\n", header.trim_end());
@@ -46,7 +59,11 @@ fn rooms(scene: &Scene, grid: &Grid) -> String {
         for (col, (&cell, &width)) in cells.iter().zip(&widths).enumerate() {
             let (colour, health) = (if cell < 0 { LOSS } else { GAIN }, health_at(row, col));
             let next = health.as_ref().and(scene.route.as_str().as_bytes().get(row + col));
-            let (style, shown) = if health.is_some() { (colour.bold(), format!("[{}]", signed(cell))) } else { (colour, signed(cell) + " ") };
+            let (style, shown) = if health.is_some() {
+                (colour.bold(), format!("[{}]", signed(cell)))
+            } else {
+                (colour, signed(cell) + " ")
+            };
             let fatal = if scene.fatal == Some((row, col)) { format!("{FATAL}✗{FATAL:#}") } else { " ".to_owned() };
             lines[0] += &format!("{style}{shown:>width$}{style:#}{}", if next == Some(&b'R') { " → " } else { "   " });
             lines[1] += &format!("{:>1$} {fatal}  ", health.unwrap_or_default(), width - 1);
@@ -62,18 +79,25 @@ fn heat_map(scene: &Scene, blocks: Shape, means: &[f64]) -> (String, String) {
     let shape = Shape::new(blocks.rows.min(MAP.rows), blocks.cols.min(MAP.cols));
     let mut totals = vec![(0.0, 0.0); shape.rows * shape.cols];
     for (at, mean) in means.iter().enumerate() {
-        let total = &mut totals[at / blocks.cols * shape.rows / blocks.rows * shape.cols + at % blocks.cols * shape.cols / blocks.cols];
+        let total = &mut totals
+            [at / blocks.cols * shape.rows / blocks.rows * shape.cols + at % blocks.cols * shape.cols / blocks.cols];
         *total = (total.0 + mean, total.1 + 1.0);
     }
     let means: Vec<f64> = totals.iter().map(|(sum, count)| sum / count).collect();
     let (low, high) = range_of(&means);
     let shade = |mean: &f64| (FAINT, SHADES[(((mean - low) / (high - low).max(1e-9) * 4.0) as usize).min(3)]);
     let mut letters: Vec<_> = means.iter().map(shade).collect();
-    let marks = scene.route.rooms().map(|room| (room, (GAIN.bold(), '●'))).chain(scene.fatal.map(|room| (room, (FATAL, '✗'))));
+    let marks =
+        scene.route.rooms().map(|room| (room, (GAIN.bold(), '●'))).chain(scene.fatal.map(|room| (room, (FATAL, '✗'))));
     for (room, mark) in marks {
         let (row, col) = scene.block_of(room, shape);
         letters[row * shape.cols + col] = mark;
     }
-    let line = |letters: &[(Style, char)]| letters.iter().map(|(style, letter)| format!("{style}{letter}{style:#}")).collect::<String>() + "\n";
-    (letters.chunks(shape.cols).map(line).collect(), format!("● marks the route. Mean cell: ▓ {low:.0} to blank {high:.0}."))
+    let line = |letters: &[(Style, char)]| {
+        letters.iter().map(|(style, letter)| format!("{style}{letter}{style:#}")).collect::<String>() + "\n"
+    };
+    (
+        letters.chunks(shape.cols).map(line).collect(),
+        format!("● marks the route. Mean cell: ▓ {low:.0} to blank {high:.0}."),
+    )
 }

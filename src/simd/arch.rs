@@ -34,14 +34,3 @@ pub(crate) fn extract_bits<S: Simd>(simd: S, mut bits: u64, mask: u64) -> u64 {
     }
     packed
 }
-
-/// Whether one instruction compresses or permutes a whole 64-byte vector.
-#[inline(always)]
-pub(crate) fn permutes_64_bytes<S: Simd>(simd: S) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    if simd.level().as_avx512().is_some() {
-        return true;
-    }
-    let _ = simd;
-    false
-}

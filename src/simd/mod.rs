@@ -30,8 +30,6 @@ impl Kernel {
             ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
             #[cfg(target_arch = "x86_64")]
             ("avx2", best.as_avx2().map(Level::Avx2)),
-            #[cfg(target_arch = "x86_64")]
-            ("avx512", best.as_avx512().map(Level::Avx512)),
             #[cfg(target_arch = "aarch64")]
             ("neon", best.as_neon().map(Level::Neon)),
         ];
@@ -66,8 +64,6 @@ impl Kernel {
 macro_rules! dispatch {
     ($kernel:expr, $simd:ident => $vector:expr, else $scalar:expr) => {
         match $kernel.level() {
-            #[cfg(target_arch = "x86_64")]
-            Some(fearless_simd::Level::Avx512($simd)) => $crate::simd::dispatch!(@run $simd, $vector),
             #[cfg(target_arch = "x86_64")]
             Some(fearless_simd::Level::Avx2($simd)) => $crate::simd::dispatch!(@run $simd, $vector),
             #[cfg(target_arch = "x86_64")]
@@ -113,7 +109,11 @@ impl FromStr for Kernel {
         let available = Self::available();
         available.iter().copied().find(|kernel| kernel.name == name).ok_or_else(|| {
             let names: Vec<_> = available.iter().map(|kernel| kernel.name).collect();
-            Error::usage(format_args!("this processor has no kernel {}; it has auto, {}", excerpt(name), names.join(", ")))
+            Error::usage(format_args!(
+                "this processor has no kernel {}; it has auto, {}",
+                excerpt(name),
+                names.join(", ")
+            ))
         })
     }
 }

@@ -42,9 +42,15 @@ macro_rules! sweep_with {
 impl Lane for i32 {
     fn sweep<R: Rule>(kernel: Kernel, tile: &View<'_>, across: &mut [i32], side: &mut [i32]) {
         match tile.cells {
-            CellSlice::I16(cells) => sweep_with!(kernel, tile, cells, across, side, |simd, rows| columns_16(simd, rows)),
-            CellSlice::I32(cells) => sweep_with!(kernel, tile, cells, across, side, |simd, rows| columns_32(simd, rows)),
-            CellSlice::I64(cells) => sweep_with!(kernel, tile, cells, across, side, |simd, rows| gathered::<_, i32x8<_>>(simd, rows)),
+            CellSlice::I16(cells) => {
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| columns_16(simd, rows))
+            }
+            CellSlice::I32(cells) => {
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| columns_32(simd, rows))
+            }
+            CellSlice::I64(cells) => {
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| gathered::<_, i32x8<_>>(simd, rows))
+            }
         }
     }
 }
@@ -52,9 +58,15 @@ impl Lane for i32 {
 impl Lane for i64 {
     fn sweep<R: Rule>(kernel: Kernel, tile: &View<'_>, across: &mut [i64], side: &mut [i64]) {
         match tile.cells {
-            CellSlice::I16(cells) => sweep_with!(kernel, tile, cells, across, side, |simd, rows| widened(columns_16(simd, rows))),
-            CellSlice::I32(cells) => sweep_with!(kernel, tile, cells, across, side, |simd, rows| widened(columns_32(simd, rows))),
-            CellSlice::I64(cells) => sweep_with!(kernel, tile, cells, across, side, |simd, rows| gathered::<_, i64x8<_>>(simd, rows)),
+            CellSlice::I16(cells) => {
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| widened(columns_16(simd, rows)))
+            }
+            CellSlice::I32(cells) => {
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| widened(columns_32(simd, rows)))
+            }
+            CellSlice::I64(cells) => {
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| gathered::<_, i64x8<_>>(simd, rows))
+            }
         }
     }
 }
@@ -170,14 +182,23 @@ fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
 /// Transposes pairs of cells as 32-bit words, then widens each half.
 #[inline(always)]
 fn columns_16<S: Simd>(simd: S, rows: Blocks<'_, i16>) -> [i32x8<S>; LANES] {
-    let [a, b, c, d] = transposed(#[inline(always)] |lane| i16x8::load_array_ref(simd, rows[lane]).bitcast());
+    let [a, b, c, d] = transposed(
+        #[inline(always)]
+        |lane| i16x8::load_array_ref(simd, rows[lane]).bitcast(),
+    );
     [(a << 16) >> 16, a >> 16, (b << 16) >> 16, b >> 16, (c << 16) >> 16, c >> 16, (d << 16) >> 16, d >> 16]
 }
 
 #[inline(always)]
 fn columns_32<S: Simd>(simd: S, rows: Blocks<'_, i32>) -> [i32x8<S>; LANES] {
-    let [a, b, c, d] = transposed(#[inline(always)] |lane| i32x4::from_slice(simd, &rows[lane][..4]));
-    let [e, f, g, h] = transposed(#[inline(always)] |lane| i32x4::from_slice(simd, &rows[lane][4..]));
+    let [a, b, c, d] = transposed(
+        #[inline(always)]
+        |lane| i32x4::from_slice(simd, &rows[lane][..4]),
+    );
+    let [e, f, g, h] = transposed(
+        #[inline(always)]
+        |lane| i32x4::from_slice(simd, &rows[lane][4..]),
+    );
     [a, b, c, d, e, f, g, h]
 }
 
@@ -185,7 +206,11 @@ fn columns_32<S: Simd>(simd: S, rows: Blocks<'_, i32>) -> [i32x8<S>; LANES] {
 fn gathered<S: Simd, V: SimdInt<S, Element: Int>>(simd: S, rows: Blocks<'_, i64>) -> [V; LANES] {
     let mut columns = [V::splat(simd, V::Element::ZERO); LANES];
     for (col, column) in columns.iter_mut().enumerate() {
-        *column = V::from_fn(simd, #[inline(always)] |lane| V::Element::of(rows[lane][col]));
+        *column = V::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| V::Element::of(rows[lane][col]),
+        );
     }
     columns
 }

@@ -13,8 +13,8 @@ mod trace;
 mod wavefront;
 
 use plan::Plan;
-use rule::{Backward, Forward, Halt, Rule};
 pub(crate) use rule::Int;
+use rule::{Backward, Forward, Halt, Rule};
 pub use table::Table;
 use trace::Tracer;
 pub(crate) use trace::Trail;
@@ -41,7 +41,14 @@ pub(crate) struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     pub fn new(engine: &'a Engine) -> Self {
-        Self { engine, wide_cells: Vec::new(), tile: tile::Scratch::default(), needs: Vec::new(), table: Table::default(), trail: Trail::default() }
+        Self {
+            engine,
+            wide_cells: Vec::new(),
+            tile: tile::Scratch::default(),
+            needs: Vec::new(),
+            table: Table::default(),
+            trail: Trail::default(),
+        }
     }
 
     #[inline]
@@ -73,7 +80,12 @@ impl<'a> Solver<'a> {
 
     /// The answer, and the route with what is met on it.
     pub fn trail(&mut self, source: &dyn Source) -> Result<(i64, &Trail)> {
-        fn trace<N: Int>(engine: &Engine, source: &dyn Source, needs: &mut Vec<N>, trail: &mut Trail) -> Result<(), Halt> {
+        fn trace<N: Int>(
+            engine: &Engine,
+            source: &dyn Source,
+            needs: &mut Vec<N>,
+            trail: &mut Trail,
+        ) -> Result<(), Halt> {
             trail.clear();
             let stored = source.stored_flipped();
             let (flipped, source) = (stored.is_some(), stored.unwrap_or(source));
@@ -123,7 +135,13 @@ impl<'a> Solver<'a> {
     }
 }
 
-fn sweep<R: Rule, N: Int>(engine: &Engine, source: &dyn Source, seed: N, values: &mut Vec<N>, scratch: &mut tile::Scratch) -> Result<i128, Halt> {
+fn sweep<R: Rule, N: Int>(
+    engine: &Engine,
+    source: &dyn Source,
+    seed: N,
+    values: &mut Vec<N>,
+    scratch: &mut tile::Scratch,
+) -> Result<i128, Halt> {
     let (shape, borders) = (source.shape(), Borders::corner(seed));
     if shape.cells() > engine.grain.lone_tile || shape.rows.max(shape.cols) > 4 * engine.grain.tile_cols {
         let plan = Plan::new(engine, source, shape, shape);
@@ -148,5 +166,6 @@ fn or_wider<T>(narrow: Result<T, Halt>, wide: impl FnOnce() -> Result<T, Halt>) 
 }
 
 fn answer(need: i128) -> Result<i64> {
-    i64::try_from(need).map_err(|_| Error::limit(format_args!("overflow: the answer, {need}, is out of the 64-bit range")))
+    i64::try_from(need)
+        .map_err(|_| Error::limit(format_args!("overflow: the answer, {need}, is out of the 64-bit range")))
 }

@@ -61,7 +61,8 @@ fn assert_matches_reference(engine: &Engine, source: &dyn Source, grid: &Grid) {
     let (answer, trail) = solver.trail(source).unwrap();
     assert_eq!((answer, &trail.route), (expected, &reference::route(grid)), "{what}");
     assert_eq!(solver.table(source).unwrap().to_rows(), reference::table(grid), "{what}");
-    let verdicts = [expected - 1, expected, expected.saturating_add(1)].map(|health| solver.verify(source, health).unwrap());
+    let verdicts =
+        [expected - 1, expected, expected.saturating_add(1)].map(|health| solver.verify(source, health).unwrap());
     assert_eq!(verdicts, [false, true, expected == i64::MAX], "{what}");
 }
 
@@ -105,7 +106,8 @@ fn every_wavefront_matches_the_reference() {
                 let (rows, cols) = dice.pick(&[(1, 300), (300, 1), (63, 129), (65, 127), (97, 104), (137, 33)]);
                 let grid = dice.grid(rows, cols, low, high);
                 let flipped = transposed(&grid);
-                let flipped = Some(Box::new(Stored(flipped.view(), None))).filter(|_| rows % 2 == 1 && low < -1000 || low == -2);
+                let flipped =
+                    Some(Box::new(Stored(flipped.view(), None))).filter(|_| rows % 2 == 1 && low < -1000 || low == -2);
                 assert_matches_reference(&engine, &grid.view(), &grid);
                 assert_matches_reference(&engine, &Stored(grid.view(), flipped), &grid);
             }

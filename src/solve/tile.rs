@@ -28,7 +28,10 @@ pub(super) fn sweep<R: Rule, N: Int>(
     side: &mut [N],
     scratch: &mut Scratch,
 ) -> Result<(), Halt> {
-    let (reach, (low, high)) = kernel.vectorize(#[inline(always)] || (reach(tile), bounds::<R, N>(across, side)));
+    let (reach, (low, high)) = kernel.vectorize(
+        #[inline(always)]
+        || (reach(tile), bounds::<R, N>(across, side)),
+    );
     if low > high {
         return Ok(());
     }
@@ -73,18 +76,24 @@ fn in_lanes<R: Rule, N: Int, L: Lane>(
     borders.resize(across.len() + side.len(), L::ZERO);
     let (lane_across, lane_side) = borders.split_at_mut(across.len());
     for (from, to) in [(&*across, &mut *lane_across), (&*side, &mut *lane_side)] {
-        kernel.vectorize(#[inline(always)] || {
-            for (to, &value) in to.iter_mut().zip(from) {
-                *to = if value == R::wall() { R::wall() } else { L::of((value - base).exact()) };
-            }
-        });
+        kernel.vectorize(
+            #[inline(always)]
+            || {
+                for (to, &value) in to.iter_mut().zip(from) {
+                    *to = if value == R::wall() { R::wall() } else { L::of((value - base).exact()) };
+                }
+            },
+        );
     }
     L::sweep::<R>(kernel, tile, lane_across, lane_side);
     for (from, to) in [(&*lane_across, across), (&*lane_side, side)] {
-        kernel.vectorize(#[inline(always)] || {
-            for (to, &value) in to.iter_mut().zip(from) {
-                *to = if value == R::wall() { R::wall() } else { N::of(value.exact()) + base };
-            }
-        });
+        kernel.vectorize(
+            #[inline(always)]
+            || {
+                for (to, &value) in to.iter_mut().zip(from) {
+                    *to = if value == R::wall() { R::wall() } else { N::of(value.exact()) + base };
+                }
+            },
+        );
     }
 }

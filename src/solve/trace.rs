@@ -55,7 +55,13 @@ type Room = (usize, usize);
 
 impl<N: Int> Tracer<'_, N> {
     /// Follows the route from the first room of `rect` until it leaves. `budget` is the memory for the lines.
-    pub fn trace(&mut self, source: &dyn Source, rect: &Rect, borders: Borders<'_, N>, budget: usize) -> Result<Room, Halt> {
+    pub fn trace(
+        &mut self,
+        source: &dyn Source,
+        rect: &Rect,
+        borders: Borders<'_, N>,
+        budget: usize,
+    ) -> Result<Room, Halt> {
         let shape = rect.shape();
         if shape.cells() <= self.engine.grain.route_leaf {
             return self.walk(&source.fetch(rect, &mut Cells::default())?, borders);
@@ -118,7 +124,13 @@ struct Lattice<N> {
 
 impl<N: Int> Lattice<N> {
     /// Also returns the bytes that the lattice takes.
-    fn sweep(engine: &Engine, source: &dyn Source, rect: &Rect, borders: Borders<'_, N>, budget: usize) -> Result<(Self, usize), Halt> {
+    fn sweep(
+        engine: &Engine,
+        source: &dyn Source,
+        rect: &Rect,
+        borders: Borders<'_, N>,
+        budget: usize,
+    ) -> Result<(Self, usize), Halt> {
         let shape = rect.shape();
         let (plan, block) = Self::plan(engine, source, shape, budget)?;
         let (row_lines, col_lines) = Self::lines(shape, block);

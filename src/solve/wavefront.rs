@@ -39,7 +39,9 @@ impl<N: Int> Borders<'_, N> {
         let corner = R::swept(0..1, width).start;
         match self.across {
             Some(values) => out.extend(&values[cols]),
-            None => out.extend(cols.map(|col| if col == corner && self.side.is_none() { self.seed } else { R::wall() })),
+            None => {
+                out.extend(cols.map(|col| if col == corner && self.side.is_none() { self.seed } else { R::wall() }))
+            }
         }
     }
 
@@ -199,7 +201,8 @@ impl<N: Int> Front<'_, N> {
             let slab_width = plan.tiles_per_slab * plan.tile.cols;
             band.slab_cols = R::part(band.next_tile / plan.tiles_per_slab, slab_width, self.shape.cols);
             band.slab.clear();
-            source.load(&rect.locate(&Rect { rows: tile.rows.clone(), cols: band.slab_cols.clone() }), &mut band.slab)?;
+            source
+                .load(&rect.locate(&Rect { rows: tile.rows.clone(), cols: band.slab_cols.clone() }), &mut band.slab)?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::claims::{ClaimField, no_claims};
 use crate::analysis::claim::Claim;
 use crate::batch::{Job, Notice, Task, Worker};
 use crate::engine::Engine;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::format::{Input, ReadOptions, Reader};
 use crate::record::{Batch, Origin, Record};
 
@@ -24,23 +24,49 @@ pub(crate) struct Submission {
     pub duplicates: Vec<Box<str>>,
 }
 
+/// What ties an answer to its puzzle. Answers with no ids go by order.
+pub(crate) enum Join {
+    Id,
+    /// There are several files of puzzles, and an answer may name its own.
+    FileAndId,
+    /// Each file of answers belongs to the file of puzzles that has this name.
+    Paired(Vec<String>),
+}
+
 /// Ids repeat from file to file, so an answer that names a `file` is kept under both.
 fn key(file: &str, id: &str) -> Box<str> {
     format!("{file}\0{id}").into()
 }
 
 impl Submission {
-    /// `by_file` says that there are several files of puzzles.
-    pub fn load(engine: &Engine, input: Input, claim: Option<&str>, by_file: bool, notify: &dyn Fn(Notice<'_>)) -> Result<Self> {
-        let name = input.name();
-        let options = ReadOptions { answers: true, wants_fields: true, field: claim.map(str::to_owned), ..ReadOptions::default() };
-        let task = Load { field: claim.map_or_else(OnceLock::new, |name| ClaimField::named(name, true).into()), by_file };
-        let mut submission = Self { name, field: None, claims: Vec::new(), by_id: HashMap::new(), names_files: false, duplicates: Vec::new() };
+    pub fn load(
+        engine: &Engine,
+        name: String,
+        inputs: Vec<Input>,
+        claim: Option<&str>,
+        join: Join,
+        notify: &dyn Fn(Notice<'_>),
+    ) -> Result<Self> {
+        let options = ReadOptions {
+            answers: true,
+            wants_fields: true,
+            field: claim.map(str::to_owned),
+            ..ReadOptions::default()
+        };
+        let task = Load { field: claim.map_or_else(OnceLock::new, |name| ClaimField::named(name, true).into()), join };
+        let mut submission = Self {
+            name,
+            field: None,
+            claims: Vec::new(),
+            by_id: HashMap::new(),
+            names_files: false,
+            duplicates: Vec::new(),
+        };
         let add = |answers: Vec<(Option<Box<str>>, Claim)>| {
             answers.into_iter().for_each(|(id, claim)| submission.add(id, claim));
             Ok(())
         };
-        Job { notify, ..Job::new(engine, &mut []) }.run(&mut Reader::new(engine, vec![input], options), &task, add)?;
+        Job { notify, ..Job::new(engine, &mut []) }.run(&mut Reader::new(engine, inputs, options), &task, add)?;
         submission.field = task.field.into_inner().map(|field| field.name);
         if submission.field.is_none() && submission.claims.iter().any(|(claim, _)| *claim != Claim::UNREADABLE) {
             return Err(no_claims(&submission.name));
@@ -81,36 +107,56 @@ impl Submission {
     /// How many answers no puzzle has asked for, and the ids of the first few.
     pub fn unknown(&self) -> (u64, Vec<&str>) {
         let is_unknown = |index: usize| !self.claims[index].1.load(Relaxed);
-        let mut ids: Vec<_> = self.by_id.iter().filter(|(_, index)| is_unknown(**index)).map(|(id, index)| (index, id.as_ref())).collect();
+        let mut ids: Vec<_> = self
+            .by_id
+            .iter()
+            .filter(|(_, index)| is_unknown(**index))
+            .map(|(id, index)| (index, id.as_ref()))
+            .collect();
         ids.sort_unstable();
-        ((0..self.claims.len()).filter(|&index| is_unknown(index)).count() as u64, ids.into_iter().take(5).map(|(_, id)| id).collect())
+        (
+            (0..self.claims.len()).filter(|&index| is_unknown(index)).count() as u64,
+            ids.into_iter().take(5).map(|(_, id)| id).collect(),
+        )
     }
 }
 
 struct Load {
     field: OnceLock<ClaimField>,
-    by_file: bool,
+    join: Join,
+}
+
+impl Load {
+    fn key_of(&self, answer: &Record<'_>) -> Option<Box<str>> {
+        let file = match &self.join {
+            Join::Id => None,
+            Join::FileAndId => answer.field("file"),
+            Join::Paired(puzzles) => return Some(key(&puzzles[answer.origin.index], &answer.id())),
+        };
+        answer.own_id().map(|id| file.map_or_else(|| id.text().into(), |file| key(&file.text(), &id.text())))
+    }
 }
 
 impl Task for Load {
     type Tally = Vec<(Option<Box<str>>, Claim)>;
 
     fn survey(&self, batch: &Batch, origin: &Origin) -> Result<()> {
-        if let Some(field) = self.field.get().is_none().then(|| ClaimField::choose(batch.records(origin), true)).flatten() {
+        if let Some(field) =
+            self.field.get().is_none().then(|| ClaimField::choose(batch.records(origin), true)).flatten()
+        {
             self.field.get_or_init(|| field);
         }
         Ok(())
     }
 
     fn run(&self, record: &Record<'_>, _: &mut Worker<'_>, answers: &mut Self::Tally) -> Result<()> {
-        let file = record.field("file").filter(|_| self.by_file);
-        let id = record.own_id().map(|id| file.map_or_else(|| id.text().into(), |file| key(&file.text(), &id.text())));
-        answers.push((id, self.field.get().map_or(Ok(Claim::default()), |field| field.claim(record))?));
+        answers
+            .push((self.key_of(record), self.field.get().map_or(Ok(Claim::default()), |field| field.claim(record))?));
         Ok(())
     }
 
     /// A broken answer keeps its place, or all after it would go to the wrong puzzles.
-    fn reject(&self, record: &Record<'_>, _: &str, answers: &mut Self::Tally) {
-        answers.push((record.own_id().map(|id| id.text().into()), Claim::UNREADABLE));
+    fn reject(&self, record: &Record<'_>, _: &Error, answers: &mut Self::Tally) {
+        answers.push((self.key_of(record), Claim::UNREADABLE));
     }
 }

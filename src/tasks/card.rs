@@ -23,9 +23,18 @@ const MEANINGS: &[(&str, &str)] = &[
 ];
 
 /// `files` are names with their checksums, and `splits` names with their sizes.
-pub(super) fn text(options: &str, files: &[(&str, &str)], splits: &[(String, u64)], recipe: &Recipe, task: &Generate, format: Format) -> String {
+pub(super) fn text(
+    options: &str,
+    files: &[(&str, &str)],
+    splits: &[(String, u64)],
+    recipe: &Recipe,
+    task: &Generate,
+    format: Format,
+) -> String {
     let filled = splits.iter().filter(|(_, rows)| *rows > 0);
-    let data_files: String = filled.map(|(split, _)| format!("  - split: \"{split}\"\n    path: \"data/{split}-*.{}\"\n", format.extension())).collect();
+    let data_files: String = filled
+        .map(|(split, _)| format!("  - split: \"{split}\"\n    path: \"data/{split}-*.{}\"\n", format.extension()))
+        .collect();
     let columns = task.schema().columns;
     let meanings = MEANINGS.iter().filter(|(name, _)| columns.iter().any(|column| column.name == *name));
     format!(

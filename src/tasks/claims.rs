@@ -24,7 +24,9 @@ enum Role {
 }
 
 fn role_of(name: &[u8]) -> Option<(Role, usize)> {
-    [(Role::Reply, REPLIES), (Role::Label, LABELS), (Role::Route, ROUTES)].into_iter().find_map(|(role, names)| Some((role, rank(names, name)?)))
+    [(Role::Reply, REPLIES), (Role::Label, LABELS), (Role::Route, ROUTES)]
+        .into_iter()
+        .find_map(|(role, names)| Some((role, rank(names, name)?)))
 }
 
 #[derive(Clone, Debug)]
@@ -88,14 +90,19 @@ impl ClaimField {
                 Some((role, _)) if role == self.role && role != Role::Route => {
                     let other = Claim::from_value(value);
                     // Words under `label` or `result` are something else, but under a reply's name they are a reply.
-                    other != *claim && other != Claim::default() && (other != Claim::UNREADABLE || role == Role::Reply || name.eq_ignore_ascii_case(b"output"))
+                    other != *claim
+                        && other != Claim::default()
+                        && (other != Claim::UNREADABLE || role == Role::Reply || name.eq_ignore_ascii_case(b"output"))
                 }
                 Some((role, _)) => role < self.role,
                 None => false,
             };
             if is_unclear {
                 let (one, other) = (excerpt(&self.name), excerpt(name));
-                return Err(Error::usage(format_args!("{one} and {other} disagree, so it is unclear which to grade; choose with --claim FIELD")).at(record.place()));
+                return Err(Error::usage(format_args!(
+                    "{one} and {other} disagree, so it is unclear which to grade; choose with --claim FIELD"
+                ))
+                .at(record.place()));
             }
         }
         Ok(())
@@ -104,12 +111,14 @@ impl ClaimField {
     /// Looks through a whole file, since its first reply may come late. Only chunks that hold a reply's name are
     /// decoded, after the first.
     pub fn survey(engine: &Engine, path: &Path, options: &ReadOptions) -> Result<Option<Self>> {
-        let spellings = REPLIES.iter().flat_map(|name| [(*name).to_owned(), name.to_uppercase(), name[..1].to_uppercase() + &name[1..]]);
+        let spellings = REPLIES
+            .iter()
+            .flat_map(|name| [(*name).to_owned(), name.to_uppercase(), name[..1].to_uppercase() + &name[1..]]);
         let sieve = AhoCorasick::new(spellings.map(|name| name[..name.len().min(5)].to_owned())).map_err(Error::io)?;
-        let mut engine = engine.clone();
-        engine.monitor = Default::default();
+        let engine = engine.unwatched();
         let options = ReadOptions { sieve: Some(sieve), wants_raw: false, ..options.clone() };
-        let (mut reader, stop, mut best) = (Reader::new(&engine, vec![Input::Path(path.to_owned())], options), Stop::default(), None::<Self>);
+        let (mut reader, stop, mut best) =
+            (Reader::new(&engine, vec![Input::Path(path.to_owned())], options), Stop::default(), None::<Self>);
         let batches = crate::engine::Shelf::<Box<Batch>>::default();
         let look = pipeline::one_stage(|chunk: crate::record::Chunk| {
             let mut batch = batches.take();
@@ -119,12 +128,18 @@ impl ClaimField {
             batches.put(batch);
             Ok((choice, chunk.origin.header.is_empty() && chunk.origin.skipped_lines.is_some()))
         });
-        pipeline::run(&engine, &stop, || reader.next(&stop), &look, |seen: Result<_>| {
-            let (choice, fields_vary) = seen?;
-            best = best.take().into_iter().chain(choice).min_by_key(|field| field.role);
-            let is_settled = best.as_ref().is_some_and(|field| field.role == Role::Reply || !fields_vary);
-            Ok(if is_settled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-        })?;
+        pipeline::run(
+            &engine,
+            &stop,
+            || reader.next(&stop),
+            &look,
+            |seen: Result<_>| {
+                let (choice, fields_vary) = seen?;
+                best = best.take().into_iter().chain(choice).min_by_key(|field| field.role);
+                let is_settled = best.as_ref().is_some_and(|field| field.role == Role::Reply || !fields_vary);
+                Ok(if is_settled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            },
+        )?;
         Ok(best)
     }
 }
@@ -133,6 +148,8 @@ pub(crate) fn no_claims(file: &str) -> Error {
     Error::usage(format_args!(
         "{}: no claims to grade. They are looked for in the files after --answers; in the field that --claim names; in a reply ({}); \
          in a label ({}); in `route`; and in the .ans or .out file beside a .in file",
-        Printable(file), REPLIES.join(", "), LABELS.join(", ")
+        Printable(file),
+        REPLIES.join(", "),
+        LABELS.join(", ")
     ))
 }

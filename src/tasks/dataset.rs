@@ -43,10 +43,19 @@ impl FromStr for Splits {
     fn from_str(text: &str) -> Result<Self> {
         let mut splits: Vec<(String, f64)> = Vec::new();
         for split in text.split(',') {
-            let parsed = split.split_once('=').and_then(|(name, share)| Some((name.trim(), share.trim().parse::<f64>().ok()?)));
-            let (name, share) = parsed.filter(|(_, share)| *share > 0.0 && share.is_finite()).ok_or_else(|| Error::usage(format_args!("{} is not NAME=SHARE with a share above 0", excerpt(split))))?;
-            if name.is_empty() || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') || name.eq_ignore_ascii_case("all") {
-                return Err(Error::usage(format_args!("{} cannot name a split: use letters, digits and `_`, and not `all`", excerpt(name))));
+            let parsed =
+                split.split_once('=').and_then(|(name, share)| Some((name.trim(), share.trim().parse::<f64>().ok()?)));
+            let (name, share) = parsed.filter(|(_, share)| *share > 0.0 && share.is_finite()).ok_or_else(|| {
+                Error::usage(format_args!("{} is not NAME=SHARE with a share above 0", excerpt(split)))
+            })?;
+            if name.is_empty()
+                || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                || name.eq_ignore_ascii_case("all")
+            {
+                return Err(Error::usage(format_args!(
+                    "{} cannot name a split: use letters, digits and `_`, and not `all`",
+                    excerpt(name)
+                )));
             }
             if splits.iter().any(|(known, _)| known.eq_ignore_ascii_case(name)) {
                 return Err(Error::usage(format_args!("the split {} is named twice", excerpt(name))));
@@ -140,29 +149,50 @@ impl Dataset<'_> {
 
         let (parts, mut written) = (self.parts(indices), Written::default());
         for (number, part) in parts.iter().enumerate() {
-            let name = |split: &str| format!("data/{split}-{number:05}-of-{:05}.{}", parts.len(), self.format.extension());
-            let missing: Vec<_> = self.splits.names().map(|split| Some(name(split)).filter(|name| !self.is_finished(&manifest, name))).collect();
-            written.kept += self.splits.names().zip(&missing).filter(|(split, missing)| missing.is_none() && manifest.files[&name(split)].rows > 0).count() as u64;
+            let name =
+                |split: &str| format!("data/{split}-{number:05}-of-{:05}.{}", parts.len(), self.format.extension());
+            let missing: Vec<_> = self
+                .splits
+                .names()
+                .map(|split| Some(name(split)).filter(|name| !self.is_finished(&manifest, name)))
+                .collect();
+            written.kept += self
+                .splits
+                .names()
+                .zip(&missing)
+                .filter(|(split, missing)| missing.is_none() && manifest.files[&name(split)].rows > 0)
+                .count() as u64;
             if missing.iter().all(Option::is_none) {
                 engine.monitor.input.advance(part.end - part.start);
                 continue;
             }
             let nowhere = || Ok(Sink::new(Target::stream("nowhere", std::io::sink()), self.format, Compression::None));
-            let sink = |name: &Option<String>| name.as_ref().map_or_else(nowhere, |name| Sink::create(&self.folder.join(name), self.format));
+            let sink = |name: &Option<String>| {
+                name.as_ref().map_or_else(nowhere, |name| Sink::create(&self.folder.join(name), self.format))
+            };
             let mut sinks = missing.iter().map(sink).collect::<Result<Vec<_>>>()?;
             Job::new(engine, &mut sinks).run(&mut generator.feed(part.clone()), &self.task, Ok)?;
             for (split, (name, sink)) in self.splits.names().zip(missing.into_iter().zip(&sinks)) {
                 if let Some((name, staged)) = name.zip(sink.staged_path()) {
-                    manifest.files.insert(name, Entry { split: split.to_owned(), rows: sink.rows, sha256: sha256(staged)? });
+                    manifest
+                        .files
+                        .insert(name, Entry { split: split.to_owned(), rows: sink.rows, sha256: sha256(staged)? });
                 }
             }
             self.save(&manifest)?;
             sinks.into_iter().filter(|sink| sink.rows > 0).try_for_each(Sink::commit)?;
         }
 
-        let rows_of = |split: &str| manifest.files.values().filter(|entry| entry.split == split).map(|entry| entry.rows).sum();
-        let files: Vec<_> = manifest.files.iter().filter(|(_, entry)| entry.rows > 0).map(|(name, entry)| (name.as_str(), entry.sha256.as_str())).collect();
-        (written.files, written.splits) = (files.len() as u64, self.splits.names().map(|split| (split.to_owned(), rows_of(split))).collect());
+        let rows_of =
+            |split: &str| manifest.files.values().filter(|entry| entry.split == split).map(|entry| entry.rows).sum();
+        let files: Vec<_> = manifest
+            .files
+            .iter()
+            .filter(|(_, entry)| entry.rows > 0)
+            .map(|(name, entry)| (name.as_str(), entry.sha256.as_str()))
+            .collect();
+        (written.files, written.splits) =
+            (files.len() as u64, self.splits.names().map(|split| (split.to_owned(), rows_of(split))).collect());
         let card = card::text(&manifest.options, &files, &written.splits, self.recipe, &self.task, self.format);
         Target::save(&self.folder.join("README.md"), card.as_bytes())?;
         Ok(written)
@@ -171,16 +201,36 @@ impl Dataset<'_> {
     /// The folder's manifest if it is of these options, or a new one if the folder is free.
     fn manifest(&self) -> Result<Manifest> {
         let splits: Vec<_> = self.splits.0.iter().map(|(name, share)| format!("{name}={share}")).collect();
-        let shard = if self.shard.1 > 1 { format!(" --shard {}/{}", self.shard.0, self.shard.1) } else { String::new() };
-        let options = format!("--count {} {}{}{shard} --splits {} --to {}", self.count, self.recipe.options(), self.task.options(), splits.join(","), self.format.extension());
+        let shard =
+            if self.shard.1 > 1 { format!(" --shard {}/{}", self.shard.0, self.shard.1) } else { String::new() };
+        let options = format!(
+            "--count {} {}{}{shard} --splits {} --to {}",
+            self.count,
+            self.recipe.options(),
+            self.task.options(),
+            splits.join(","),
+            self.format.extension()
+        );
         match read_manifest(self.folder)? {
             Some(manifest) if manifest.options == options => Ok(manifest),
-            Some(other) => Err(Error::usage(format_args!("the folder holds a data set of other options, `{}`; name a new folder, or remove this one", other.options.escape_debug()))),
+            Some(other) => Err(Error::usage(format_args!(
+                "the folder holds a data set of other options, `{}`; name a new folder, or remove this one",
+                other.options.escape_debug()
+            ))),
             None => {
-                let mut entries = fs::read_dir(self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+                let mut entries =
+                    fs::read_dir(self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
                 match entries.find(|name| !name.to_string_lossy().starts_with('.')) {
-                    Some(name) => Err(Error::usage(format_args!("the folder holds other files, such as {}; name a new or empty one", shown(name.as_ref())))),
-                    None => Ok(Manifest { format: MANIFEST_FORMAT, seed: self.recipe.seed.to_string(), options, files: BTreeMap::new() }),
+                    Some(name) => Err(Error::usage(format_args!(
+                        "the folder holds other files, such as {}; name a new or empty one",
+                        shown(name.as_ref())
+                    ))),
+                    None => Ok(Manifest {
+                        format: MANIFEST_FORMAT,
+                        seed: self.recipe.seed.to_string(),
+                        options,
+                        files: BTreeMap::new(),
+                    }),
                 }
             }
         }
@@ -208,11 +258,16 @@ impl Dataset<'_> {
         let count = indices.end - indices.start;
         let size = (CELLS_PER_PART / self.recipe.largest().cells()).clamp(1, DUNGEONS_PER_PART);
         let parts = count.div_ceil(size).clamp(1, MAX_PARTS);
-        (1..=parts).map(|number| shard(count, (number, parts))).map(|part| indices.start + part.start..indices.start + part.end).collect()
+        (1..=parts)
+            .map(|number| shard(count, (number, parts)))
+            .map(|part| indices.start + part.start..indices.start + part.end)
+            .collect()
     }
 
     fn is_finished(&self, manifest: &Manifest, name: &str) -> bool {
-        manifest.files.get(name).is_some_and(|entry| entry.rows == 0 || sha256(&self.folder.join(name)).is_ok_and(|sum| sum == entry.sha256))
+        manifest.files.get(name).is_some_and(|entry| {
+            entry.rows == 0 || sha256(&self.folder.join(name)).is_ok_and(|sum| sum == entry.sha256)
+        })
     }
 
     fn save(&self, manifest: &Manifest) -> Result<()> {

@@ -3,10 +3,11 @@
 use crate::analysis::audit::{Finding, Limits};
 use crate::analysis::claim::{Claim, Said};
 use crate::batch::{Task, Worker};
-use crate::error::{Printable, Result, excerpt};
+use crate::error::{Error, Printable, Result, excerpt};
 use crate::format::names::{LABELS, rank};
 use crate::record::Record;
 use crate::solve::Solver;
+use crate::source::Source;
 
 /// Gathers what the function makes of each record.
 pub(crate) struct Gather<F>(pub F);
@@ -20,17 +21,44 @@ impl<T: Send, F: Fn(&Record<'_>, &mut Solver<'_>) -> Result<Option<T>> + Sync> T
     }
 }
 
+/// Gathers the id of every record, with what the function makes of its dungeon or why that failed.
+pub(crate) struct Outcomes<F>(pub F);
+
+impl<T: Send, F: Fn(&dyn Source, &mut Solver<'_>) -> Result<T> + Sync> Task for Outcomes<F> {
+    type Tally = Vec<(String, Result<T>)>;
+
+    fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, outcomes: &mut Self::Tally) -> Result<()> {
+        let outcome = self.0(record.dungeon()?.source(), &mut worker.solver)?;
+        outcomes.push((record.id().into_owned(), Ok(outcome)));
+        Ok(())
+    }
+
+    fn reject(&self, record: &Record<'_>, error: &Error, outcomes: &mut Self::Tally) {
+        outcomes.push((record.id().into_owned(), Err(error.clone())));
+    }
+}
+
 /// What a record adds to an audit. Every label is checked, or only the field that `claim` names.
-pub(crate) fn finding(record: &Record<'_>, claim: Option<&str>, limits: &Limits, solver: &mut Solver<'_>) -> Result<Finding> {
+pub(crate) fn finding(
+    record: &Record<'_>,
+    claim: Option<&str>,
+    limits: &Limits,
+    solver: &mut Solver<'_>,
+) -> Result<Finding> {
     /// Under these names, words are something other than an answer.
     const VAGUE: &[&str] = &["label", "target", "result"];
-    let is_label = |name: &[u8]| claim.map_or_else(|| rank(LABELS, name).is_some(), |claim| name.eq_ignore_ascii_case(claim.as_bytes()));
-    let labels = record.fields().filter(|(name, _)| is_label(name)).filter_map(|(name, value)| match Claim::from_value(value).said {
-        Said::Number(number) => Some(Ok(number)),
-        Said::Nothing => None,
-        Said::Unreadable if claim.is_none() && rank(VAGUE, name).is_some() => None,
-        _ => Some(Err(excerpt(value.bytes()))),
-    });
+    let is_label = |name: &[u8]| {
+        claim.map_or_else(|| rank(LABELS, name).is_some(), |claim| name.eq_ignore_ascii_case(claim.as_bytes()))
+    };
+    let labels =
+        record.fields().filter(|(name, _)| is_label(name)).filter_map(|(name, value)| {
+            match Claim::from_value(value).said {
+                Said::Number(number) => Some(Ok(number)),
+                Said::Nothing => None,
+                Said::Unreadable if claim.is_none() && rank(VAGUE, name).is_some() => None,
+                _ => Some(Err(excerpt(value.bytes()))),
+            }
+        });
     let name = || format!("{} ({})", Printable(&record.id().chars().take(40).collect::<String>()), record.place());
     Finding::of(record.dungeon()?.source(), &Vec::from_iter(labels), limits, name, solver)
 }

@@ -27,7 +27,12 @@ pub(crate) struct Generate {
 impl Generate {
     /// The labels as options, each after a space.
     pub fn options(&self) -> String {
-        let flags = [(self.labels.route, " --route"), (self.labels.table, " --table"), (self.labels.rate, " --rate"), (self.prompt, " --prompt")];
+        let flags = [
+            (self.labels.route, " --route"),
+            (self.labels.table, " --table"),
+            (self.labels.rate, " --rate"),
+            (self.prompt, " --prompt"),
+        ];
         flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| *flag).collect()
     }
 
@@ -40,9 +45,12 @@ impl Generate {
             return out.dungeon(record, dungeon, || solver.min_health(source));
         }
         if self.prompt {
-            solver.engine.afford(u128::from(shape.cells()) * PROMPT_BYTES_PER_ROOM, format_args!("a prompt of {shape} rooms"))?;
+            solver
+                .engine
+                .afford(u128::from(shape.cells()) * PROMPT_BYTES_PER_ROOM, format_args!("a prompt of {shape} rooms"))?;
         }
-        let needed = Labels { route: self.labels.route || self.prompt, table: self.labels.table || self.prompt, ..self.labels };
+        let needed =
+            Labels { route: self.labels.route || self.prompt, table: self.labels.table || self.prompt, ..self.labels };
         let labelled = needed.work_out(&dungeon, solver)?;
         out.begin(record);
         out.put(&GRID, Item::Grid(dungeon));
@@ -52,7 +60,15 @@ impl Generate {
             let grid = source.fetch(&shape.whole(), &mut buffer)?;
             out.put(&QUESTION, Item::text(&prompt::question(&grid)));
             out.put(&ANSWER, Item::text(&labelled.min_health.to_string()));
-            out.put(&SOLUTION, Item::text(&prompt::solution(&grid, solver.last_table(), &solver.last_trail().route, labelled.min_health)));
+            out.put(
+                &SOLUTION,
+                Item::text(&prompt::solution(
+                    &grid,
+                    solver.last_table(),
+                    &solver.last_trail().route,
+                    labelled.min_health,
+                )),
+            );
         }
         out.end();
         Ok(())

@@ -10,7 +10,7 @@ use crate::analysis::grade::{Grade, Verdict, grade};
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::scene::Scene;
 use crate::batch::{Task, Worker};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::output::{Column, Item, MIN_HEALTH, ROUTE, Schema, column};
 use crate::record::{Batch, Origin, Record};
 use crate::render::gradebook::{Ending, Failure, Gradebook, test_case};
@@ -22,8 +22,13 @@ const REASON: Column = column!("reason", Text);
 pub(crate) const CONSISTENT_WITH: Column = column!("consistent_with", Names);
 
 /// The verdicts after `correct`, then what an answer file may have too much of.
-pub(crate) const COUNTED: &[Column] =
-    &[column!("wrong", Int), column!("missing", Int), column!("unreadable", Int), column!("duplicate", Int), column!("unknown", Int)];
+pub(crate) const COUNTED: &[Column] = &[
+    column!("wrong", Int),
+    column!("missing", Int),
+    column!("unreadable", Int),
+    column!("duplicate", Int),
+    column!("unknown", Int),
+];
 
 /// How many failures of each submission a report shows.
 const SHOWN_FAILURES: usize = 20;
@@ -70,16 +75,14 @@ impl Grader {
         }
         Ok(())
     }
-
-    fn name_of(&self, record: &Record<'_>) -> String {
-        if self.shows_file { format!("{} in {}", record.id(), record.origin.name) } else { record.id().into_owned() }
-    }
 }
 
 fn message(grade: &Grade) -> String {
     match (grade.verdict, &grade.reason, grade.claimed) {
         (Verdict::Wrong, Some(reason), _) => reason.clone(),
-        (Verdict::Wrong, _, Some(claimed)) => format!("claimed {claimed}, but the least health is {}", grade.min_health),
+        (Verdict::Wrong, _, Some(claimed)) => {
+            format!("claimed {claimed}, but the least health is {}", grade.min_health)
+        }
         (Verdict::Missing, ..) => format!("no answer; the least health is {}", grade.min_health),
         _ => format!("no single clear answer; the least health is {}", grade.min_health),
     }
@@ -90,7 +93,8 @@ impl Task for Grader {
 
     fn schema(&self) -> Schema {
         let submission = (self.names.len() > 1).then_some(SUBMISSION);
-        let columns = submission.into_iter().chain([VERDICT, CLAIMED, MIN_HEALTH, ROUTE, CONSISTENT_WITH, REASON]).collect();
+        let columns =
+            submission.into_iter().chain([VERDICT, CLAIMED, MIN_HEALTH, ROUTE, CONSISTENT_WITH, REASON]).collect();
         Schema { columns, keeps: self.keep, ..Schema::default() }
     }
 
@@ -104,14 +108,21 @@ impl Task for Grader {
     }
 
     #[inline(always)]
-    fn run(&self, record: &Record<'_>, Worker { solver, outputs }: &mut Worker<'_>, marks: &mut Vec<Marks>) -> Result<()> {
+    fn run(
+        &self,
+        record: &Record<'_>,
+        Worker { solver, outputs }: &mut Worker<'_>,
+        marks: &mut Vec<Marks>,
+    ) -> Result<()> {
         let (dungeon, out) = (record.dungeon()?, &mut outputs[0]);
         let (source, mut scene, mut is_traced) = (dungeon.source(), None, false);
         let min_health = solver.min_health(source)?;
         marks.resize_with(self.names.len(), Marks::default);
         for (index, marks) in marks.iter_mut().enumerate() {
             let claim = match &self.claims {
-                Claims::InRecords(fields) => fields[record.origin.index].get().map(|field| field.claim(record)).transpose()?,
+                Claims::InRecords(fields) => {
+                    fields[record.origin.index].get().map(|field| field.claim(record)).transpose()?
+                }
                 Claims::InFiles(submissions) => submissions[index].claim_for(record).cloned(),
             };
             let grade = grade(source, min_health, &claim.unwrap_or_else(Claim::default), solver)?;
@@ -119,12 +130,23 @@ impl Task for Grader {
             if is_wrong && !std::mem::replace(&mut is_traced, true) {
                 solver.trail(source)?;
             }
-            if grade.verdict != Verdict::Correct && marks.failures.len() < SHOWN_FAILURES && self.draws[index].load(Relaxed) {
+            if grade.verdict != Verdict::Correct
+                && marks.failures.len() < SHOWN_FAILURES
+                && self.draws[index].load(Relaxed)
+            {
                 if scene.is_none() {
                     scene = Some(Arc::new(Scene::of(&record.id(), source, solver)?));
                 }
-                let (name, mistakes, scene) = (self.name_of(record), grade.consistent_with.clone(), scene.clone());
-                marks.failures.push(Failure { name, verdict: grade.verdict.name(), message: message(&grade), output: String::new(), mistakes, scene });
+                let (name, mistakes, scene) =
+                    (record.name(self.shows_file), grade.consistent_with.clone(), scene.clone());
+                marks.failures.push(Failure {
+                    name,
+                    verdict: grade.verdict.name(),
+                    message: message(&grade),
+                    output: String::new(),
+                    mistakes,
+                    scene,
+                });
             }
 
             out.begin(record);
@@ -138,7 +160,10 @@ impl Task for Grader {
             out.put(&MIN_HEALTH, Item::Int(min_health));
             if is_wrong {
                 out.put(&ROUTE, Item::text(solver.last_trail().route.as_str()));
-                out.put(&CONSISTENT_WITH, Item::Names(&Vec::from_iter(grade.consistent_with.iter().map(|mistake| mistake.name()))));
+                out.put(
+                    &CONSISTENT_WITH,
+                    Item::Names(&Vec::from_iter(grade.consistent_with.iter().map(|mistake| mistake.name()))),
+                );
                 grade.reason.iter().for_each(|reason| out.put(&REASON, Item::text(reason)));
                 grade.consistent_with.iter().for_each(|mistake| marks.mistakes[mistake.index()] += 1);
             }
@@ -149,22 +174,26 @@ impl Task for Grader {
             marks.verdicts[grade.verdict as usize] += 1;
             if self.junit {
                 let message = message(&grade);
-                let ending = if grade.verdict == Verdict::Correct { Ending::Passed } else { Ending::Failed(grade.verdict.name(), &message) };
-                marks.test_cases += &test_case(&self.names[index], &self.name_of(record), ending);
+                let ending = if grade.verdict == Verdict::Correct {
+                    Ending::Passed
+                } else {
+                    Ending::Failed(grade.verdict.name(), &message)
+                };
+                marks.test_cases += &test_case(&self.names[index], &record.name(self.shows_file), ending);
             }
         }
         Ok(())
     }
 
     /// A bad puzzle counts against nobody, and its answers are not unknown.
-    fn reject(&self, record: &Record<'_>, message: &str, marks: &mut Vec<Marks>) {
+    fn reject(&self, record: &Record<'_>, error: &Error, marks: &mut Vec<Marks>) {
         if let Claims::InFiles(submissions) = &self.claims {
             submissions.iter().for_each(|submission| _ = submission.claim_for(record));
         }
         marks.resize_with(self.names.len(), Marks::default);
         for (marks, name) in marks.iter_mut().zip(&self.names).filter(|_| self.junit) {
             marks.errors += 1;
-            marks.test_cases += &test_case(name, &self.name_of(record), Ending::Error(message));
+            marks.test_cases += &test_case(name, &record.name(self.shows_file), Ending::Error(&error.to_string()));
         }
     }
 }

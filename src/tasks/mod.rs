@@ -8,5 +8,6 @@ pub(crate) mod dataset;
 pub(crate) mod gather;
 pub(crate) mod generate;
 pub(crate) mod grade;
+pub(crate) mod judge;
 pub(crate) mod solve;
 pub(crate) mod stress;

@@ -36,7 +36,11 @@ impl Labels {
             (self.verify, &[VERIFIED]),
             (self.rate, &[TIER, DEFEATS, FORKS, UNIQUE_ROUTE]),
         ];
-        [ROWS, COLS, MIN_HEALTH].iter().chain(optional.iter().filter(|(wanted, _)| *wanted).flat_map(|(_, columns)| *columns)).copied().collect()
+        [ROWS, COLS, MIN_HEALTH]
+            .iter()
+            .chain(optional.iter().filter(|(wanted, _)| *wanted).flat_map(|(_, columns)| *columns))
+            .copied()
+            .collect()
     }
 
     #[inline(always)]
@@ -49,7 +53,9 @@ impl Labels {
         let min_health = if self.route || self.rate { solver.trail(source)?.0 } else { solver.min_health(source)? };
         let rating = self.rate.then(|| rate::rate(source, min_health, solver)).transpose()?;
         if self.verify && !solver.verify(source, min_health)? {
-            return Err(Error::invalid(format_args!("the forward pass contradicts the answer {min_health}; the input may have changed while it was read")));
+            return Err(Error::invalid(format_args!(
+                "the forward pass contradicts the answer {min_health}; the input may have changed while it was read"
+            )));
         }
         Ok(Labelled { min_health, rating })
     }

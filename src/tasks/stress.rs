@@ -65,7 +65,13 @@ fn measure(solver: &mut Solver<'_>, source: &dyn Source, route: bool) -> Result<
 }
 
 /// Solves the first dungeon of the recipe.
-pub(crate) fn once(engine: &Engine, recipe: &Recipe, route: bool, verify: bool, report: &mut Report<'_>) -> Result<Measured> {
+pub(crate) fn once(
+    engine: &Engine,
+    recipe: &Recipe,
+    route: bool,
+    verify: bool,
+    report: &mut Report<'_>,
+) -> Result<Measured> {
     let (terrain, mut solver) = (Generator::new(engine, recipe, 1)?.terrain(0), Solver::new(engine));
     let mut measured = measure(&mut solver, &terrain, route)?;
     let started = Instant::now();
@@ -90,30 +96,41 @@ pub(crate) fn once(engine: &Engine, recipe: &Recipe, route: bool, verify: bool, 
 pub(crate) fn sweep(engine: &Engine, recipe: &Recipe, verify: bool, report: &mut Report<'_>) -> Result<u64> {
     recipe.check()?;
     let top = recipe.largest();
-    let scaled = |share: f64| Shape::new(((top.rows as f64 * share) as usize).max(1), ((top.cols as f64 * share) as usize).max(1));
+    let scaled = |share: f64| {
+        Shape::new(((top.rows as f64 * share) as usize).max(1), ((top.cols as f64 * share) as usize).max(1))
+    };
     // The slow kernels run at this size too, so it stays modest.
     let middle = scaled((1e8 / top.cells() as f64).sqrt().min(1.0));
     let cells = (middle.cells() / 10).max(1) as usize;
     let fits = |shape: &Shape| shape.cols * size_of::<i64>() <= engine.memory / 2;
-    let shapes = [cells.isqrt(), 1, 100, cells / 100, cells].map(|rows| Shape::new(rows.clamp(1, cells), cells / rows.clamp(1, cells)));
-    let thread_counts = std::iter::successors(Some(1), |&threads| (threads < engine.threads).then(|| engine.threads.min(2 * threads)));
+    let shapes = [cells.isqrt(), 1, 100, cells / 100, cells]
+        .map(|rows| Shape::new(rows.clamp(1, cells), cells / rows.clamp(1, cells)));
+    let thread_counts =
+        std::iter::successors(Some(1), |&threads| (threads < engine.threads).then(|| engine.threads.min(2 * threads)));
 
     let ladders: [(&str, Vec<(Shape, Engine)>); 4] = [
         ("size", [0.0316, 0.1, 0.316, 1.0].map(|share| (scaled(share), engine.clone())).into()),
         ("shape", shapes.into_iter().filter(fits).map(|shape| (shape, engine.clone())).collect()),
-        ("kernel", Kernel::available().into_iter().map(|kernel| (middle, engine.clone().with_kernel(kernel))).collect()),
+        (
+            "kernel",
+            Kernel::available().into_iter().map(|kernel| (middle, engine.clone().with_kernel(kernel))).collect(),
+        ),
         ("threads", thread_counts.map(|threads| (middle, engine.clone().with_threads(threads))).collect()),
     ];
     let (mut witnessed, mut disagreements) = (Vec::<(Shape, i64)>::new(), 0);
     for (ladder, rungs) in ladders {
         let mut first_rate = None;
         for (shape, engine) in rungs {
-            let terrain = |engine: &Engine| Generator::new(engine, &recipe.clone().sized(shape), 1).map(|generator| generator.terrain(0));
+            let terrain = |engine: &Engine| {
+                Generator::new(engine, &recipe.clone().sized(shape), 1).map(|generator| generator.terrain(0))
+            };
             let (source, mut solver) = (terrain(&engine)?, Solver::new(&engine));
             let measured = measure(&mut solver, &source, false)?;
             // Every dungeon is also solved by another kernel: the scalar one, unless that would take too long.
             if witnessed.iter().all(|(known, _)| *known != shape) {
-                let other = Kernel::available().into_iter().rfind(|&kernel| kernel != engine.kernel && shape.cells() > middle.cells());
+                let other = Kernel::available()
+                    .into_iter()
+                    .rfind(|&kernel| kernel != engine.kernel && shape.cells() > middle.cells());
                 let witness = engine.clone().with_kernel(other.unwrap_or(Kernel::SCALAR));
                 witnessed.push((shape, Solver::new(&witness).min_health(&terrain(&witness)?)?));
             }

@@ -1,0 +1,4 @@
+//! What this project's own command, benchmarks, fuzz targets and Python package need beyond the public API.
+//! None of it is promised to anyone else.
+
+pub use crate::cli::main;
