@@ -2,6 +2,8 @@
 
 use memchr::{memchr_iter, memchr2, memrchr2};
 
+use crate::simd::Kernel;
+
 #[inline(always)]
 pub(crate) fn is_end(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
@@ -53,8 +55,29 @@ pub(crate) fn from(text: &[u8], mut at: usize) -> impl Iterator<Item = (usize, &
 
 /// How many lines end in `text`.
 pub(crate) fn count(text: &[u8]) -> u64 {
-    let is_lone = |&at: &usize| skip_end(text, at) == at + 1;
-    (memchr_iter(b'\n', text).count() + memchr_iter(b'\r', text).filter(is_lone).count()) as u64
+    count_with(Kernel::SCALAR, text)
+}
+
+/// [`count`] for long text. One pass finds the LFs, and whether any CR needs a closer look.
+pub(crate) fn count_with(kernel: Kernel, text: &[u8]) -> u64 {
+    let (blocks, tail) = text.as_chunks::<4096>();
+    let (mut feeds, mut returns) = (0, 0);
+    kernel.vectorize(#[inline(always)] || {
+        for block in blocks {
+            let (mut counts, mut seen) = ([0u8; 64], [0u8; 64]);
+            for bytes in block.as_chunks::<64>().0 {
+                for lane in 0..64 {
+                    counts[lane] += u8::from(bytes[lane] == b'\n');
+                    seen[lane] |= if bytes[lane] == b'\r' { !0 } else { 0 };
+                }
+            }
+            feeds += counts.iter().map(|&count| usize::from(count)).sum::<usize>();
+            returns |= seen.iter().fold(0, |any, seen| any | seen);
+        }
+    });
+    let from = if returns == 0 { text.len() - tail.len() } else { 0 };
+    let lone_returns = memchr_iter(b'\r', &text[from..]).filter(|at| skip_end(text, from + at) == from + at + 1);
+    (feeds + memchr_iter(b'\n', tail).count() + lone_returns.count()) as u64
 }
 
 /// Skips the bytes from `at` on that `skips` accepts.

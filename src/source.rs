@@ -26,6 +26,11 @@ pub(crate) trait Source: Send + Sync {
         0
     }
 
+    /// The least health, if it was found while the cells were first read.
+    fn known_answer(&self) -> Option<i64> {
+        None
+    }
+
     /// The transpose, if that is how the cells are stored.
     fn stored_flipped(&self) -> Option<&dyn Source> {
         None
@@ -139,3 +144,15 @@ pub(crate) fn load_runs(
     }
     Ok(())
 }
+
+/// The rows of a grid as bands whose heights show only when they are loaded, as in text that nobody has read yet.
+pub(crate) trait Bands: Send + Sync {
+    /// The number of bands, and of columns.
+    fn shape(&self) -> Shape;
+
+    /// Appends the rows of one band, of which there is at least one.
+    fn load(&self, band: usize, out: &mut Cells) -> Result<()>;
+}
+
+/// Finds the least health of a grid in one pass over its bands, from the last to the first.
+pub(crate) type Climb = fn(&Engine, &dyn Bands) -> Result<i64>;

@@ -12,7 +12,9 @@ use super::part::{Edges, Style};
 use super::scan::Scanner;
 use super::store::Store;
 use super::stream::{Slice, Stream};
+use super::backward::{self, Climbed};
 use super::{judge_text, matrix};
+use crate::source::Climb;
 use crate::cells::{Cells, Run};
 use crate::disk::Spool;
 use crate::engine::{Engine, Shelf};
@@ -35,6 +37,7 @@ pub(crate) struct LargeReader<'a> {
     /// The rows and columns that a line of judge text declares.
     pub declared: Option<[u64; 2]>,
     pub wants_raw: bool,
+    pub climb: Option<Climb>,
 }
 
 /// A stretch of the text that goes to one worker.
@@ -78,7 +81,14 @@ impl LargeReader<'_> {
         let mut progress = Progress { store, in_row: 0, lines: 0, bytes: 0, ended: false, failure: None, raw };
         let start = in_file.as_ref().map(|(_, rest)| rest.start);
 
-        let surplus = self.read_parts(stream, stop, &mut progress, start)?;
+        let climb = self.climb.zip(in_file.as_ref()).filter(|_| self.row_limit() == u64::MAX);
+        let surplus = match climb.and_then(|(climb, rest)| backward::read(self.engine, self.name, self.style, rest, stream.buffered(), climb)) {
+            Some(Climbed { store, bytes, lines }) => {
+                progress = Progress { store, bytes, lines, ended: true, ..progress };
+                Vec::new()
+            }
+            None => self.read_parts(stream, stop, &mut progress, start)?,
+        };
         match start {
             Some(start) => stream.seek(start + progress.bytes),
             None => stream.unread(&surplus),
@@ -186,7 +196,7 @@ impl LargeReader<'_> {
             let len = if let Ok(Some(end)) = end { end } else { len };
             let flaw_line = end.as_ref().err().map_or(0, |flaw| lines::count(&rest[..flaw.offset.min(len)]));
             let goes_on = matches!(end, Ok(None));
-            parts.push(Part { bytes: at..at + len, edges, shape, lines: lines::count(&rest[..len]), end, flaw_line });
+            parts.push(Part { bytes: at..at + len, edges, shape, lines: lines::count_with(self.engine.kernel, &rest[..len]), end, flaw_line });
             (at, in_row) = (if goes_on { at + len } else { text.len() }, edges.ends_in_row);
         }
         parts

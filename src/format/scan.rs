@@ -8,9 +8,10 @@
 //! 2. The words are converted sixteen at a time. The rare number that is longer than a word is then patched in.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{i16x32, i32x16, u8x16, u8x64, u16x32, u32x16};
+use fearless_simd::{i8x64, i16x32, i32x16, u8x16, u8x64, u16x32, u32x16};
 
-use crate::cells::{Cells, Run};
+use crate::cells::Cells;
+use crate::lines::byte;
 use crate::grid::Shape;
 use crate::number;
 use crate::simd::{Kernel, arch, dispatch};
@@ -19,8 +20,8 @@ const LOOK_BACK: usize = 8;
 const STEP: usize = 64 - LOOK_BACK;
 /// The bytes of a window that the previous one has not seen.
 const FRESH: u64 = !0 << LOOK_BACK;
-/// Room for the words of one window, and for the stores that overshoot them.
-const WINDOW_WORDS: usize = 36;
+/// Room for the words of one window: so much that the compiler sees that no store can pass it.
+const WINDOW_WORDS: usize = 68;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Spelling {
@@ -42,14 +43,16 @@ pub(crate) struct Scanner {
     kernel: Kernel,
     /// Checks and counts the cells, but keeps only those that may need more than 16 bits.
     pub count_only: bool,
-    words: Run<u32>,
+        /// Whether a space has been met after a separator. Until then a leaner loop does.
+    is_spaced: bool,
+    words: Vec<u32>,
     /// The index and the end of each number that is longer than a word.
     long: Vec<(usize, usize)>,
 }
 
 impl Scanner {
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, count_only: false, words: Run::default(), long: Vec::new() }
+        Self { kernel, count_only: false, is_spaced: false, words: Vec::new(), long: Vec::new() }
     }
 
     /// Whether shortcuts are on. With the scalar kernel every record takes the general decoders.
@@ -61,105 +64,100 @@ impl Scanner {
     /// Appends the rows from `start` on that have `cols` cells, or as many as the first if that is 0.
     #[inline]
     pub fn rows(&mut self, spelling: Spelling, text: &[u8], start: usize, cols: usize, cells: &mut Cells) -> Taken {
-        match spelling {
-            Spelling::Nested => {
-                dispatch!(self.kernel, simd => self.take::<_, true>(simd, b',', text, start, cols, cells), else Taken::default())
-            }
-            Spelling::Lines(delimiter) => {
-                dispatch!(self.kernel, simd => self.take::<_, false>(simd, delimiter, text, start, cols, cells), else Taken::default())
+        macro_rules! take {
+            ($nested:literal, $spaced:literal, $delimiter:expr) => {{
+                let input = Input { text, start, delimiter: $delimiter };
+                dispatch!(self.kernel, simd => self.take::<_, $nested, $spaced>(simd, input, cols, cells), else Some(Taken::default()))
+            }};
+        }
+        loop {
+            let taken = match (spelling, self.is_spaced) {
+                (Spelling::Nested, false) => take!(true, false, b','),
+                (Spelling::Nested, true) => take!(true, true, b','),
+                (Spelling::Lines(delimiter), false) => take!(false, false, delimiter),
+                (Spelling::Lines(delimiter), true) => take!(false, true, delimiter),
+            };
+            match taken {
+                Some(taken) => return taken,
+                None => self.is_spaced = true,
             }
         }
     }
 
+    /// `None` if it takes the loop that knows spaces.
     #[inline(always)]
-    fn take<S: Simd, const NESTED: bool>(
-        &mut self,
-        simd: S,
-        delimiter: u8,
-        text: &[u8],
-        start: usize,
-        cols: usize,
-        cells: &mut Cells,
-    ) -> Taken {
-        self.words.clear();
+    fn take<S: Simd, const NESTED: bool, const SPACED: bool>(&mut self, simd: S, input: Input<'_>, cols: usize, cells: &mut Cells) -> Option<Taken> {
         self.long.clear();
-        let taken = self.find::<S, NESTED>(simd, delimiter, text, start, cols);
+        let (taken, stop) = match self.count_only {
+            true => self.find::<S, NESTED, SPACED, false>(simd, input, cols),
+            false => self.find::<S, NESTED, SPACED, true>(simd, input, cols),
+        };
+        if !SPACED && byte(input.text, stop) == b' ' {
+            return None;
+        }
         let count = taken.shape.rows * taken.shape.cols;
         let first = if self.long.is_empty() { 0 } else { cells.len() };
-        if !self.count_only {
-            self.words.clear();
-            let words = self.words.spare(count + 32);
-            cells.fill(
-                count,
-                32,
-                #[inline(always)]
-                |out: &mut [i16]| {
-                    for (words, out) in words.as_chunks::<32>().0.iter().zip(out.as_chunks_mut::<32>().0) {
-                        convert(simd, &words[..16]).relaxed_narrow(convert(simd, &words[16..])).store_array(out);
-                    }
-                },
-            );
+        if !self.count_only && count > 0 {
+            let words = self.words[..count.next_multiple_of(32)].as_chunks::<32>().0;
+            cells.fill(count, 32, #[inline(always)] |out: &mut [i16]| {
+                for (words, out) in words.iter().zip(out.as_chunks_mut::<32>().0) {
+                    convert(simd, &words[..16]).relaxed_narrow(convert(simd, &words[16..])).store_array(out);
+                }
+            });
         }
-        if self.long.is_empty() || self.patch(text, first, count, cells) { taken } else { Taken::default() }
+        Some(if self.long.is_empty() || self.patch(input.text, first, count, cells) { taken } else { Taken::default() })
     }
 
-    /// Stage one.
+    /// Stage one. Also returns where the grammar broke, if it was that which ended the rows.
     #[inline(always)]
-    fn find<S: Simd, const NESTED: bool>(
-        &mut self,
-        simd: S,
-        delimiter: u8,
-        text: &[u8],
-        start: usize,
-        mut cols: usize,
-    ) -> Taken {
+    fn find<S: Simd, const NESTED: bool, const SPACED: bool, const GATHERS: bool>(&mut self, simd: S, input: Input<'_>, mut cols: usize) -> (Taken, usize) {
+        let Input { text, start, delimiter } = input;
         let (mut at, mut count, mut rows, mut last_end) = (start, 0, 0, 0);
         let (mut next_row_end, mut row_ends) = (cols.wrapping_sub(1), every_nth_bit(cols));
-        let mut seen = FRESH;
-        loop {
-            let padded;
-            let window = match text.get(at.wrapping_sub(LOOK_BACK)..).and_then(<[u8]>::first_chunk) {
-                Some(window) => window,
-                None => {
-                    padded = pad(text, at, if NESTED { 0 } else { b'\n' });
-                    &padded
+        let (mut words, mut padded) = (self.words.as_mut_slice(), [0; 64]);
+        let mut window = window_at::<NESTED>(text, at, &mut padded);
+        // What stands before the start is no part of the grammar.
+        let mut bytes = u8x64::load_array_ref(simd, window) & u8x64::from_fn(simd, |index| if index < LOOK_BACK { 0 } else { !0 });
+        let mut origin = 1 << LOOK_BACK;
+        let stop = loop {
+            let marks = Marks::of::<S, NESTED, SPACED>(bytes, delimiter, origin);
+            // It does not wait for the grammar's verdict: surplus words are never converted.
+            if GATHERS {
+                if words.len() < count + WINDOW_WORDS {
+                    words = grown(&mut self.words, count);
                 }
-            };
-            let marks = Marks::of::<S, NESTED>(simd, window, delimiter, seen);
-            let found = marks.ends.count_ones() as usize;
-
-            // One bit for each number: does it end a row? That must repeat with the width of the first row.
-            let closing = arch::extract_bits(simd, marks.row_ends, marks.ends);
-            if cols == 0 && closing != 0 {
-                cols = count + closing.trailing_zeros() as usize + 1;
-                (next_row_end, row_ends) = (cols - 1, every_nth_bit(cols));
+                if let Some(out) = words[count..].first_chunk_mut() {
+                    gather(simd, window, marks.ends, out);
+                }
             }
-            if closing != (row_ends << (next_row_end - count).min(63)) & ((1 << found) - 1) {
-                break;
+            let valid = marks.bad.wrapping_sub(1) & !marks.bad;
+            if marks.long_ends & valid != 0 {
+                note_long(&mut self.long, marks.long_ends & valid, marks.ends, count, at);
             }
 
-            if !self.count_only {
-                gather(simd, window, marks.ends, self.words.spare(WINDOW_WORDS));
-                self.words.advance(found);
+            let closers = marks.ends & marks.closers & valid;
+            if closers != 0 {
+                // One bit for each number: does it end a row? That must repeat with the width of the first row.
+                let closing = arch::extract_bits(simd, closers, marks.ends);
+                if cols == 0 {
+                    cols = count + closing.trailing_zeros() as usize + 1;
+                    (next_row_end, row_ends) = (cols - 1, every_nth_bit(cols));
+                }
+                if closing != (row_ends << next_row_end.wrapping_sub(count).min(63)) & (!0 >> closing.leading_zeros()) {
+                    break text.len();
+                }
+                let closed = closing.count_ones() as usize;
+                (rows, next_row_end) = (rows + closed, next_row_end + closed * cols);
+                last_end = at + STEP - 1 - closers.leading_zeros() as usize;
             }
-            let mut long = marks.long_ends;
-            while long != 0 {
-                let earlier = marks.ends & (long - 1) & !long;
-                self.long
-                    .push((count + earlier.count_ones() as usize, at + long.trailing_zeros() as usize - LOOK_BACK));
-                long &= long - 1;
+            if marks.bad != 0 {
+                break at + marks.bad.trailing_zeros() as usize - LOOK_BACK;
             }
-
-            let closed = closing.count_ones() as usize;
-            (count, rows, next_row_end) = (count + found, rows + closed, next_row_end + closed * cols);
-            let highest = (at + STEP - 1).wrapping_sub(marks.row_ends.leading_zeros() as usize);
-            last_end = std::hint::select_unpredictable(closed > 0, highest, last_end);
-            if marks.stops {
-                break;
-            }
-            (at, seen) = (at + STEP, !0);
-        }
-        Taken { shape: Shape::new(rows, cols), last_end }
+            (at, count, origin) = (at + STEP, count + marks.ends.count_ones() as usize, 0);
+            window = window_at::<NESTED>(text, at, &mut padded);
+            bytes = u8x64::load_array_ref(simd, window);
+        };
+        (Taken { shape: Shape::new(rows, cols), last_end }, stop)
     }
 
     /// Parses the long numbers. If one is out of range, it takes all `count` cells back.
@@ -180,33 +178,56 @@ impl Scanner {
     }
 }
 
-/// What one window holds before its first byte that breaks the grammar, a bit for each byte.
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    text: &'a [u8],
+    start: usize,
+    delimiter: u8,
+}
+
+#[cold]
+fn grown(words: &mut Vec<u32>, count: usize) -> &mut [u32] {
+    words.resize(2 * count + 4 * WINDOW_WORDS, 0);
+    words
+}
+
+#[cold]
+fn note_long(notes: &mut Vec<(usize, usize)>, mut long_ends: u64, ends: u64, count: usize, at: usize) {
+    while long_ends != 0 {
+        let earlier = ends & (long_ends - 1) & !long_ends;
+        notes.push((count + earlier.count_ones() as usize, at + long_ends.trailing_zeros() as usize - LOOK_BACK));
+        long_ends &= long_ends - 1;
+    }
+}
+
+/// What one window holds, a bit for each byte.
 struct Marks {
     /// The byte after each number.
     ends: u64,
-    row_ends: u64,
     long_ends: u64,
-    stops: bool,
+    /// What would end a row.
+    closers: u64,
+    /// The bytes that break the grammar. Nothing from the first on counts.
+    bad: u64,
 }
 
 impl Marks {
-    /// `seen` masks out the bytes before the start of the scan.
+    /// `origin` marks the first byte of the scan, if this window has it.
     #[inline(always)]
-    fn of<S: Simd, const NESTED: bool>(simd: S, window: &[u8; 64], delimiter: u8, seen: u64) -> Self {
-        let bytes = u8x64::load_array_ref(simd, window);
+    fn of<S: Simd, const NESTED: bool, const SPACED: bool>(bytes: u8x64<S>, delimiter: u8, origin: u64) -> Self {
         macro_rules! is {
             ($byte:expr) => {
-                bytes.simd_eq($byte).to_bitmask() & seen
+                bytes.simd_eq($byte).to_bitmask()
             };
         }
-        let digits = (bytes - b'0').simd_lt(10).to_bitmask() & seen;
-        let (minuses, delimiters) = (is!(b'-'), is!(delimiter));
-        let spaces = is!(b' ') & !delimiters;
-        let origin = (!seen + 1) & FRESH;
+        let digits = (bytes + (0x80 - b'0')).bitcast::<i8x64<S>>().simd_lt(i8::MIN + 10).to_bitmask();
+        let (minuses, delimiters) = (is!(b'-'), is!(if NESTED { b',' } else { delimiter }));
+        let spaces = if SPACED { is!(b' ') & if NESTED { !0 } else { !delimiters } } else { 0 };
 
         let numbers = digits | minuses;
         let (starts, ends) = (numbers & !(numbers << 1), !numbers & (numbers << 1));
-        let after = |marks: u64| ((marks << 1) & !spaces) | (((marks << 1) & spaces) << 1);
+        // Adding a space to its own bit moves that bit past it.
+        let after = |marks: u64| (marks << 1).wrapping_add((marks << 1) & spaces);
         // Every token says what must follow it, so any other byte lands where something else was expected.
         let (closers, expected, mut bad);
         if NESTED {
@@ -224,26 +245,24 @@ impl Marks {
         bad |= (starts ^ expected) | (minuses & !starts) | (ends & !((digits << 1) & (delimiters | closers)));
         // A leading zero may be the tail of `1,000`.
         bad |= ((is!(b'0') & !(digits << 1)) << 1) & digits;
-        bad &= FRESH;
 
-        let ends = ends & FRESH & bad.wrapping_sub(1) & !bad;
-        let pairs = numbers & (numbers << 1);
-        Self {
-            ends,
-            row_ends: ends & closers,
-            long_ends: ends & (pairs << 1) & (pairs << 3) & (numbers << 5),
-            stops: bad != 0,
-        }
+        let (ends, pairs) = (ends & FRESH, numbers & (numbers << 1));
+        Self { ends, long_ends: ends & (pairs << 2) & (pairs << 4), closers, bad: bad & FRESH }
     }
 }
 
-/// The window at `at` where it sticks out of the text.
-#[inline(never)]
-fn pad(text: &[u8], at: usize, filler: u8) -> [u8; 64] {
-    let mut window = [filler; 64];
-    let (from, to) = (at.saturating_sub(LOOK_BACK).min(text.len()), text.len().min(at + STEP));
-    window[LOOK_BACK.saturating_sub(at)..][..to - from].copy_from_slice(&text[from..to]);
-    window
+/// The window whose fresh bytes start at `at`.
+#[inline(always)]
+fn window_at<'a, const NESTED: bool>(text: &'a [u8], at: usize, padded: &'a mut [u8; 64]) -> &'a [u8; 64] {
+    #[cold]
+    fn pad<'a>(text: &[u8], at: usize, filler: u8, window: &'a mut [u8; 64]) -> &'a [u8; 64] {
+        window.fill(filler);
+        let (from, to) = (at.saturating_sub(LOOK_BACK).min(text.len()), text.len().min(at + STEP));
+        window[LOOK_BACK.saturating_sub(at)..][..to - from].copy_from_slice(&text[from..to]);
+        window
+    }
+    let inside = text.get(..at + STEP).and_then(<[u8]>::last_chunk);
+    inside.unwrap_or_else(|| pad(text, at, if NESTED { 0 } else { b'\n' }, padded))
 }
 
 #[inline(always)]
@@ -262,7 +281,7 @@ fn every_nth_bit(n: usize) -> u64 {
 
 /// Stores the four bytes before each of `ends` as a word.
 #[inline(always)]
-fn gather<S: Simd>(simd: S, window: &[u8; 64], ends: u64, out: &mut [u32]) {
+fn gather<S: Simd>(simd: S, window: &[u8; 64], ends: u64, out: &mut [u32; WINDOW_WORDS]) {
     // For each pattern of ends among eight bytes, the shuffle that picks their words from sixteen.
     static SHUFFLES: [[u8; 16]; 256] = {
         let (mut shuffles, mut pattern) = ([[0; 16]; 256], 0);
@@ -277,13 +296,12 @@ fn gather<S: Simd>(simd: S, window: &[u8; 64], ends: u64, out: &mut [u32]) {
         }
         shuffles
     };
-    let mut filled = 0;
     for group in 0..STEP / 8 {
-        let pattern = (ends >> (LOOK_BACK + 8 * group)) as u8;
-        let shuffle = u8x16::load_array_ref(simd, &SHUFFLES[usize::from(pattern)]);
+        let first = LOOK_BACK + 8 * group;
+        let shuffle = u8x16::load_array_ref(simd, &SHUFFLES[usize::from((ends >> first) as u8)]);
         let words = u8x16::from_slice(simd, &window[8 * group..][..16]).swizzle_dyn(shuffle);
-        words.store_slice(bytemuck::cast_slice_mut(&mut out[filled % 32..][..4]));
-        filled += pattern.count_ones() as usize;
+        let earlier = if group == 0 { 0 } else { (ends << (64 - first)).count_ones() as usize };
+        words.store_slice(bytemuck::cast_slice_mut(&mut out[earlier..][..4]));
     }
 }
 

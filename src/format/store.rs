@@ -17,6 +17,7 @@ use crate::source::{Source, load_runs};
 
 pub(crate) struct Store {
     pub shape: Shape,
+    pub answer: Option<i64>,
     name: String,
     width: Width,
     /// Each piece, after the position where it ends.
@@ -52,8 +53,7 @@ struct Scratch {
 impl Store {
     pub fn new(name: &str, allowance: usize) -> Self {
         Self {
-            shape: Shape::default(),
-            name: name.to_owned(),
+            shape: Shape::default(), answer: None, name: name.to_owned(),
             width: Width::I16,
             pieces: Vec::new(),
             allowance,
@@ -166,6 +166,10 @@ impl Source for Store {
             text.scratch.put(scratch);
         }
         Ok(())
+    }
+
+    fn known_answer(&self) -> Option<i64> {
+        self.answer
     }
 
     fn least_run(&self) -> usize {

@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::lines;
 use crate::pipeline::{ALONE, Stop};
 use crate::record::{Batch, Body, Chunk, Failure, Large, Origin};
+use crate::source::Climb;
 use crate::units::{self, counted};
 
 /// A chunk of tiny records is cut down to about this many, since their results outweigh them.
@@ -35,6 +36,9 @@ pub(crate) struct TextReader {
     large: Vec<Large>,
     /// Chunks to read through the buffer, after a search for a seam has failed.
     seamless: usize,
+    last_unread: usize,
+    /// Only the first large grid is tried backward: if that is not the last, the guess would fail again.
+    climb: Option<Climb>,
     is_first: bool,
     is_done: bool,
 }
@@ -80,6 +84,8 @@ impl TextReader {
             warnings: layout.warnings,
             large: Vec::new(),
             seamless: 0,
+last_unread: 0,
+climb: options.climb,
             is_first: true,
             is_done: false,
         })
@@ -92,8 +98,13 @@ impl TextReader {
         let large_record = self.engine.grain.large_record;
         self.seamless = self.seamless.saturating_sub(1);
         if self.seamless == 0 && self.syntax.has_seams() {
-            match self.stream.take_unread(self.chunk_size, large_record / 2, |text| self.syntax.first_seam(text))? {
-                Some(text) => return Ok(Some(self.chunk(text, self.syntax.clone()))),
+            // Long records tend to be equally long, so the search starts just before where the last one ended.
+            let size = self.last_unread.saturating_sub(4 << 10).clamp(self.chunk_size, 2 * self.chunk_size);
+            match self.stream.take_unread(size, large_record / 2, |text| self.syntax.first_seam(text))? {
+                Some(text) => {
+                    self.last_unread = text.len();
+                    return Ok(Some(self.chunk(text, self.syntax.clone())));
+                }
                 None => self.seamless = 32,
             }
         }
@@ -146,7 +157,7 @@ impl TextReader {
             text.load(&mut bytes, &buffers)?;
             if is_first || options.sieve.as_ref().is_none_or(|sieve| sieve.is_match(bytes.as_slice())) {
                 syntax.decode(&after, &mut Decoder::new(bytes.as_slice(), batch, &options, kernel), is_first);
-                batch.lines = lines::count(bytes.as_slice());
+                batch.lines = lines::count_with(kernel, bytes.as_slice());
             }
             batch.text = bytes;
             Ok(())
@@ -179,8 +190,7 @@ impl TextReader {
             name: &self.origin.name,
             style,
             declared,
-            wants_raw: self.options.wants_raw,
-        };
+            wants_raw: self.options.wants_raw, climb: self.climb.take() };
         let mut large = reader.read(&mut self.stream, stop)?;
         if let Err(failure) = &mut large.grid {
             failure.offset = stand_in.start;

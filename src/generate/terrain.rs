@@ -70,12 +70,11 @@ impl Noise {
                 // The high half of `bits * count`, in 32-bit steps.
                 let count = count as u32;
                 let value = |bits: u32| ((bits >> 16) * count + (((bits & 0xffff) * count) >> 16)) >> 16;
-                draw(
-                    columns,
-                    out,
-                    #[inline(always)]
-                    |column| self.low.wrapping_add(value(key.cell(column)).into()),
-                );
+                let cell = |column| match T::WIDTH {
+                    Width::I64 => self.low.wrapping_add(value(key.cell(column)).into()),
+                    _ => (self.low as i32).wrapping_add_unsigned(value(key.cell(column))).into(),
+                };
+                draw(columns, out, cell);
             } else if self.span < u32::MAX.into() {
                 let second = key.child(0);
                 let value = |high: u32, low: u32| (u64::from(high) * count + ((u64::from(low) * count) >> 32)) >> 32;

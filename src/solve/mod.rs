@@ -1,5 +1,6 @@
 //! From cells to the answer, the route, the table and the proof.
 
+mod climb;
 mod lanes;
 mod plan;
 pub mod reference;
@@ -12,6 +13,7 @@ mod tile;
 mod trace;
 mod wavefront;
 
+pub(crate) use climb::climb;
 use plan::Plan;
 pub(crate) use rule::Int;
 use rule::{Backward, Forward, Halt, Rule};
@@ -62,7 +64,7 @@ impl<'a> Solver<'a> {
         {
             return Ok(answer);
         }
-        answer(self.sweep::<Backward>(source, 0)? + 1)
+        source.known_answer().map_or_else(|| answer(self.sweep::<Backward>(source, 0)? + 1), Ok)
     }
 
     /// Whether a knight who starts with `health` can reach the last room alive, by a forward pass.

@@ -183,10 +183,12 @@ impl<N: Int> Front<'_, N> {
         if band.side.iter().chain(&*across).any(|&value| value != R::wall()) {
             self.fetch::<R>(band, tile)?;
             let cells = source.resident().map(|view| view.crop(&rect.locate(tile))).unwrap_or_else(|| {
-                let (rows, first) = (tile.rows.len(), tile.cols.start - band.slab_cols.start);
+                let (rows, first) = (band.slab.len() / band.slab_cols.len(), tile.cols.start - band.slab_cols.start);
                 let slab = View::new(band.slab.open(), Shape::new(rows, band.slab_cols.len()));
                 slab.crop(&Rect { rows: 0..rows, cols: first..first + tile.cols.len() })
             });
+            // A band of text may hold more rows than the one that it poses as.
+            band.side.resize(cells.shape.rows, R::wall());
             tile::sweep::<R, N>(engine.kernel, &cells, across, &mut band.side, &mut band.scratch)?;
         }
         observer(tile, across, &band.side);

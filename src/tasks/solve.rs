@@ -5,7 +5,8 @@ use crate::batch::{Task, Worker};
 use crate::error::{Error, Result};
 use crate::output::{COLS, Column, Encoder, Item, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column};
 use crate::record::{Dungeon, Record};
-use crate::solve::Solver;
+use crate::solve::{self, Solver};
+use crate::source::Climb;
 
 const VERIFIED: Column = column!("verified", Bool);
 const TIER: Column = column!("tier", Text);
@@ -93,6 +94,10 @@ impl Task for Solve {
 
     fn schema(&self) -> Schema {
         Schema { columns: self.labels.columns(), keeps: self.keep, ..Schema::default() }
+    }
+
+    fn climb(&self) -> Option<Climb> {
+        (!self.labels.route && !self.labels.rate).then_some(solve::climb)
     }
 
     #[inline(always)]
