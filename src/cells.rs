@@ -223,8 +223,11 @@ impl Cells {
     }
 
     /// Empties the open grid.
+    #[inline]
     pub fn discard(&mut self) {
-        self.truncate(0);
+        if self.len() > 0 {
+            self.truncate(0);
+        }
         self.finish();
     }
 

@@ -18,7 +18,9 @@ pub(crate) fn read_at(file: &File, mut offset: u64, mut buffer: &mut [u8]) -> Re
         let read = std::os::windows::fs::FileExt::seek_read(file, buffer, offset);
         match read {
             Ok(0) => {
-                return Err(Error::io(format_args!("the file shrank while it was read, and ends before byte {offset}")));
+                return Err(Error::io(format_args!(
+                    "the file shrank while it was read, and ends before byte {offset}"
+                )));
             }
             Ok(count) => (offset, buffer) = (offset + count as u64, &mut buffer[count..]),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

@@ -49,10 +49,11 @@ pub(crate) struct Grain {
 impl Default for Grain {
     fn default() -> Self {
         Self {
-            chunk: 512 << 10,
+            chunk: 1 << 20,
             large_record: 2 << 20,
             tile_rows: 64,
-            tile_cols: 2048,
+            // Rows that lie a power of two apart would all meet in one set of the cache.
+            tile_cols: 2080,
             lone_tile: 1 << 19,
             route_leaf: 1 << 14,
         }

@@ -1,8 +1,10 @@
 //! Line ends: LF, CRLF, a lone CR, and the CR CR LF that Python's `csv` writes on Windows.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
 use memchr::{memchr_iter, memchr2, memrchr2};
 
-use crate::simd::Kernel;
+use crate::simd::{Kernel, dispatch};
 
 #[inline(always)]
 pub(crate) fn is_end(byte: u8) -> bool {
@@ -44,6 +46,12 @@ pub(crate) fn complete(text: &[u8]) -> &[u8] {
     &text[..start(text, text.len() - undecided)]
 }
 
+/// Where the first line ends, after its terminator, if more input could not change that.
+pub(crate) fn first_end(text: &[u8]) -> Option<usize> {
+    let end = end(text, 0);
+    text[end..].iter().any(|&byte| byte != b'\r').then(|| skip_end(text, end))
+}
+
 /// Each line from `at` on, with its offset and without its terminator.
 pub(crate) fn from(text: &[u8], mut at: usize) -> impl Iterator<Item = (usize, &[u8])> + Clone {
     std::iter::from_fn(move || {
@@ -55,29 +63,41 @@ pub(crate) fn from(text: &[u8], mut at: usize) -> impl Iterator<Item = (usize, &
 
 /// How many lines end in `text`.
 pub(crate) fn count(text: &[u8]) -> u64 {
-    count_with(Kernel::SCALAR, text)
+    let is_lone = |&at: &usize| skip_end(text, at) == at + 1;
+    (memchr_iter(b'\n', text).count() + memchr_iter(b'\r', text).filter(is_lone).count()) as u64
 }
 
-/// [`count`] for long text. One pass finds the LFs, and whether any CR needs a closer look.
-pub(crate) fn count_with(kernel: Kernel, text: &[u8]) -> u64 {
-    let (blocks, tail) = text.as_chunks::<4096>();
-    let (mut feeds, mut returns) = (0, 0);
-    kernel.vectorize(#[inline(always)] || {
-        for block in blocks {
-            let (mut counts, mut seen) = ([0u8; 64], [0u8; 64]);
-            for bytes in block.as_chunks::<64>().0 {
-                for lane in 0..64 {
-                    counts[lane] += u8::from(bytes[lane] == b'\n');
-                    seen[lane] |= if bytes[lane] == b'\r' { !0 } else { 0 };
-                }
-            }
-            feeds += counts.iter().map(|&count| usize::from(count)).sum::<usize>();
-            returns |= seen.iter().fold(0, |any, seen| any | seen);
+/// What one quick pass tells of a long text.
+pub(crate) struct Census {
+    pub lines: u64,
+    pub is_ascii: bool,
+}
+
+pub(crate) fn census(kernel: Kernel, text: &[u8]) -> Census {
+    let (body, tail) = text.split_at(text.len().saturating_sub(1) / 64 * 64);
+    match dispatch!(kernel, simd => census_of_body(simd, body, &text[text.len().min(1)..]), else None) {
+        Some(body) => Census { lines: body.lines + count(tail), is_ascii: body.is_ascii && tail.is_ascii() },
+        None => Census { lines: count(text), is_ascii: text.is_ascii() },
+    }
+}
+
+/// `next` holds the byte after each of `body`. `None` if a CR stands before anything but an LF.
+#[inline(always)]
+fn census_of_body<S: Simd>(simd: S, body: &[u8], next: &[u8]) -> Option<Census> {
+    let zero = u8x64::splat(simd, 0);
+    let (mut lines, mut bits, mut odd_returns) = (0, zero, zero);
+    // A lane counts to 255 at most.
+    for (block, next) in body.chunks(255 * 64).zip(next.chunks(255 * 64)) {
+        let mut feeds = zero;
+        for (bytes, next) in block.as_chunks().0.iter().zip(next.as_chunks().0) {
+            let (bytes, next) = (u8x64::load_array_ref(simd, bytes), u8x64::load_array_ref(simd, next));
+            feeds -= bytes.simd_eq(b'\n').to_vector().bitcast::<u8x64<S>>();
+            odd_returns |= (bytes.simd_eq(b'\r') & !next.simd_eq(b'\n')).to_vector().bitcast::<u8x64<S>>();
+            bits |= bytes;
         }
-    });
-    let from = if returns == 0 { text.len() - tail.len() } else { 0 };
-    let lone_returns = memchr_iter(b'\r', &text[from..]).filter(|at| skip_end(text, from + at) == from + at + 1);
-    (feeds + memchr_iter(b'\n', tail).count() + lone_returns.count()) as u64
+        lines += feeds.as_slice().iter().map(|&count| u64::from(count)).sum::<u64>();
+    }
+    (odd_returns.reduce_max() == 0).then_some(Census { lines, is_ascii: bits.reduce_max().is_ascii() })
 }
 
 /// Skips the bytes from `at` on that `skips` accepts.

@@ -24,6 +24,12 @@ pub(crate) enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    #[inline]
+    pub fn written_len(self) -> usize {
+        if let Self::Json(text) | Self::Text(text) = self { text.len() } else { 0 }
+    }
+
+    #[inline]
     pub fn is_null(self) -> bool {
         matches!(self, Self::Json(b"null") | Self::Text(b""))
     }
@@ -252,7 +258,7 @@ impl Batch {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn bytes(&self, span: Span) -> &[u8] {
         let (text, range) = (self.text.as_slice(), span.range());
         if range.start < text.len() {
@@ -262,7 +268,7 @@ impl Batch {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&self, held: Held) -> Value<'_> {
         match held {
             Held::Json(span) => Value::Json(self.bytes(span)),
@@ -324,9 +330,9 @@ pub(crate) struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn own_id(&self) -> Option<Value<'a>> {
-        self.entry.id.map(|id| self.batch.value(id))
+        Some(self.batch.value(self.entry.id?))
     }
 
     /// The record's own id as text, else its position.

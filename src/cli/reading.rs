@@ -174,7 +174,11 @@ impl Run<'_> {
             notify: &|notice| console.notify(notice),
             ..Job::new(engine, sink.as_mut_slice())
         };
-        let summary = job.run(&mut Reader::new(engine, self.inputs, ReadOptions { climb: task.climb(), ..self.options }), task, merge)?;
+        let summary = job.run(
+            &mut Reader::new(engine, self.inputs, ReadOptions { climb: task.climb(), ..self.options }),
+            task,
+            merge,
+        )?;
         rejects.map(Target::commit).transpose()?;
         sink.filter(|_| !summary.stopped).map(Sink::commit).transpose()?;
         Ok(summary)

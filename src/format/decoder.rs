@@ -26,8 +26,16 @@ pub(crate) fn stand_in(index: usize) -> String {
 
 const STAND_IN_CELL: &str = "0.5e-99";
 
-/// A grid that a reader has parsed on its way through a record: its member, and its shape or fault.
-pub(crate) type Parsed = Option<(usize, Result<Shape, Flaw>)>;
+/// A grid that a reader has parsed on its way through a record: its member, and its shape.
+pub(crate) type Parsed = Option<(usize, Shape)>;
+
+/// What a field is to its record.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Id,
+    Grid,
+    Other,
+}
 
 pub(crate) struct Decoder<'a> {
     /// The chunk, which is on loan from the batch.
@@ -35,30 +43,75 @@ pub(crate) struct Decoder<'a> {
     pub batch: &'a mut Batch,
     pub options: &'a ReadOptions,
     pub scanner: Scanner,
+    /// Whether all of the chunk is known to be ASCII.
+    pub is_ascii: bool,
     /// The notation of numbers in text fields.
     pub decimal: Option<Decimal>,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(text: &'a [u8], batch: &'a mut Batch, options: &'a ReadOptions, kernel: Kernel) -> Self {
-        Self { text, batch, options, scanner: Scanner::new(kernel), decimal: options.decimal }
+        Self { text, batch, options, scanner: Scanner::new(kernel), is_ascii: false, decimal: options.decimal }
+    }
+
+    /// The role of each of these fields, if records that have them leave no choice to make once their grid is parsed.
+    pub fn roles<'n>(&self, names: impl Iterator<Item = &'n [u8]>) -> Option<Vec<Role>> {
+        let role = |name: &[u8]| match self.options.grid_rank(name) {
+            Some(_) => Role::Grid,
+            None if name.eq_ignore_ascii_case(b"id") => Role::Id,
+            None => Role::Other,
+        };
+        let roles: Vec<_> = names.map(role).collect();
+        let count = |wanted: Role| roles.iter().filter(|role| **role == wanted).count();
+        let is_plain = count(Role::Grid) == 1
+            && count(Role::Id) <= 1
+            && self.options.filters.is_empty()
+            && self.batch.large.is_empty();
+        is_plain.then_some(roles)
+    }
+
+    /// Adds a record whose fields have their [`Self::roles`], and whose grid is the open one.
+    #[inline(always)]
+    pub fn plain<'f>(
+        &mut self,
+        raw: Range<usize>,
+        shape: Shape,
+        fields: impl Iterator<Item = (Role, &'f [u8], Value<'f>)>,
+    ) {
+        let body = self.batch.grid(shape);
+        self.add(raw, body, fields);
+    }
+
+    #[inline(always)]
+    fn add<'f>(
+        &mut self,
+        raw: Range<usize>,
+        mut body: Body,
+        fields: impl Iterator<Item = (Role, &'f [u8], Value<'f>)>,
+    ) {
+        let (first_field, mut id) = (self.batch.fields.len(), None);
+        for (role, name, value) in fields {
+            match role {
+                Role::Id if value.written_len() > MAX_ID_LEN && value.bytes().len() > MAX_ID_LEN => {
+                    body = self.batch.failure(
+                        raw.start,
+                        Error::limit(format_args!("the id passes the limit of {} KiB", MAX_ID_LEN >> 10)),
+                    );
+                }
+                Role::Id if id.is_none() && !value.is_null() => id = Some(self.hold_value(value)),
+                Role::Grid | Role::Other if self.options.wants_fields => {
+                    let field = (self.hold(name), if role == Role::Grid { Held::Grid } else { self.hold_value(value) });
+                    self.batch.fields.push(field);
+                }
+                _ => {}
+            }
+        }
+        let fields = (first_field..self.batch.fields.len()).into();
+        self.batch.entries.push(Entry { raw: raw.into(), id, fields, body });
     }
 
     /// Adds the record or records that `members` make up. `raw` is where they were written.
-    #[inline]
     pub fn record(&mut self, raw: Range<usize>, members: &[Member<'_>], parsed: Parsed) {
-        // Most records are a grid that is already parsed and an id, and need none of the choices below.
-        if let ([first, second], Some((grid @ (0 | 1), Ok(shape)))) = (members, &parsed)
-            && let id = if *grid == 0 { second } else { first }
-            && *id.name == *b"id"
-            && let Value::Json(value @ [b'"' | b'0'..=b'9', ..]) | Value::Text(value @ [_, ..]) = id.value
-            && value.len() <= MAX_ID_LEN
-            && !self.options.wants_fields
-            && self.options.filters.is_empty()
-        {
-            let (id, body) = (Some(self.hold_value(id.value)), self.batch.grid(*shape));
-            return self.batch.entries.push(Entry { raw: raw.into(), id, fields: Span::default(), body });
-        }
         let filters: Vec<_> = self.options.filters.iter().collect();
         self.any_record(&raw, members, parsed, &filters);
     }
@@ -82,33 +135,23 @@ impl<'a> Decoder<'a> {
 
     /// Adds a record whose grid, if it has one, is decided.
     pub fn entry(&mut self, raw: &Range<usize>, members: &[Member<'_>], grid: Option<usize>, mut body: Body) {
-        let (first_field, mut id, mut ids) = (self.batch.fields.len(), None, 0);
-        for (index, member) in members.iter().enumerate() {
-            if member.is("id") && Some(index) != grid {
-                ids += 1;
-                let written = if let Value::Json(text) | Value::Text(text) = member.value { text.len() } else { 0 };
-                if written > MAX_ID_LEN && member.value.bytes().len() > MAX_ID_LEN {
-                    body = self.batch.failure(
-                        raw.start,
-                        Error::limit(format_args!("the id passes the limit of {} KiB", MAX_ID_LEN >> 10)),
-                    );
-                } else if ids > 1 {
-                    body = self.batch.failure(raw.start, Error::invalid("the field `id` appears twice"));
-                } else if !member.value.is_null() {
-                    id = Some(self.hold_value(member.value));
-                }
-            } else if self.options.wants_fields {
-                if Some(index) != grid && self.large_in(member.value).is_some() && !self.options.answers {
-                    let cause = format_args!("the field {} is too large to carry", excerpt(&member.name));
-                    body = self.batch.failure(raw.start, Error::limit(cause));
-                }
-                let value = if Some(index) == grid { Held::Grid } else { self.hold_value(member.value) };
-                let name = self.hold(&member.name);
-                self.batch.fields.push((name, value));
-            }
+        let role = |index: usize| match Some(index) == grid {
+            true => Role::Grid,
+            false if members[index].is("id") => Role::Id,
+            false => Role::Other,
+        };
+        let fields = members.iter().enumerate().map(|(index, member)| (role(index), &*member.name, member.value));
+        let carries = self.options.wants_fields && !self.options.answers && !self.batch.large.is_empty();
+        if fields.clone().filter(|(role, ..)| *role == Role::Id).count() > 1 {
+            body = self.batch.failure(raw.start, Error::invalid("the field `id` appears twice"));
+        } else if let Some((_, name, _)) =
+            fields.clone().find(|&(role, _, value)| carries && role == Role::Other && self.large_in(value).is_some())
+        {
+            body = self
+                .batch
+                .failure(raw.start, Error::limit(format_args!("the field {} is too large to carry", excerpt(name))));
         }
-        let fields = (first_field..self.batch.fields.len()).into();
-        self.batch.entries.push(Entry { raw: raw.clone().into(), id, fields, body });
+        self.add(raw.clone(), body, fields);
     }
 
     /// Closes the grid that was just parsed, or records why there is none.
@@ -217,7 +260,7 @@ impl<'a> Decoder<'a> {
                 self.batch.failure(raw.start, Error::invalid(cause))
             }
             (_, _, Some(index)) => self.large(index),
-            (_, Some((index, shape)), _) if index == grid => self.body(raw, shape),
+            (_, Some((index, shape)), _) if index == grid => self.batch.grid(shape),
             _ => {
                 let shape = self.grid(raw, members[grid].value, &mut answer);
                 self.body(raw, shape)
@@ -359,7 +402,7 @@ impl<'a> Decoder<'a> {
     #[inline(always)]
     fn hold(&mut self, bytes: &[u8]) -> Span {
         match bytes.first().and_then(|first| self.text.element_offset(first)) {
-            Some(start) if bytes.is_ascii() => (start..start + bytes.len()).into(),
+            Some(start) if self.is_ascii || bytes.is_ascii() => (start..start + bytes.len()).into(),
             _ => self.hold_copy(bytes).into(),
         }
     }

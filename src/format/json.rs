@@ -5,6 +5,7 @@ use super::flaw::Flaw;
 use super::json_frame::{Framer, Next, Place};
 use super::literal::Literal;
 use super::members::{self, Member};
+use super::skeleton::Skeleton;
 use super::{names, prose};
 use crate::error::excerpt;
 use crate::lines::{self, byte};
@@ -14,10 +15,12 @@ use crate::record::{Body, Value};
 pub(crate) fn decode(decoder: &mut Decoder<'_>, place: Place, ends_in_list: bool) {
     let text = decoder.text;
     let mut framer = Framer { text, is_whole: true, answers: decoder.options.answers, place };
-    let (mut members, mut at) = (Vec::new(), 0);
+    let (mut members, mut skeleton, mut at) = (Vec::new(), Skeleton::default(), 0);
     loop {
         at = match framer.next(at) {
-            Some(Next::Record(start)) => match common_record(decoder, &mut framer, start, &mut members) {
+            Some(Next::Record(start)) => match like_the_last(decoder, &mut framer, start, &mut skeleton)
+                .or_else(|| common_record(decoder, &mut framer, start, &mut members, &mut skeleton))
+            {
                 Some(next) => next,
                 None => {
                     let (end, next) = framer.extent(start).unwrap_or((text.len(), text.len()));
@@ -34,14 +37,30 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, place: Place, ends_in_list: bool
     }
 }
 
-/// Reads a well-formed record in one pass, parsing its grid on the way. Returns where the next may start.
+/// Reads an object that is written like the last. Returns where the next may start.
 #[inline(always)]
+fn like_the_last<'a>(
+    decoder: &mut Decoder<'a>,
+    framer: &mut Framer<'_>,
+    start: usize,
+    skeleton: &mut Skeleton<'a>,
+) -> Option<usize> {
+    let (shape, end) = skeleton.fit(decoder, start)?;
+    let next = framer.after_value(end)?.ok()?;
+    decoder.plain(start..end, shape, skeleton.fields());
+    Some(next)
+}
+
+/// Reads any well-formed record in one pass, parsing its grid on the way. Returns where the next may start.
+#[inline(never)]
 fn common_record<'a>(
     decoder: &mut Decoder<'a>,
     framer: &mut Framer<'_>,
     start: usize,
     members: &mut Vec<Member<'a>>,
+    skeleton: &mut Skeleton<'a>,
 ) -> Option<usize> {
+    decoder.batch.cells.discard();
     let text = decoder.text;
     if decoder.options.answers {
         return None;
@@ -59,6 +78,10 @@ fn common_record<'a>(
     members.clear();
     let (end, parsed) = object(decoder, text, start, members).ok()?;
     let next = framer.after_value(end)?.ok()?;
+    // Where the records vary, learning from every one would cost more than it saves.
+    if parsed.is_some() && decoder.scanner.is_fast() && decoder.batch.entries.len().is_multiple_of(8) {
+        skeleton.learn(decoder, &text[start..end], members);
+    }
     decoder.record(start..end, members, parsed);
     Some(next)
 }
@@ -83,7 +106,7 @@ fn object<'a>(
             let mut literal = Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells);
             match literal.grid(at) {
                 Ok(end) => {
-                    parsed = Some((index, Ok(literal.shape)));
+                    parsed = Some((index, literal.shape));
                     Ok(end)
                 }
                 // It may be valid JSON that holds a grid in another way. If not, the literal's message is better.

@@ -6,15 +6,14 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
+use super::backward::{self, Climbed};
 use super::flaw::{Flaw, add_rows};
 use super::literal::{CUT_SHORT, starts_anew};
 use super::part::{Edges, Style};
 use super::scan::Scanner;
 use super::store::Store;
 use super::stream::{Slice, Stream};
-use super::backward::{self, Climbed};
 use super::{judge_text, matrix};
-use crate::source::Climb;
 use crate::cells::{Cells, Run};
 use crate::disk::Spool;
 use crate::engine::{Engine, Shelf};
@@ -24,9 +23,10 @@ use crate::lines;
 use crate::number;
 use crate::pipeline::{self, Stop};
 use crate::record::{Failure, Large};
+use crate::source::Climb;
 
 /// A file is parsed again in parts of about this share of a chunk, so that little is parsed in vain.
-const PARTS_PER_CHUNK: usize = 16;
+const PARTS_PER_CHUNK: usize = 32;
 /// Parts grow once the index has about this many.
 const INDEX_SIZE: u64 = 1 << 14;
 
@@ -82,7 +82,9 @@ impl LargeReader<'_> {
         let start = in_file.as_ref().map(|(_, rest)| rest.start);
 
         let climb = self.climb.zip(in_file.as_ref()).filter(|_| self.row_limit() == u64::MAX);
-        let surplus = match climb.and_then(|(climb, rest)| backward::read(self.engine, self.name, self.style, rest, stream.buffered(), climb)) {
+        let surplus = match climb.and_then(|(climb, rest)| {
+            backward::read(self.engine, self.name, self.style, rest, stream.buffered(), climb)
+        }) {
             Some(Climbed { store, bytes, lines }) => {
                 progress = Progress { store, bytes, lines, ended: true, ..progress };
                 Vec::new()
@@ -196,7 +198,14 @@ impl LargeReader<'_> {
             let len = if let Ok(Some(end)) = end { end } else { len };
             let flaw_line = end.as_ref().err().map_or(0, |flaw| lines::count(&rest[..flaw.offset.min(len)]));
             let goes_on = matches!(end, Ok(None));
-            parts.push(Part { bytes: at..at + len, edges, shape, lines: lines::count_with(self.engine.kernel, &rest[..len]), end, flaw_line });
+            parts.push(Part {
+                bytes: at..at + len,
+                edges,
+                shape,
+                lines: lines::census(self.engine.kernel, &rest[..len]).lines,
+                end,
+                flaw_line,
+            });
             (at, in_row) = (if goes_on { at + len } else { text.len() }, edges.ends_in_row);
         }
         parts

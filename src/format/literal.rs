@@ -28,14 +28,14 @@ impl<'a> Literal<'a> {
     }
 
     /// Reads the grid whose outer bracket is at `at`, and returns where it ends.
-    #[inline]
+    #[inline(always)]
     pub fn grid(&mut self, at: usize) -> Result<usize, Flaw> {
         let closer = closer_of(self.text[at]).unwrap_or(b']');
         self.rows(at + 1, closer)?.ok_or_else(|| self.cut_short())
     }
 
     /// The shape and end of the grid at `at`, if the scanner takes all of it. If not, some cells may be left open.
-    #[inline]
+    #[inline(always)]
     pub fn clean_grid(&mut self, at: usize) -> Option<(Shape, usize)> {
         let taken = self.scanner.rows(Spelling::Nested, self.text, at + 1, 0, self.cells);
         (taken.shape.rows > 0 && byte(self.text, taken.last_end + 1) == b']')
@@ -43,7 +43,7 @@ impl<'a> Literal<'a> {
     }
 
     /// Reads rows up to `closer` and returns the offset after it, or `None` if the text ends between rows.
-    #[inline]
+    #[inline(always)]
     pub fn rows(&mut self, at: usize, closer: u8) -> Result<Option<usize>, Flaw> {
         if byte(self.text, at) != b'[' || self.commas == Some(false) {
             return self.any_rows(at, closer);

@@ -25,9 +25,9 @@ impl<'a> Member<'a> {
         Self { name: name.as_bytes().into(), value }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is(&self, name: &str) -> bool {
-        self.name.eq_ignore_ascii_case(name.as_bytes())
+        *self.name == *name.as_bytes() || self.name.eq_ignore_ascii_case(name.as_bytes())
     }
 }
 

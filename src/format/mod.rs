@@ -25,6 +25,7 @@ mod pasted;
 mod prose;
 mod rows;
 mod scan;
+mod skeleton;
 pub(crate) mod store;
 mod stream;
 mod syntax;

@@ -41,7 +41,7 @@ pub(crate) struct ReadOptions {
 
 impl ReadOptions {
     /// How strongly a field of this name is preferred as the grid; lower is better.
-    #[inline]
+    #[inline(always)]
     pub fn grid_rank(&self, name: &[u8]) -> Option<usize> {
         match &self.field {
             _ if self.answers => None,

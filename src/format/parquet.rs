@@ -262,7 +262,7 @@ impl Rows {
             decoder.batch.cells.extend_with(width, own.iter().copied());
             match members::of_object(&self.json[start..end]) {
                 Ok(mut members) => {
-                    let parsed = shape.map(|shape| (members.len(), Ok(shape)));
+                    let parsed = shape.map(|shape| (members.len(), shape));
                     members.extend(shape.map(|_| Member::new(grid_name, Value::Grid)));
                     decoder.record(start..end, &members, parsed);
                 }

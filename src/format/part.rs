@@ -33,9 +33,7 @@ impl Style {
     pub fn first_row_start(self, text: &[u8]) -> Option<usize> {
         match self {
             Self::Literal { .. } => memchr(b'[', text),
-            Self::Rows(_) => {
-                Some(lines::complete(text)).filter(|text| !text.is_empty()).map(|text| lines::next(text, 0))
-            }
+            Self::Rows(_) => lines::first_end(text),
         }
     }
 

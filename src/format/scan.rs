@@ -11,8 +11,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, i16x32, i32x16, u8x16, u8x64, u16x32, u32x16};
 
 use crate::cells::Cells;
-use crate::lines::byte;
 use crate::grid::Shape;
+use crate::lines::byte;
 use crate::number;
 use crate::simd::{Kernel, arch, dispatch};
 
@@ -43,7 +43,7 @@ pub(crate) struct Scanner {
     kernel: Kernel,
     /// Checks and counts the cells, but keeps only those that may need more than 16 bits.
     pub count_only: bool,
-        /// Whether a space has been met after a separator. Until then a leaner loop does.
+    /// Whether a space has been met after a separator. Until then a leaner loop does.
     is_spaced: bool,
     words: Vec<u32>,
     /// The index and the end of each number that is longer than a word.
@@ -62,7 +62,7 @@ impl Scanner {
     }
 
     /// Appends the rows from `start` on that have `cols` cells, or as many as the first if that is 0.
-    #[inline]
+    #[inline(always)]
     pub fn rows(&mut self, spelling: Spelling, text: &[u8], start: usize, cols: usize, cells: &mut Cells) -> Taken {
         macro_rules! take {
             ($nested:literal, $spaced:literal, $delimiter:expr) => {{
@@ -86,7 +86,13 @@ impl Scanner {
 
     /// `None` if it takes the loop that knows spaces.
     #[inline(always)]
-    fn take<S: Simd, const NESTED: bool, const SPACED: bool>(&mut self, simd: S, input: Input<'_>, cols: usize, cells: &mut Cells) -> Option<Taken> {
+    fn take<S: Simd, const NESTED: bool, const SPACED: bool>(
+        &mut self,
+        simd: S,
+        input: Input<'_>,
+        cols: usize,
+        cells: &mut Cells,
+    ) -> Option<Taken> {
         self.long.clear();
         let (taken, stop) = match self.count_only {
             true => self.find::<S, NESTED, SPACED, false>(simd, input, cols),
@@ -99,25 +105,36 @@ impl Scanner {
         let first = if self.long.is_empty() { 0 } else { cells.len() };
         if !self.count_only && count > 0 {
             let words = self.words[..count.next_multiple_of(32)].as_chunks::<32>().0;
-            cells.fill(count, 32, #[inline(always)] |out: &mut [i16]| {
-                for (words, out) in words.iter().zip(out.as_chunks_mut::<32>().0) {
-                    convert(simd, &words[..16]).relaxed_narrow(convert(simd, &words[16..])).store_array(out);
-                }
-            });
+            cells.fill(
+                count,
+                32,
+                #[inline(always)]
+                |out: &mut [i16]| {
+                    for (words, out) in words.iter().zip(out.as_chunks_mut::<32>().0) {
+                        convert(simd, &words[..16]).relaxed_narrow(convert(simd, &words[16..])).store_array(out);
+                    }
+                },
+            );
         }
         Some(if self.long.is_empty() || self.patch(input.text, first, count, cells) { taken } else { Taken::default() })
     }
 
     /// Stage one. Also returns where the grammar broke, if it was that which ended the rows.
     #[inline(always)]
-    fn find<S: Simd, const NESTED: bool, const SPACED: bool, const GATHERS: bool>(&mut self, simd: S, input: Input<'_>, mut cols: usize) -> (Taken, usize) {
+    fn find<S: Simd, const NESTED: bool, const SPACED: bool, const GATHERS: bool>(
+        &mut self,
+        simd: S,
+        input: Input<'_>,
+        mut cols: usize,
+    ) -> (Taken, usize) {
         let Input { text, start, delimiter } = input;
         let (mut at, mut count, mut rows, mut last_end) = (start, 0, 0, 0);
         let (mut next_row_end, mut row_ends) = (cols.wrapping_sub(1), every_nth_bit(cols));
         let (mut words, mut padded) = (self.words.as_mut_slice(), [0; 64]);
         let mut window = window_at::<NESTED>(text, at, &mut padded);
         // What stands before the start is no part of the grammar.
-        let mut bytes = u8x64::load_array_ref(simd, window) & u8x64::from_fn(simd, |index| if index < LOOK_BACK { 0 } else { !0 });
+        let mut bytes =
+            u8x64::load_array_ref(simd, window) & u8x64::from_fn(simd, |index| if index < LOOK_BACK { 0 } else { !0 });
         let mut origin = 1 << LOOK_BACK;
         let stop = loop {
             let marks = Marks::of::<S, NESTED, SPACED>(bytes, delimiter, origin);

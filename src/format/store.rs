@@ -53,7 +53,9 @@ struct Scratch {
 impl Store {
     pub fn new(name: &str, allowance: usize) -> Self {
         Self {
-            shape: Shape::default(), answer: None, name: name.to_owned(),
+            shape: Shape::default(),
+            answer: None,
+            name: name.to_owned(),
             width: Width::I16,
             pieces: Vec::new(),
             allowance,

@@ -162,8 +162,9 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
     let ranked =
         header.names.iter().enumerate().filter_map(|(index, name)| Some((decoder.options.grid_rank(name)?, index)));
     let grid_column = ranked.min().map(|(_, index)| index).filter(|_| decoder.scanner.is_fast());
-    let is_plain = header.names.iter().all(|name| !name.is_empty() && !is_bookkeeping(name));
-    let (mut fields, mut members, mut unescaper) = (Vec::new(), Vec::new(), Unescaper::new(delimiter));
+    let has_plain_names = header.names.iter().all(|name| !name.is_empty() && !is_bookkeeping(name));
+    let roles = decoder.roles(header.names.iter().map(Vec::as_slice)).filter(|_| has_plain_names).unwrap_or_default();
+    let (mut fields, mut unescaper) = (Vec::new(), Unescaper::new(delimiter));
     let mut at = 0;
     while at < text.len() {
         let (start, mut parsed) = (at, None);
@@ -187,23 +188,23 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
                 }
                 // Only the scanner's own spelling is sure to have no quotes in it.
                 let (shape, end) = Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells).clean_grid(at)?;
-                parsed = (byte(text, end) == b'"' && byte(text, end + 1) != b'"').then_some((column, Ok(shape)));
+                parsed = (byte(text, end) == b'"' && byte(text, end + 1) != b'"').then_some((column, shape));
                 parsed.as_ref().map(|_| end)
             },
         );
         if parsed.is_none() {
             decoder.batch.cells.discard();
         }
+        let is_plain = fields.len() == roles.len() && fields.iter().all(|field| !field.has_escapes);
         let end = match found {
-            Split::Whole(end)
-                if is_plain && fields.len() == header.names.len() && fields.iter().all(|field| !field.has_escapes) =>
-            {
-                members.clear();
-                members.extend(header.names.iter().zip(&fields).map(|(name, field)| Member {
-                    name: name.as_slice().into(),
-                    value: Value::Text(unguarded(&text[field.content.clone()])),
-                }));
-                decoder.record(start..end, &members, parsed);
+            Split::Whole(end) if is_plain && parsed.is_some() => {
+                let values = fields.iter().map(|field| Value::Text(unguarded(&text[field.content.clone()])));
+                let named = roles
+                    .iter()
+                    .zip(&header.names)
+                    .zip(values)
+                    .map(|((&role, name), value)| (role, name.as_slice(), value));
+                decoder.plain(start..end, parsed.unwrap_or_default().1, named);
                 end
             }
             Split::Whole(end) => {

@@ -15,7 +15,7 @@ use super::{foreign, judge_text};
 use crate::disk::Spool;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::lines;
+use crate::lines::{self, Census};
 use crate::pipeline::{ALONE, Stop};
 use crate::record::{Batch, Body, Chunk, Failure, Large, Origin};
 use crate::source::Climb;
@@ -67,7 +67,7 @@ impl TextReader {
         let records = (lines::count(head) as usize).max(memchr::memmem::find_iter(head, b"]]").count()).max(1);
         let chunk_size = (head.len() / records * RECORDS_PER_CHUNK).max(32 << 10).min(engine.grain.chunk);
         for _ in 0..layout.skip {
-            large::skip_until(&mut stream, stop, first_line_end, |_| Ok(()))?;
+            large::skip_until(&mut stream, stop, lines::first_end, |_| Ok(()))?;
         }
 
         origin.skipped_lines = Some(layout.skip as u64);
@@ -84,8 +84,8 @@ impl TextReader {
             warnings: layout.warnings,
             large: Vec::new(),
             seamless: 0,
-last_unread: 0,
-climb: options.climb,
+            last_unread: 0,
+            climb: options.climb,
             is_first: true,
             is_done: false,
         })
@@ -156,8 +156,13 @@ climb: options.climb,
             let mut bytes = std::mem::take(&mut batch.text);
             text.load(&mut bytes, &buffers)?;
             if is_first || options.sieve.as_ref().is_none_or(|sieve| sieve.is_match(bytes.as_slice())) {
-                syntax.decode(&after, &mut Decoder::new(bytes.as_slice(), batch, &options, kernel), is_first);
-                batch.lines = lines::count_with(kernel, bytes.as_slice());
+                let Census { lines, is_ascii } = lines::census(kernel, bytes.as_slice());
+                syntax.decode(
+                    &after,
+                    &mut Decoder { is_ascii, ..Decoder::new(bytes.as_slice(), batch, &options, kernel) },
+                    is_first,
+                );
+                batch.lines = lines;
             }
             batch.text = bytes;
             Ok(())
@@ -190,7 +195,9 @@ climb: options.climb,
             name: &self.origin.name,
             style,
             declared,
-            wants_raw: self.options.wants_raw, climb: self.climb.take() };
+            wants_raw: self.options.wants_raw,
+            climb: self.climb.take(),
+        };
         let mut large = reader.read(&mut self.stream, stop)?;
         if let Err(failure) = &mut large.grid {
             failure.offset = stand_in.start;
@@ -303,8 +310,4 @@ climb: options.climb,
             Ok(())
         }))
     }
-}
-
-fn first_line_end(text: &[u8]) -> Option<usize> {
-    Some(lines::complete(text)).filter(|text| !text.is_empty()).map(|text| lines::next(text, 0))
 }

@@ -1,6 +1,7 @@
 //! Seeded dungeons, as a feed of records.
 
 pub(crate) mod family;
+mod lanes;
 pub(crate) mod prompt;
 mod random;
 pub(crate) mod recipe;
@@ -114,7 +115,7 @@ impl Generator {
         } else {
             1
         });
-        let size = (self.engine.grain.chunk as u64 / 6 / cost).max(1);
+        let size = (self.engine.grain.chunk as u64 / 12 / cost).max(1);
         indices.clone().step_by(size as usize).map(move |start| start..indices.end.min(start.saturating_add(size)))
     }
 

@@ -2,6 +2,7 @@
 //! nothing here uses floating point or another crate.
 
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+pub(super) const CELL_FACTOR: u32 = 0x735a_2d97;
 
 /// The finaliser of SplitMix64: a bijection in which every bit affects every other.
 #[inline(always)]
@@ -46,7 +47,7 @@ impl Key {
     #[inline(always)]
     pub fn cell(self, column: u32) -> u32 {
         let bits = (column ^ self.0 as u32).wrapping_mul((self.0 >> 32) as u32 | 1);
-        (bits ^ (bits >> 16)).wrapping_mul(0x735a_2d97)
+        (bits ^ (bits >> 16)).wrapping_mul(CELL_FACTOR)
     }
 }
 

@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
+use super::lanes::{self, BLOCK};
 use super::random::Key;
 use crate::cells::{Cell, Cells, Width, with_width};
 use crate::error::Result;
 use crate::grid::{Rect, Shape};
-use crate::simd::Kernel;
+use crate::simd::{Kernel, dispatch};
 use crate::source::Source;
-
-/// Cells that are drawn at once. Whole blocks keep even a short row on vector lanes.
-const BLOCK: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Terrain {
@@ -50,7 +48,7 @@ impl Noise {
 
     /// Fills `out`, which has [`BLOCK`] spare cells at its end, row after row.
     #[inline(always)]
-    fn fill<T: Cell>(self, rect: &Rect, out: &mut [T]) {
+    fn fill<T: Cell>(self, kernel: Kernel, rect: &Rect, out: &mut [T]) {
         let cols = rect.cols.len();
         let (mut short, mut long) = ([[0; BLOCK]], Vec::new());
         let columns = if cols <= BLOCK {
@@ -62,19 +60,25 @@ impl Noise {
         for (index, column) in columns.as_flattened_mut().iter_mut().enumerate() {
             *column = self.cols.column((rect.cols.start as u32).wrapping_add(index as u32));
         }
+        if let (Width::I16, Ok(count), false) =
+            (T::WIDTH, u16::try_from(self.span.saturating_add(1)), kernel.is_scalar())
+        {
+            let out: &mut [i16] = bytemuck::cast_slice_mut(out);
+            return dispatch!(kernel, simd => {
+                columns.iter_mut().for_each(#[inline(always)] |block| lanes::split(simd, block));
+                for (index, row) in rect.rows.clone().enumerate() {
+                    lanes::draw(simd, self.rows.child(row as u64), columns, (self.low as i16, count), out[index * cols..].as_chunks_mut().0);
+                }
+            }, else ());
+        }
         let count = u64::from((self.span as u32).wrapping_add(1));
         for (index, row) in rect.rows.clone().enumerate() {
             let (key, out) = (self.rows.child(row as u64), out[index * cols..].as_chunks_mut().0);
             // A wide range takes more random bits, so that its bias stays under one part in 65,536.
             if self.span < 1 << 16 {
-                // The high half of `bits * count`, in 32-bit steps.
-                let count = count as u32;
-                let value = |bits: u32| ((bits >> 16) * count + (((bits & 0xffff) * count) >> 16)) >> 16;
-                let cell = |column| match T::WIDTH {
-                    Width::I64 => self.low.wrapping_add(value(key.cell(column)).into()),
-                    _ => (self.low as i32).wrapping_add_unsigned(value(key.cell(column))).into(),
-                };
-                draw(columns, out, cell);
+                draw(columns, out, |column| {
+                    self.low.wrapping_add_unsigned((u64::from(key.cell(column)) * count) >> 32)
+                });
             } else if self.span < u32::MAX.into() {
                 let second = key.child(0);
                 let value = |high: u32, low: u32| (u64::from(high) * count + ((u64::from(low) * count) >> 32)) >> 32;
@@ -93,14 +97,6 @@ impl Noise {
 
 #[inline(always)]
 fn draw<T: Cell>(columns: &[[u32; BLOCK]], out: &mut [[T; BLOCK]], cell: impl Fn(u32) -> i64) {
-    if let ([columns], [out, ..]) = (columns, &mut *out) {
-        let mut block = [T::zeroed(); BLOCK];
-        for (slot, &column) in block.iter_mut().zip(columns) {
-            *slot = T::narrowed(cell(column));
-        }
-        *out = block;
-        return;
-    }
     for (out, &column) in out.as_flattened_mut().iter_mut().zip(columns.as_flattened()) {
         *out = T::narrowed(cell(column));
     }
@@ -120,7 +116,7 @@ impl Terrain {
         let (planted, diagonals) = (self.planted?, self.shape.rows + self.shape.cols - 1);
         let (mut sum, mut low) = (0, 0);
         for first in (0..diagonals).step_by(1 << 16) {
-            for lift in planted.lifts::<i64>(first..diagonals.min(first + (1 << 16))) {
+            for lift in planted.lifts::<i64>(self.kernel, first..diagonals.min(first + (1 << 16))) {
                 sum += i128::from(self.cells.high()) + i128::from(lift);
                 low = low.min(sum);
             }
@@ -130,10 +126,10 @@ impl Terrain {
 
     #[inline(always)]
     fn fill<T: Cell>(&self, rect: &Rect, out: &mut [T]) {
-        self.cells.fill(rect, out);
+        self.cells.fill(self.kernel, rect, out);
         let Some(planted) = &self.planted else { return };
         let (cols, last_row) = (rect.cols.len(), rect.rows.end - 1);
-        let lifts = planted.lifts::<T>(rect.rows.start + rect.cols.start..last_row + rect.cols.end);
+        let lifts = planted.lifts::<T>(self.kernel, rect.rows.start + rect.cols.start..last_row + rect.cols.end);
         let mut entry = rect.rows.start.checked_sub(1).map_or(0, |above| planted.exit(above, self.shape));
         let is_on_route = entry < rect.cols.end && planted.exit(last_row, self.shape) >= rect.cols.start;
         for (index, row) in rect.rows.clone().enumerate() {
@@ -154,9 +150,9 @@ impl Terrain {
 impl Planted {
     /// A lift may not fit `T`, but the cell that it is added to does, so its low bits are enough.
     #[inline(always)]
-    fn lifts<T: Cell>(&self, diagonals: Range<usize>) -> Vec<T> {
+    fn lifts<T: Cell>(&self, kernel: Kernel, diagonals: Range<usize>) -> Vec<T> {
         let mut lifts = vec![T::zeroed(); diagonals.len() + BLOCK];
-        self.lifts.fill(&Rect { rows: 0..1, cols: diagonals.clone() }, &mut lifts);
+        self.lifts.fill(kernel, &Rect { rows: 0..1, cols: diagonals.clone() }, &mut lifts);
         lifts.truncate(diagonals.len());
         lifts
     }

@@ -145,12 +145,17 @@ impl<'a> Encoder<'a> {
     /// Starts the row of a record.
     #[inline(always)]
     pub fn begin(&mut self, record: &Record<'_>) {
-        let id = record.own_id().and_then(|id| Item::of(id, record)).unwrap_or(Item::Int(record.position as i64));
-        if self.format == Format::Jsonl {
-            self.out.extend_from_slice(b"{\"id\":");
-            self.json(id);
-        } else {
-            self.begin_with("id", id);
+        match (self.format, record.own_id()) {
+            (Format::Jsonl, id) => {
+                self.out.extend_from_slice(b"{\"id\":");
+                match id {
+                    Some(Value::Json(json)) => self.json(Item::Json(json)),
+                    Some(Value::Text(text)) => self.json(Item::Text(text)),
+                    _ => self.json(Item::Int(record.position as i64)),
+                }
+            }
+            (_, id) => self
+                .begin_with("id", id.and_then(|id| Item::of(id, record)).unwrap_or(Item::Int(record.position as i64))),
         }
         if self.layout.shows_file {
             self.put(&FILE, Item::text(&record.origin.name));

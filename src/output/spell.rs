@@ -24,23 +24,26 @@ static SHORT_NUMBERS: LazyLock<Vec<[u8; 8]>> = LazyLock::new(|| {
 
 #[inline(always)]
 pub(super) fn int(value: i64, out: &mut Vec<u8>) {
-    match SHORT_NUMBERS.get(value.wrapping_add(SHORT) as usize) {
-        Some(entry) => {
-            let end = out.len() + usize::from(entry[7]);
-            out.extend_from_slice(entry);
-            out.truncate(end);
-        }
-        None => wide_int(value, out),
-    }
+    let Ok(value @ ..100_000_000) = u64::try_from(value) else { return wide_int(value, out) };
+    // Eight digits at once, with no branch on their number: halves, then pairs, then digits, the first lowest.
+    let halves = value / 10_000 | (value % 10_000) << 32;
+    let high = (halves * 10_486) >> 20 & 0x7f_0000_007f;
+    let pairs = high | (halves - 100 * high) << 16;
+    let high = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
+    let digits = high | (pairs - 10 * high) << 8;
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    let end = out.len() + 8 - zeros as usize;
+    out.extend_from_slice(&((digits | 0x3030_3030_3030_3030) >> (8 * zeros)).to_le_bytes());
+    out.truncate(end);
 }
 
 pub(super) fn wide_int(value: impl itoa::Integer, out: &mut Vec<u8>) {
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn json_string(text: &[u8], out: &mut Vec<u8>) {
-    if text.iter().fold(false, |found, &byte| found | (byte < b' ') | (byte == b'"') | (byte == b'\\')) {
+    if text.iter().any(|&byte| byte < b' ' || byte == b'"' || byte == b'\\') {
         // Writing to memory cannot fail.
         let _ = serde_json::to_writer(out, &utf8(text));
     } else {
@@ -51,11 +54,13 @@ pub(super) fn json_string(text: &[u8], out: &mut Vec<u8>) {
 }
 
 /// JSON as it was written, but on one line.
-#[inline]
+#[inline(always)]
 pub(super) fn json_on_one_line(json: &[u8], out: &mut Vec<u8>) {
-    if !matches!(json[0], b'[' | b'{') {
-        return out.extend_from_slice(json);
-    }
+    if matches!(json[0], b'[' | b'{') { joined_lines(json, out) } else { out.extend_from_slice(json) }
+}
+
+#[inline(never)]
+fn joined_lines(json: &[u8], out: &mut Vec<u8>) {
     // No string has a raw line end in it, so the space around one is never part of a string.
     crate::lines::from(json, 0).for_each(|(_, line)| out.extend_from_slice(line.trim_ascii()));
 }
@@ -144,5 +149,18 @@ fn list(cells: CellSlice<'_>, delimiter: u8, end: Option<u8>, out: &mut Vec<u8>)
     if let Some(end) = end {
         out.truncate(out.len() - cells.len().min(1));
         out.push(end);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn integers_are_spelled_as_std_spells_them() {
+        let edges = (0..19).flat_map(|power| [10i64.pow(power) - 1, 10i64.pow(power), -(10i64.pow(power))]);
+        for value in (0..10_000).flat_map(|half| [half, half * 10_001]).chain(edges).chain([i64::MIN, i64::MAX]) {
+            let mut out = Vec::new();
+            super::int(value, &mut out);
+            assert_eq!(out, value.to_string().as_bytes());
+        }
     }
 }

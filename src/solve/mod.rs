@@ -25,6 +25,7 @@ use wavefront::{Borders, Sweep};
 use crate::cells::Cells;
 use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::record::Dungeon;
 use crate::source::Source;
 
 /// Bytes that a table takes for each room: the need, the cell, and the need again as text.
@@ -53,7 +54,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn min_health(&mut self, source: &dyn Source) -> Result<i64> {
         if source.shape().is_empty() {
             return Ok(0);
@@ -65,6 +66,15 @@ impl<'a> Solver<'a> {
             return Ok(answer);
         }
         source.known_answer().map_or_else(|| answer(self.sweep::<Backward>(source, 0)? + 1), Ok)
+    }
+
+    /// [`Self::min_health`], with no call through a pointer for a small dungeon.
+    #[inline(always)]
+    pub fn answer(&mut self, dungeon: &Dungeon<'_>) -> Result<i64> {
+        match dungeon {
+            Dungeon::Small(view) => self.min_health(view),
+            Dungeon::Large(source) => self.min_health(source.as_ref()),
+        }
     }
 
     /// Whether a knight who starts with `health` can reach the last room alive, by a forward pass.

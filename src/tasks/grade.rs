@@ -116,7 +116,7 @@ impl Task for Grader {
     ) -> Result<()> {
         let (dungeon, out) = (record.dungeon()?, &mut outputs[0]);
         let (source, mut scene, mut is_traced) = (dungeon.source(), None, false);
-        let min_health = solver.min_health(source)?;
+        let min_health = solver.answer(&dungeon)?;
         marks.resize_with(self.names.len(), Marks::default);
         for (index, marks) in marks.iter_mut().enumerate() {
             let claim = match &self.claims {

@@ -51,7 +51,7 @@ impl Labels {
         if self.table {
             solver.table(source)?;
         }
-        let min_health = if self.route || self.rate { solver.trail(source)?.0 } else { solver.min_health(source)? };
+        let min_health = if self.route || self.rate { solver.trail(source)?.0 } else { solver.answer(dungeon)? };
         let rating = self.rate.then(|| rate::rate(source, min_health, solver)).transpose()?;
         if self.verify && !solver.verify(source, min_health)? {
             return Err(Error::invalid(format_args!(

@@ -1,0 +1,44 @@
+//! The wavefront over bands of unknown height, which lets a text file be solved in the pass that first reads it.
+
+use super::plan::Plan;
+use super::rule::{Backward, Halt};
+use super::wavefront::{Borders, Sweep};
+use crate::cells::{Cells, Width};
+use crate::engine::Engine;
+use crate::error::{Error, Result};
+use crate::grid::{Rect, Shape};
+use crate::source::{Bands, Source};
+
+/// Each band poses as one row, which turns out to be several when it is loaded.
+struct AsRows<'a>(&'a dyn Bands);
+
+impl Source for AsRows<'_> {
+    fn shape(&self) -> Shape {
+        self.0.shape()
+    }
+
+    fn width(&self) -> Width {
+        Width::I64
+    }
+
+    fn load(&self, rect: &Rect, out: &mut Cells) -> Result<()> {
+        self.0.load(rect.rows.start, out)
+    }
+
+    fn least_run(&self) -> usize {
+        self.0.shape().cols
+    }
+}
+
+/// A [`crate::source::Climb`]. It gives up where the needs might pass 64 bits.
+pub(crate) fn climb(engine: &Engine, bands: &dyn Bands) -> Result<i64> {
+    let (source, shape) = (&AsRows(bands), bands.shape());
+    let plan = Plan::new(engine, source, shape, Shape::new(1, shape.cols));
+    let plan = Plan { tiles_per_slab: shape.cols.div_ceil(plan.tile.cols), ..plan };
+    let sweep =
+        Sweep { engine, source, rect: shape.whole(), borders: Borders::corner(0i64), plan, observer: &|_, _, _| {} };
+    sweep.run::<Backward>().map(|need| need + 1).map_err(|halt| match halt {
+        Halt::Failed(error) => error,
+        Halt::TooWide => Error::limit("the needs may pass 64 bits"),
+    })
+}
