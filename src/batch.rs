@@ -11,7 +11,7 @@ use crate::output::{Compression, Encoded, Encoder, Format, GRID, Item, Layout, S
 use crate::pipeline::{self, Stages, Stop};
 use crate::record::{Batch, Chunk, Feed, Origin, Raw, Record, Start};
 use crate::solve::Solver;
-use crate::source::Climb;
+use crate::source::Use;
 use crate::units::counted;
 
 /// How many bad records are told of one by one.
@@ -26,9 +26,8 @@ pub(crate) trait Task: Sync {
         Schema::default()
     }
 
-    /// How a reader may find a large dungeon's answer on its way, if the task will ask for that.
-    fn climb(&self) -> Option<Climb> {
-        None
+    fn large_use(&self) -> Use {
+        Use::Often
     }
 
     /// Sees each batch in order, before any of its records is run. It must be brief.

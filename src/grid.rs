@@ -56,6 +56,25 @@ impl fmt::Display for Shape {
     }
 }
 
+/// Evaluates `$narrow` with the constant `$COLS` equal to `$cols` if that is small, else `$wide`.
+///
+/// A row of constant length is unrolled, which spares a mispredicted branch at the end of each.
+macro_rules! with_cols {
+    ($cols:expr, $COLS:ident => $narrow:expr, else $wide:expr) => {
+        $crate::grid::with_cols!(@each $cols, $COLS, $narrow, $wide, 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16)
+    };
+    (@each $cols:expr, $COLS:ident, $narrow:expr, $wide:expr, $($count:literal)*) => {
+        match $cols {
+            $($count => {
+                const $COLS: usize = $count;
+                $narrow
+            })*
+            _ => $wide,
+        }
+    };
+}
+pub(crate) use with_cols;
+
 /// A rectangle of rooms.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Rect {

@@ -115,6 +115,33 @@ pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
     skip(text, at, |byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r'))
 }
 
+/// Skips up to eight spaces, with no branch on their number.
+#[inline(always)]
+pub(crate) fn skip_few_spaces(text: &[u8], at: usize) -> usize {
+    let word = text[at..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
+    at + (word ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8
+}
+
+/// A set of bytes. Looking one up costs no branch.
+pub(crate) struct ByteSet([bool; 256]);
+
+impl ByteSet {
+    pub const fn of(mut bytes: &[u8]) -> Self {
+        let mut set = [false; 256];
+        while let [byte, rest @ ..] = bytes {
+            set[*byte as usize] = true;
+            bytes = rest;
+        }
+        Self(set)
+    }
+
+    /// The first byte of the set from `at` on, or the end of the text.
+    #[inline(always)]
+    pub fn find(&self, text: &[u8], at: usize) -> usize {
+        skip(text, at, |byte| !self.0[usize::from(byte)])
+    }
+}
+
 /// Skips white space within a line.
 #[inline(always)]
 pub(crate) fn skip_blanks(text: &[u8], at: usize) -> usize {

@@ -87,14 +87,25 @@ const POWERS_OF_TEN: [u64; 20] = {
 /// The value and the number of the digits among the first eight bytes.
 #[inline(always)]
 fn leading_digits(text: &[u8]) -> (u64, usize) {
-    const ONES: u64 = u64::MAX / 255;
     let word = u64::from_le_bytes(text.first_chunk().copied().unwrap_or_default()) ^ (ONES * 0x30);
-    let others = (word.wrapping_add(ONES * 0x76) | word) & (ONES * 0x80);
-    let length = others.trailing_zeros() / 8;
-    let digits = word.unbounded_shl(64 - 8 * length);
+    let length = others(word).trailing_zeros() / 8;
+    (eight_digits(word.unbounded_shl(64 - 8 * length)), length as usize)
+}
+
+const ONES: u64 = u64::MAX / 255;
+
+/// The top bit of each byte that is above 9.
+#[inline(always)]
+fn others(word: u64) -> u64 {
+    (((word & (ONES * 0x7f)) + ONES * 0x76) | word) & (ONES * 0x80)
+}
+
+/// The value of a digit in each byte, the first lowest.
+#[inline(always)]
+fn eight_digits(digits: u64) -> u64 {
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let quads = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
-    (quads.wrapping_mul(10_000 << 32 | 1) >> 32, length as usize)
+    quads.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
 #[inline(never)]
@@ -155,6 +166,33 @@ fn magnitude(whole: &[u8], fraction: &[u8], exponent: i64) -> Result<u64, Unfit>
     size.and_then(scaled).ok_or(Unfit::OutOfRange)
 }
 
+/// The value of a token that is a few digits and nothing else, apart from a minus.
+#[inline(always)]
+pub(crate) fn plain(token: &[u8]) -> Option<i64> {
+    let (sign, digits) = token.strip_prefix(b"-").map_or((1, token), |digits| (-1, digits));
+    let append = |value: i64, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0'));
+    (1..=18).contains(&digits.len()).then(|| digits.iter().try_fold(0, append))?.map(|value| sign * value)
+}
+
+/// Reads the digits that end at `end`, and the minus before them, with no branch on their number.
+#[inline(always)]
+pub(crate) fn ending_at(text: &[u8], end: usize) -> Result<i64, Unfit> {
+    if let Some(window) = text[..end].last_chunk::<16>() {
+        let digits = u128::from_le_bytes(*window) ^ (u128::MAX / 255 * 0x30);
+        let (low, high) = (digits as u64, (digits >> 64) as u64);
+        let length =
+            if others(high) == 0 { 8 + others(low).leading_zeros() / 8 } else { others(high).leading_zeros() / 8 };
+        if length < 16 {
+            let digits = digits & !(u128::MAX >> (8 * length));
+            let size = (eight_digits(digits as u64) * 100_000_000 + eight_digits((digits >> 64) as u64)) as i64;
+            let sign = -i64::from(window[15 - length as usize] == b'-');
+            return Ok((size ^ sign) - sign);
+        }
+    }
+    let before = text[..end].iter().rposition(|&byte| !byte.is_ascii_digit() && byte != b'-');
+    scan(text, before.map_or(0, |before| before + 1)).0
+}
+
 /// Reads a whole token, which may also be quoted or have its thousands grouped.
 pub(crate) fn parse(token: &[u8], decimal: Decimal) -> Result<i64, Unfit> {
     let token = match token.trim_ascii() {
@@ -167,6 +205,9 @@ pub(crate) fn parse(token: &[u8], decimal: Decimal) -> Result<i64, Unfit> {
     match decimal {
         Decimal::Point => with_marks(token, b'.', b','),
         Decimal::Comma => with_marks(token, b',', b'.'),
+        // A last mark with one or two bytes after it cannot group thousands.
+        Decimal::Unknown if matches!(token, [.., b',', _] | [.., b',', _, _]) => with_marks(token, b',', b'.'),
+        Decimal::Unknown if matches!(token, [.., b'.', _] | [.., b'.', _, _]) => with_marks(token, b'.', b','),
         Decimal::Unknown => match (with_marks(token, b'.', b','), with_marks(token, b',', b'.')) {
             (Err(Unfit::NotANumber), only) | (only, Err(Unfit::NotANumber)) => only,
             (one, other) if one == other => one,
@@ -176,34 +217,52 @@ pub(crate) fn parse(token: &[u8], decimal: Decimal) -> Result<i64, Unfit> {
 }
 
 fn with_marks(token: &[u8], point: u8, group: u8) -> Result<i64, Unfit> {
-    let whole_token = |text: &[u8]| match scan(text, 0) {
-        (value, end) if end == text.len() => value,
-        _ => Err(Unfit::NotANumber),
-    };
-    if point == b'.'
-        && let plain @ (Ok(_) | Err(Unfit::Fraction | Unfit::OutOfRange)) = whole_token(token)
-    {
-        return plain;
-    }
-    // No-break spaces, in UTF-8 and Windows-1252, and the Swiss apostrophe group thousands in any notation.
-    let marks: [&[u8]; 5] = [&[group], "\u{a0}".as_bytes(), "\u{202f}".as_bytes(), b"\xa0", b"'"];
     let first = token.iter().position(|&byte| byte.is_ascii_digit() || byte == point).unwrap_or(token.len());
     let mut at = skip(token, first, |byte| byte.is_ascii_digit());
     let may_group = (1..=3).contains(&(at - first)) && token[first] != b'0';
-    let mut plain = token[..at].to_vec();
-    while let Some(mark) = marks.iter().find(|mark| may_group && token[at..].starts_with(mark)) {
-        let digits = at + mark.len()..skip(token, at + mark.len(), |byte| byte.is_ascii_digit());
-        if digits.len() != 3 {
+    // The token as `scan` takes it, with room after it for the quick path.
+    let (mut short, mut long) = ([0; 48], Vec::new());
+    let plain = short.get_mut(..token.len() + 20).unwrap_or_else(|| {
+        long.resize(token.len(), 0);
+        &mut long
+    });
+    let mut len = 0;
+    let mut keep = |bytes: &[u8]| {
+        for &byte in bytes {
+            (plain[len], len) = (
+                if byte == point {
+                    b'.'
+                } else if byte == group {
+                    b'?'
+                } else {
+                    byte
+                },
+                len + 1,
+            );
+        }
+    };
+    keep(&token[..at]);
+    loop {
+        // No-break spaces, in UTF-8 and Windows-1252, and the Swiss apostrophe group thousands in any notation.
+        let digits = at
+            + match token[at..] {
+                _ if !may_group => break,
+                [mark, ..] if mark == group || mark == b'\'' || mark == 0xa0 => 1,
+                [0xc2, 0xa0, ..] => 2,
+                [0xe2, 0x80, 0xaf, ..] => 3,
+                _ => break,
+            };
+        at = skip(token, digits, |byte| byte.is_ascii_digit());
+        if at != digits + 3 {
             return Err(Unfit::NotANumber);
         }
-        at = digits.end;
-        plain.extend(&token[digits]);
+        keep(&token[digits..at]);
     }
-    if token[..first].contains(&group) || token[at..].contains(&group) {
-        return Err(Unfit::NotANumber);
+    keep(&token[at..]);
+    match scan(plain, 0) {
+        (value, end) if end == len => value,
+        _ => Err(Unfit::NotANumber),
     }
-    plain.extend(token[at..].iter().map(|&byte| if byte == point { b'.' } else { byte }));
-    whole_token(&plain)
 }
 
 /// Whether a number, or something meant as one, starts at `at`.

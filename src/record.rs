@@ -346,7 +346,7 @@ impl<'a> Record<'a> {
     }
 
     /// Every field but the id.
-    #[inline]
+    #[inline(always)]
     pub fn fields(&self) -> impl Iterator<Item = (&'a [u8], Value<'a>)> + use<'a> {
         let batch = self.batch;
         let own = batch.fields[self.entry.fields.range()]

@@ -154,5 +154,15 @@ pub(crate) trait Bands: Send + Sync {
     fn load(&self, band: usize, out: &mut Cells) -> Result<()>;
 }
 
+/// What will be done with a large grid, so that a reader can keep it in the cheapest way.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) enum Use {
+    /// Only its answer is wanted, which may be found while it is read.
+    Answer(Climb),
+    #[default]
+    Once,
+    Often,
+}
+
 /// Finds the least health of a grid in one pass over its bands, from the last to the first.
 pub(crate) type Climb = fn(&Engine, &dyn Bands) -> Result<i64>;

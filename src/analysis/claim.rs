@@ -56,16 +56,10 @@ impl Claim {
         Self { route: Some(Box::new(route)), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_value(value: Value<'_>) -> Self {
-        match value {
-            Value::Json(text) | Value::Text(text)
-                if number::starts_at(text, 0) && text[1..].iter().all(u8::is_ascii_digit) =>
-            {
-                Self { said: said(number::scan(text, 0).0), route: None }
-            }
-            _ => Self::from_other_value(value),
-        }
+        let number = if let Value::Json(text) | Value::Text(text) = value { number::plain(text) } else { None };
+        number.map_or_else(|| Self::from_other_value(value), Self::from_number)
     }
 
     fn from_other_value(value: Value<'_>) -> Self {
@@ -86,7 +80,6 @@ impl Claim {
     }
 
     /// Adds the route in a field of its own.
-    #[inline]
     pub(crate) fn and_route(self, value: Option<Value<'_>>) -> Self {
         match value.filter(|value| !value.is_null()).map(|value| value.text().parse::<Route>()) {
             Some(Ok(route)) => self.with_route(route),

@@ -72,7 +72,7 @@ impl<N: Int> Table<N> {
             description: "plans only for the single worst room",
             gives: |rooms, _| {
                 let mut worst = 0;
-                rooms.each_row(false, |row| worst = row.iter().fold(worst, |worst, &cell| worst.min(cell)))?;
+                rooms.each_band(false, |cells| worst = cells.iter().fold(worst, |worst, &cell| worst.min(cell)))?;
                 Ok(N::ONE - N::of(worst))
             },
         },
@@ -157,32 +157,23 @@ impl FromStr for Mistake {
     }
 }
 
-/// Runs `work` on a row of `cols` values, which for most dungeons lies on the stack.
-#[inline(always)]
-fn with_row<T: Copy, R>(cols: usize, value: T, work: impl FnOnce(&mut [T]) -> R) -> R {
-    let (mut short, mut long) = ([value; 16], Vec::new());
-    work(short.get_mut(..cols).unwrap_or_else(|| {
-        long.resize(cols, value);
-        &mut long
-    }))
-}
-
 /// Folds a value for each room from the start. `enter` gets those above and to the left, and the cell. At an
 /// edge it gets the one neighbour twice, and in the first room the default.
 #[inline(always)]
 fn forward<N: Int, T: Copy + Default>(rooms: &Rooms<'_>, enter: impl Fn(T, T, N) -> T) -> Result<T> {
-    with_row(rooms.shape.cols, T::default(), |above| {
-        let mut is_first_row = true;
-        rooms.each_row(false, |row| {
+    rooms.roll::<N, T>(
+        false,
+        T::default(),
+        #[inline(always)]
+        |is_first_row, row, above| {
             let mut left = above[0];
             for (value, &cell) in above.iter_mut().zip(row) {
                 left = enter(if is_first_row { left } else { *value }, left, N::of(cell));
                 *value = left;
             }
-            is_first_row = false;
-        })?;
-        Ok(above[above.len() - 1])
-    })
+            left
+        },
+    )
 }
 
 /// Keeps one `(low, sum)` for each room: the greater by `key`, after adding the cell.
@@ -203,50 +194,44 @@ fn best_of_each<N: Int>(above: (N, N), left: (N, N), cell: N) -> (N, N) {
 }
 
 fn best_total<N: Int>(rooms: &Rooms<'_>) -> Result<N> {
-    forward(rooms, |above: N, left: N, cell: N| above.max(left) + cell)
+    rooms.remembered_total(|| forward(rooms, |above: N, left: N, cell: N| above.max(left) + cell))
 }
 
 #[inline(always)]
 fn zero_padded<N: Int>(rooms: &Rooms<'_>, pick: impl Fn(N, N) -> N) -> Result<N> {
-    with_row(rooms.shape.cols, N::ZERO, |below| {
-        // Both neighbours of the last room are 1, so that either pick gives 1.
-        let mut edge = N::ONE;
-        below[below.len() - 1] = N::ONE;
-        rooms.each_row(true, |row| {
-            let mut right = std::mem::take(&mut edge);
+    rooms.roll::<N, N>(
+        true,
+        N::ZERO,
+        #[inline(always)]
+        |is_last_row, row, below| {
+            // Both neighbours of the last room are 1, so that either pick gives 1.
+            let mut right = N::of(is_last_row);
+            below[below.len() - 1] = below[below.len() - 1] + right;
             for (need, &cell) in below.iter_mut().zip(row).rev() {
                 right = (pick(*need, right) - N::of(cell)).max(N::ONE);
                 *need = right;
             }
-        })?;
-        Ok(below[0])
-    })
+            right
+        },
+    )
 }
 
 /// The cost of the greedy route. `moved` is told of each move whether it goes right.
 pub(crate) fn greedy<N: Int>(rooms: &Rooms<'_>, mut moved: impl FnMut(bool)) -> Result<N> {
-    with_row(rooms.shape.cols, 0, |here| {
-        let (mut col, mut low, mut sum, mut has_started) = (0, N::ZERO, N::ZERO, false);
-        let mut enter = |cell: i64| {
-            sum = sum + N::of(cell);
-            low = low.min(sum);
-        };
-        rooms.each_row(false, |below| {
-            if std::mem::replace(&mut has_started, true) {
-                while here.get(col + 1).is_some_and(|&right| right >= below[col]) {
-                    col += 1;
-                    enter(here[col]);
-                    moved(true);
-                }
-                moved(false);
-            }
-            enter(below[col]);
-            here.copy_from_slice(below);
-        })?;
-        for &cell in &here[col + 1..] {
-            enter(cell);
+    let (mut low, mut sum) = (N::ZERO, N::ZERO);
+    let mut enter = |cell: i64| {
+        sum = sum + N::of(cell);
+        low = low.min(sum);
+    };
+    let mut col = 0;
+    rooms.each_row_with_next(|here, below| {
+        enter(here[col]);
+        while here.get(col + 1).is_some_and(|&right| below.is_none_or(|below| right >= below[col])) {
+            col += 1;
+            enter(here[col]);
             moved(true);
         }
-        Ok(N::ONE - low)
-    })
+        below.inspect(|_| moved(false));
+    })?;
+    Ok(N::ONE - low)
 }

@@ -1,9 +1,12 @@
 //! A dungeon as rows of 64-bit cells, read down or up, with no more than a band of them in memory.
 
+use std::cell::Cell;
+
 use crate::cells::Cells;
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::grid::{Rect, Shape};
+use crate::grid::{Rect, Shape, with_cols};
+use crate::solve::Int;
 use crate::source::Source;
 
 /// The cells of a band, and of a dungeon that is held whole.
@@ -16,6 +19,7 @@ pub(crate) struct Rooms<'a> {
     /// No cell is further from zero.
     pub largest: u64,
     place: Place<'a>,
+    total: Cell<Option<i128>>,
 }
 
 enum Place<'a> {
@@ -30,6 +34,7 @@ impl<'a> Rooms<'a> {
             shape,
             largest: cells.iter().fold(0, |bits, cell| bits | cell.unsigned_abs()),
             place: Place::Held(cells),
+            total: Cell::default(),
         }
     }
 
@@ -42,7 +47,7 @@ impl<'a> Rooms<'a> {
                 format_args!("trying the known mistakes on {shape} rooms"),
             )?;
             let largest = 1 << (8 * source.width().bytes() - 1);
-            return Ok(Self { shape, largest, place: Place::Streamed(source, engine) });
+            return Ok(Self { shape, largest, place: Place::Streamed(source, engine), total: Cell::default() });
         }
         buffer.clear();
         source.fetch(&shape.whole(), &mut Cells::default())?.runs().for_each(|run| run.widen_into(buffer));
@@ -61,22 +66,83 @@ impl<'a> Rooms<'a> {
         }
     }
 
-    /// Shows each row to `visit`, from the first or from the last.
+    /// The best total of any route, which several methods start from.
+    pub fn remembered_total<N: Int>(&self, work_out: impl FnOnce() -> Result<N>) -> Result<N> {
+        let total = self.total.get().map_or_else(work_out, |total| Ok(N::of(total)))?;
+        self.total.set(Some(total.exact()));
+        Ok(total)
+    }
+
+    /// Rolls a row of values over the dungeon, down or up. `step` is told whether the row of cells is the first
+    /// that it meets; what it returns for the last is the result.
     #[inline(always)]
-    pub fn each_row(&self, upward: bool, mut visit: impl FnMut(&[i64])) -> Result<()> {
-        let cols = self.shape.cols;
-        let mut visit_all = |cells: &[i64], rows: usize| {
-            (0..rows).for_each(|index| visit(&cells[if upward { rows - 1 - index } else { index } * cols..][..cols]));
+    pub fn roll<N: Int, T: Copy>(
+        &self,
+        upward: bool,
+        start: T,
+        step: impl Fn(bool, &[i64], &mut [T]) -> T,
+    ) -> Result<T> {
+        let (cols, mut result) = (self.shape.cols, None);
+        let mut roll = |cells: &[i64], values: &mut [T]| {
+            let mut rows = cells.chunks_exact(values.len());
+            while let Some(row) = if upward { rows.next_back() } else { rows.next() } {
+                result = Some(step(result.is_none(), row, values));
+            }
         };
+        if let (Place::Held(cells), 8) = (&self.place, size_of::<N>()) {
+            with_cols!(cols, COLS => return Ok(roll_narrow::<COLS, T>(cells, upward, start, &step)), else ());
+        }
+        let mut values = vec![start; cols];
+        self.each_band(upward, |cells| roll(cells, &mut values))?;
+        Ok(result.unwrap_or(start))
+    }
+
+    /// Shows each row from the top, with the one below it.
+    #[inline(always)]
+    pub fn each_row_with_next(&self, mut visit: impl FnMut(&[i64], Option<&[i64]>)) -> Result<()> {
+        let (cols, mut rows_left, mut held_over) = (self.shape.cols, self.shape.rows, Vec::new());
+        self.each_band(false, |mut cells| {
+            if !held_over.is_empty() {
+                visit(&held_over, Some(&cells[..cols]));
+            }
+            while let Some((here, rest)) = cells.split_at_checked(cols) {
+                (cells, rows_left) = (rest, rows_left - 1);
+                match rest.get(..cols) {
+                    None if rows_left > 0 => here.clone_into(&mut held_over),
+                    below => visit(here, below),
+                }
+            }
+        })
+    }
+
+    /// Shows the cells a band of whole rows at a time, from the first or from the last.
+    #[inline(always)]
+    pub fn each_band(&self, upward: bool, mut visit: impl FnMut(&[i64])) -> Result<()> {
         match self.place {
-            Place::Held(cells) => visit_all(cells, self.shape.rows),
-            Place::Streamed(source, engine) => each_band(source, engine, upward, &mut visit_all)?,
+            Place::Held(cells) => visit(cells),
+            Place::Streamed(source, engine) => fetch_bands(source, engine, upward, &mut visit)?,
         }
         Ok(())
     }
 }
 
-fn each_band(source: &dyn Source, engine: &Engine, upward: bool, visit: &mut dyn FnMut(&[i64], usize)) -> Result<()> {
+#[inline(never)]
+fn roll_narrow<const COLS: usize, T: Copy>(
+    cells: &[i64],
+    upward: bool,
+    start: T,
+    step: &impl Fn(bool, &[i64], &mut [T]) -> T,
+) -> T {
+    let (rows, mut values) = (cells.as_chunks::<COLS>().0, [start; COLS]);
+    let row = |index: usize| &rows[if upward { rows.len() - 1 - index } else { index }];
+    let mut result = step(true, row(0), &mut values);
+    for index in 1..rows.len() {
+        result = step(false, row(index), &mut values);
+    }
+    result
+}
+
+fn fetch_bands(source: &dyn Source, engine: &Engine, upward: bool, visit: &mut dyn FnMut(&[i64])) -> Result<()> {
     let Shape { rows, cols } = source.shape();
     let (height, progress) = ((BAND / cols).max(1), engine.monitor.cells.stage(source.shape().cells()));
     let (bands, mut buffer, mut cells) = (rows.div_ceil(height), Cells::default(), Vec::new());
@@ -86,7 +152,7 @@ fn each_band(source: &dyn Source, engine: &Engine, upward: bool, visit: &mut dyn
         let band = Rect { rows: first..rows.min(first + height), cols: 0..cols };
         cells.clear();
         source.fetch(&band, &mut buffer)?.runs().for_each(|run| run.widen_into(&mut cells));
-        visit(&cells, band.rows.len());
+        visit(&cells);
         progress.advance(band.shape().cells());
     }
     Ok(())

@@ -175,7 +175,7 @@ impl Run<'_> {
             ..Job::new(engine, sink.as_mut_slice())
         };
         let summary = job.run(
-            &mut Reader::new(engine, self.inputs, ReadOptions { climb: task.climb(), ..self.options }),
+            &mut Reader::new(engine, self.inputs, ReadOptions { large_use: task.large_use(), ..self.options }),
             task,
             merge,
         )?;

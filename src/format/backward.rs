@@ -85,7 +85,7 @@ pub(super) fn read(
         progress,
     };
 
-    let mut store = Store::in_text(name, Arc::clone(file), style, engine.kernel);
+    let mut store = Store::in_text(name, 0, Arc::clone(file), style, engine.kernel);
     store.answer = Some(climb(engine, &text).ok()?);
     let (mut cells, mut lines) = (0, 0);
     for band in text.found {

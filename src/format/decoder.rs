@@ -279,7 +279,10 @@ impl<'a> Decoder<'a> {
         let json = list.value.bytes();
         let json = json.trim_ascii();
         let no_list = || Flaw::invalid(0, format_args!("the field {} holds no list of cases", excerpt(&list.name)));
-        members::value_end(json, 0).ok().filter(|&end| end == json.len()).ok_or_else(no_list)?;
+        // JSON inside a string has not been checked yet.
+        if !matches!(list.value, Value::Json([b'[' | b'{', ..])) {
+            members::value_end(json, 0).ok().filter(|&end| end == json.len()).ok_or_else(no_list)?;
+        }
         let before = self.batch.entries.len();
         if json[0] == b'{' {
             let lists = members::of_object(json)?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::flaw::Flaw;
 use super::literal::Literal;
 use super::rows::{Dialect, Rows};
-use super::scan::Scanner;
+use super::scan::{Scanner, Spelling};
 use super::{judge_text, prose};
 use crate::cells::Cells;
 use crate::error::excerpt;
@@ -97,6 +97,11 @@ pub(crate) fn flat(
 ) -> Result<usize, Flaw> {
     let text = text.trim_ascii();
     if !text.is_empty() && !number::starts_at(text, 0) {
+        let taken = scanner.rows(Spelling::Nested(b'['), text, 0, 0, cells);
+        if taken.shape.rows == 1 && taken.last_end + 1 == text.len() {
+            return Ok(taken.shape.cols);
+        }
+        cells.discard();
         return match Literal::new(text, scanner, cells).row(0)? {
             (count, end) if end == text.len() => Ok(count),
             (_, end) => Err(Flaw::invalid(end, format_args!("{} follows the list of cells", excerpt(&text[end..])))),

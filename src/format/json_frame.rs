@@ -5,7 +5,7 @@ use memchr::{memchr2_iter, memrchr2};
 
 use super::decoder::is_nested;
 use super::literal::{is_comment, opens_record, starts_anew};
-use super::members::MAX_DEPTH;
+use super::members::{MAX_DEPTH, STRUCTURE};
 use crate::lines::{self, byte, skip, skip_blanks, skip_space};
 use crate::number;
 
@@ -231,7 +231,7 @@ impl Framer<'_> {
         };
         let (mut depth, mut at) = (0, start);
         loop {
-            at = skip(text, at, |byte| !STRUCTURE[usize::from(byte)]);
+            at = STRUCTURE.find(text, at);
             match text.get(at) {
                 None => return Skim::CutShort,
                 Some(b'"') => match skim_string(text, at) {
@@ -264,15 +264,6 @@ impl Framer<'_> {
         }
     }
 }
-
-const STRUCTURE: [bool; 256] = {
-    let (mut table, bytes, mut index) = ([false; 256], b"[]{}\"", 0);
-    while index < bytes.len() {
-        table[bytes[index] as usize] = true;
-        index += 1;
-    }
-    table
-};
 
 fn skim_string(text: &[u8], mut at: usize) -> Skim {
     loop {

@@ -1,7 +1,8 @@
 //! Reads the text of one grid that is too large for a chunk, in parallel and in bounded memory.
 //!
 //! The solver climbs from the last row, so the text is first read forward to check it and to find its end.
-//! From a plain file only the places of its parts are kept; from a pipe, the cells.
+//! From a pipe the cells are kept. From a plain file the places of its parts do, unless the grid will be used so
+//! often that parsing it again would cost more.
 
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
@@ -23,7 +24,7 @@ use crate::lines;
 use crate::number;
 use crate::pipeline::{self, Stop};
 use crate::record::{Failure, Large};
-use crate::source::Climb;
+use crate::source::Use;
 
 /// A file is parsed again in parts of about this share of a chunk, so that little is parsed in vain.
 const PARTS_PER_CHUNK: usize = 32;
@@ -37,7 +38,7 @@ pub(crate) struct LargeReader<'a> {
     /// The rows and columns that a line of judge text declares.
     pub declared: Option<[u64; 2]>,
     pub wants_raw: bool,
-    pub climb: Option<Climb>,
+    pub large_use: Use,
 }
 
 /// A stretch of the text that goes to one worker.
@@ -65,6 +66,7 @@ struct Progress {
     lines: u64,
     bytes: u64,
     ended: bool,
+    keeps_cells: bool,
     failure: Option<Failure>,
     raw: Option<Spool>,
 }
@@ -74,14 +76,19 @@ impl LargeReader<'_> {
     pub fn read(&self, stream: &mut Stream, stop: &Stop<'_>) -> Result<Large> {
         let in_file = stream.in_file();
         let store = match &in_file {
-            Some((file, _)) => Store::in_text(self.name, Arc::clone(file), self.style, self.engine.kernel),
+            Some((file, _)) => {
+                Store::in_text(self.name, self.engine.memory / 8, Arc::clone(file), self.style, self.engine.kernel)
+            }
             None => Store::new(self.name, self.engine.memory / 8),
         };
         let raw = (self.wants_raw && in_file.is_none()).then(Spool::new).transpose()?;
-        let mut progress = Progress { store, in_row: 0, lines: 0, bytes: 0, ended: false, failure: None, raw };
+        let keeps_cells = in_file.is_none() || matches!(self.large_use, Use::Often);
+        let mut progress =
+            Progress { keeps_cells, store, in_row: 0, lines: 0, bytes: 0, ended: false, failure: None, raw };
         let start = in_file.as_ref().map(|(_, rest)| rest.start);
 
-        let climb = self.climb.zip(in_file.as_ref()).filter(|_| self.row_limit() == u64::MAX);
+        let climb = if let Use::Answer(climb) = self.large_use { Some(climb) } else { None };
+        let climb = climb.zip(in_file.as_ref()).filter(|_| self.row_limit() == u64::MAX);
         let surplus = match climb.and_then(|(climb, rest)| {
             backward::read(self.engine, self.name, self.style, rest, stream.buffered(), climb)
         }) {
@@ -129,7 +136,7 @@ impl LargeReader<'_> {
         start: Option<u64>,
     ) -> Result<Vec<u8>> {
         let (buffers, cell_buffers) = (Arc::clone(&stream.buffers), Shelf::<Cells>::default());
-        let enough = Stop::within(stop);
+        let (enough, count_only) = (Stop::within(stop), !progress.keeps_cells);
         let mut cutter = Cutter {
             reader: self,
             stream,
@@ -148,7 +155,7 @@ impl LargeReader<'_> {
             let (mut text, mut cells) = (buffers.take(), cell_buffers.take());
             stretch.text.load(&mut text, &buffers)?;
             cells.clear();
-            let parts = self.parse(text.as_slice(), stretch.edges, stretch.part_size, start.is_some(), &mut cells);
+            let parts = self.parse(text.as_slice(), stretch.edges, stretch.part_size, count_only, &mut cells);
             if start.is_some() {
                 buffers.put(std::mem::take(&mut text));
             }
@@ -264,22 +271,26 @@ pub(crate) fn skip_until(
 impl Progress {
     /// Takes in the parts of one stretch. Returns how much of its text belongs to the grid and has no flaw.
     fn add(&mut self, parts: &[Part], cells: &Cells, file_start: Option<u64>) -> Result<usize> {
-        let mut used = 0;
+        let (mut used, mut places) = (0, Vec::new());
         for part in parts {
             if let Err((flaw, line)) = self.check(part) {
                 self.fail(flaw, line);
                 return Ok(used);
             }
-            let len = part.bytes.len() as u64;
-            if let Some(start) = file_start.filter(|_| part.shape.cells() > 0) {
-                let start = start + self.bytes;
-                self.store.push_text(start..start + len, part.edges, part.shape.cells(), cells.open().width());
-            }
+            let (start, len) = (file_start.unwrap_or(0) + self.bytes, part.bytes.len() as u64);
+            places.extend((part.shape.cells() > 0).then_some((start..start + len, part)));
             (self.bytes, self.lines, used) = (self.bytes + len, self.lines + part.lines, part.bytes.end);
             self.ended = matches!(part.end, Ok(Some(_)));
         }
-        if file_start.is_none() {
-            self.store.push(cells.open())?;
+        if self.keeps_cells {
+            match self.store.push(cells.open()) {
+                // The file itself will do, if there is no room for a spool.
+                Err(_) if file_start.is_some() => self.keeps_cells = false,
+                pushed => return pushed.map(|()| used),
+            }
+        }
+        for (bytes, part) in places {
+            self.store.push_text(bytes, part.edges, part.shape.cells(), cells.open().width());
         }
         Ok(used)
     }

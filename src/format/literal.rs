@@ -37,7 +37,7 @@ impl<'a> Literal<'a> {
     /// The shape and end of the grid at `at`, if the scanner takes all of it. If not, some cells may be left open.
     #[inline(always)]
     pub fn clean_grid(&mut self, at: usize) -> Option<(Shape, usize)> {
-        let taken = self.scanner.rows(Spelling::Nested, self.text, at + 1, 0, self.cells);
+        let taken = self.scanner.rows(Spelling::Nested(b'['), self.text, at + 1, 0, self.cells);
         (taken.shape.rows > 0 && byte(self.text, taken.last_end + 1) == b']')
             .then_some((taken.shape, taken.last_end + 2))
     }
@@ -45,10 +45,10 @@ impl<'a> Literal<'a> {
     /// Reads rows up to `closer` and returns the offset after it, or `None` if the text ends between rows.
     #[inline(always)]
     pub fn rows(&mut self, at: usize, closer: u8) -> Result<Option<usize>, Flaw> {
-        if byte(self.text, at) != b'[' || self.commas == Some(false) {
+        if !matches!(byte(self.text, at), b'[' | b'{') || self.commas == Some(false) {
             return self.any_rows(at, closer);
         }
-        let taken = self.scanner.rows(Spelling::Nested, self.text, at, 0, self.cells);
+        let taken = self.scanner.rows(Spelling::Nested(self.text[at]), self.text, at, 0, self.cells);
         if taken.shape.rows == 0 {
             return self.any_rows(at, closer);
         }
@@ -99,10 +99,12 @@ impl<'a> Literal<'a> {
         at = self.skip_filler(at + 1);
         while byte(text, at) != closer {
             let end = self.cell(at).map_err(|flaw| flaw.in_col(count))?;
-            at = if byte(text, end) == b',' && self.commas == Some(true) {
-                self.skip_filler(end + 1)
-            } else {
-                self.separator(end, closer).map_err(|flaw| flaw.in_col(count))?
+            at = match (byte(text, end), self.commas) {
+                (b',', Some(true)) => self.skip_filler(end + 1),
+                (b' ', Some(false)) if matches!(byte(text, lines::skip_few_spaces(text, end)), b'-' | b'0'..=b'9') => {
+                    lines::skip_few_spaces(text, end)
+                }
+                _ => self.separator(end, closer).map_err(|flaw| flaw.in_col(count))?,
             };
             count += 1;
         }

@@ -8,10 +8,11 @@ use serde::de::IgnoredAny;
 
 use super::flaw::Flaw;
 use crate::error::{Error, excerpt};
-use crate::lines::{self, byte, skip, skip_space};
+use crate::lines::{self, ByteSet, byte, skip, skip_space};
 use crate::record::Value;
 
 pub(crate) const MAX_DEPTH: usize = 128;
+pub(crate) static STRUCTURE: ByteSet = ByteSet::of(b"[]{}\"");
 
 /// A field as a reader found it; its text may not be UTF-8.
 #[derive(Clone, Debug)]
@@ -64,19 +65,35 @@ pub(crate) fn object<'a>(
 /// The members of an object that is known to be valid.
 pub(crate) fn of_object(json: &[u8]) -> Result<Vec<Member<'_>>, Flaw> {
     let mut members = Vec::new();
-    object(json, 0, &mut members, |_, _, start| value_end(json, start))?;
+    object(json, 0, &mut members, |_, _, start| checked_value_end(json, start))?;
     Ok(members)
 }
 
-/// The items of the array that fills `json`.
+/// The items of an array that is known to be valid.
 pub(crate) fn of_array(json: &[u8]) -> Result<Vec<&[u8]>, Flaw> {
     let (mut items, mut at) = (Vec::new(), skip_space(json, 1));
     while byte(json, at) != b']' {
-        let end = value_end(json, at)?;
+        let end = checked_value_end(json, at)?;
         items.push(&json[at..end]);
         at = after_item(json, end, b']')?;
     }
     Ok(items)
+}
+
+/// [`value_end`] for a value that has been checked before, so that its brackets alone tell.
+fn checked_value_end(json: &[u8], start: usize) -> Result<usize, Flaw> {
+    let (mut depth, mut at) = (0usize, start);
+    loop {
+        match byte(json, at) {
+            b'[' | b'{' => (depth, at) = (depth + 1, at + 1),
+            b']' | b'}' if depth > 0 => (depth, at) = (depth - 1, at + 1),
+            _ => at = value_end(json, at)?,
+        }
+        if depth == 0 {
+            return Ok(at);
+        }
+        at = STRUCTURE.find(json, at);
+    }
 }
 
 #[inline(always)]
@@ -142,7 +159,9 @@ fn general_end(text: &[u8], at: usize) -> Result<usize, Flaw> {
 /// Whether brackets nest past the limit in `json`, which lies `depth` levels down.
 pub(crate) fn is_too_deep(json: &[u8], mut depth: usize) -> bool {
     let (mut in_string, mut escaped) = (false, false);
+    let count = |opener| memchr::memchr_iter(opener, json).count();
     json.len() >= MAX_DEPTH
+        && depth + count(b'[') + count(b'{') > MAX_DEPTH
         && json.iter().any(|&byte| {
             match byte {
                 _ if escaped => escaped = false,

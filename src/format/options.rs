@@ -31,8 +31,7 @@ pub(crate) struct ReadOptions {
     pub wants_fields: bool,
     /// Whether the text of bad records is needed.
     pub wants_raw: bool,
-    /// Set if the task wants only the answer, so that a large grid can be solved as it is read.
-    pub climb: Option<crate::source::Climb>,
+    pub large_use: crate::source::Use,
     /// After the first chunk of text, only those in which this matches are decoded.
     pub sieve: Option<aho_corasick::AhoCorasick>,
     /// Whether the records are answers, with no dungeon. `field` then names the claim.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memchr2_iter;
 
 use super::literal::{closer_of, is_comment, is_name, starts_anew};
-use crate::lines::{self, byte, skip, skip_blanks, skip_space};
+use crate::lines::{self, ByteSet, byte, skip, skip_blanks, skip_space};
 use crate::number;
 
 /// Where the next literal starts, or something that was meant as one and has lost a bracket.
@@ -43,9 +43,10 @@ fn starts_literal(text: &[u8], at: usize) -> bool {
 /// A literal that lacks a bracket ends before the first line that cannot be part of it, and one that has a
 /// bracket too many takes the rest of its line, so that parsing it fails.
 pub(crate) fn literal_end(text: &[u8], start: usize) -> Option<usize> {
+    static MARKS: ByteSet = ByteSet::of(b"[]{}\n\r#/");
     let (mut depth, mut at) = (0, start);
     loop {
-        at = skip(text, at, |byte| !matches!(byte, b'[' | b']' | b'{' | b'}' | b'\n' | b'\r' | b'#' | b'/'));
+        at = MARKS.find(text, at);
         match *text.get(at)? {
             b'[' | b'{' => depth += 1,
             b']' | b'}' if depth == 1 => {

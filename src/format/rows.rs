@@ -43,9 +43,17 @@ pub(crate) fn decimal_beside(delimiter: u8) -> Decimal {
 pub(crate) fn sniff(line: &[u8]) -> Option<u8> {
     let line = line.trim_ascii();
     let line = &line[..line.len().min(4096)];
-    let outside = |wanted: u8| line.split(|&byte| byte == b'"').step_by(2).any(|part| part.contains(&wanted));
-    let tabs_only_align = line.windows(2).any(|pair| pair == b",\t");
-    b";\t|, ".iter().copied().find(|&delimiter| outside(delimiter) && !(delimiter == b'\t' && tabs_only_align))
+    let (mut seen, mut is_quoted, mut last) = ([false; 256], false, 0);
+    let mut tabs_only_align = false;
+    for &byte in line {
+        is_quoted ^= byte == b'"';
+        seen[if is_quoted { 0 } else { usize::from(byte) }] = true;
+        (tabs_only_align, last) = (tabs_only_align | (last == b',') & (byte == b'\t'), byte);
+    }
+    b";\t|, "
+        .iter()
+        .copied()
+        .find(|&delimiter| seen[usize::from(delimiter)] && !(delimiter == b'\t' && tabs_only_align))
 }
 
 /// Whether the line at `at` holds nothing but padding.
@@ -167,7 +175,8 @@ impl<'a> Rows<'a> {
     fn odd_cell(&mut self, at: usize, decimal: Decimal) -> Result<usize, Flaw> {
         let mut end = cell_end(self.text, at, self.delimiter);
         let mut token = &self.text[at..end];
-        if let Some(comment) = token.windows(2).position(|pair| pair == b" #") {
+        if let Some(comment) = (1..token.len()).find(|&at| token[at] == b'#' && token[at - 1] == b' ').map(|at| at - 1)
+        {
             (token, end) = (&token[..comment], lines::end(self.text, at));
         }
         let value =

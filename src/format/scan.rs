@@ -25,8 +25,8 @@ const WINDOW_WORDS: usize = 68;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Spelling {
-    /// `[1,2],[3,4]`, with at most one space after each comma.
-    Nested,
+    /// `[1,2],[3,4]` opened by this `[` or `{`, with at most one space after each comma.
+    Nested(u8),
     /// One row a line, with at most one space after each delimiter.
     Lines(u8),
 }
@@ -72,8 +72,8 @@ impl Scanner {
         }
         loop {
             let taken = match (spelling, self.is_spaced) {
-                (Spelling::Nested, false) => take!(true, false, b','),
-                (Spelling::Nested, true) => take!(true, true, b','),
+                (Spelling::Nested(opener), false) => take!(true, false, opener),
+                (Spelling::Nested(opener), true) => take!(true, true, opener),
                 (Spelling::Lines(delimiter), false) => take!(false, false, delimiter),
                 (Spelling::Lines(delimiter), true) => take!(false, true, delimiter),
             };
@@ -178,11 +178,10 @@ impl Scanner {
     }
 
     /// Parses the long numbers. If one is out of range, it takes all `count` cells back.
-    #[inline(never)]
+    #[inline(always)]
     fn patch(&self, text: &[u8], first: usize, count: usize, cells: &mut Cells) -> bool {
         for &(index, end) in self.long.iter().take_while(|(index, _)| *index < count) {
-            let before = text[..end - 4].iter().rposition(|&byte| !byte.is_ascii_digit() && byte != b'-');
-            match number::scan(text, before.map_or(0, |before| before + 1)).0 {
+            match number::ending_at(text, end) {
                 Ok(value) if self.count_only => cells.push(value),
                 Ok(value) => cells.set(first + index, value),
                 Err(_) => {
@@ -199,6 +198,7 @@ impl Scanner {
 struct Input<'a> {
     text: &'a [u8],
     start: usize,
+    /// Of nested rows, the opening bracket. ASCII has the closing one two places on.
     delimiter: u8,
 }
 
@@ -208,13 +208,13 @@ fn grown(words: &mut Vec<u32>, count: usize) -> &mut [u32] {
     words
 }
 
-#[cold]
+#[inline(always)]
 fn note_long(notes: &mut Vec<(usize, usize)>, mut long_ends: u64, ends: u64, count: usize, at: usize) {
-    while long_ends != 0 {
-        let earlier = ends & (long_ends - 1) & !long_ends;
-        notes.push((count + earlier.count_ones() as usize, at + long_ends.trailing_zeros() as usize - LOOK_BACK));
+    notes.extend((0..long_ends.count_ones()).map(|_| {
+        let (earlier, end) = (ends & (long_ends - 1) & !long_ends, long_ends.trailing_zeros() as usize);
         long_ends &= long_ends - 1;
-    }
+        (count + earlier.count_ones() as usize, at + end - LOOK_BACK)
+    }));
 }
 
 /// What one window holds, a bit for each byte.
@@ -248,8 +248,8 @@ impl Marks {
         // Every token says what must follow it, so any other byte lands where something else was expected.
         let (closers, expected, mut bad);
         if NESTED {
-            let openers = is!(b'[');
-            closers = is!(b']');
+            let openers = is!(delimiter);
+            closers = is!(delimiter + 2);
             let between_rows = delimiters & (closers << 1);
             expected = after(delimiters ^ between_rows) | (openers << 1);
             bad = (openers ^ (after(between_rows) | origin)) | ((closers << 1) & !delimiters);

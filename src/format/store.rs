@@ -64,8 +64,8 @@ impl Store {
         }
     }
 
-    pub fn in_text(name: &str, file: Arc<File>, style: Style, kernel: Kernel) -> Self {
-        Self { text: Some(Text { file, style, kernel, scratch: Shelf::default() }), ..Self::new(name, 0) }
+    pub fn in_text(name: &str, allowance: usize, file: Arc<File>, style: Style, kernel: Kernel) -> Self {
+        Self { text: Some(Text { file, style, kernel, scratch: Shelf::default() }), ..Self::new(name, allowance) }
     }
 
     fn len(&self) -> u64 {
@@ -88,11 +88,13 @@ impl Store {
             Some(spool) => spool,
             none => none.insert(Spool::new()?),
         };
+        let offset = spool.len;
+        spool.append(bytes)?;
         match self.pieces.last_mut() {
             Some((last_end, Piece::Spooled(_, last_width))) if *last_width == width => *last_end = end,
-            _ => self.pieces.push((end, Piece::Spooled(spool.len, width))),
+            _ => self.pieces.push((end, Piece::Spooled(offset, width))),
         }
-        spool.append(bytes)
+        Ok(())
     }
 
     /// Adds `count` cells, which have been checked, as the text that spells them.
@@ -175,6 +177,6 @@ impl Source for Store {
     }
 
     fn least_run(&self) -> usize {
-        if self.text.is_some() { 16 << 10 } else { 2 << 10 }
+        if matches!(self.pieces.last(), Some((_, Piece::Text(..)))) { 16 << 10 } else { 2 << 10 }
     }
 }

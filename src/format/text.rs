@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::lines::{self, Census};
 use crate::pipeline::{ALONE, Stop};
 use crate::record::{Batch, Body, Chunk, Failure, Large, Origin};
-use crate::source::Climb;
+use crate::source::Use;
 use crate::units::{self, counted};
 
 /// A chunk of tiny records is cut down to about this many, since their results outweigh them.
@@ -37,8 +37,7 @@ pub(crate) struct TextReader {
     /// Chunks to read through the buffer, after a search for a seam has failed.
     seamless: usize,
     last_unread: usize,
-    /// Only the first large grid is tried backward: if that is not the last, the guess would fail again.
-    climb: Option<Climb>,
+    large_use: Use,
     is_first: bool,
     is_done: bool,
 }
@@ -85,7 +84,7 @@ impl TextReader {
             large: Vec::new(),
             seamless: 0,
             last_unread: 0,
-            climb: options.climb,
+            large_use: options.large_use,
             is_first: true,
             is_done: false,
         })
@@ -196,9 +195,13 @@ impl TextReader {
             style,
             declared,
             wants_raw: self.options.wants_raw,
-            climb: self.climb.take(),
+            large_use: self.large_use,
         };
         let mut large = reader.read(&mut self.stream, stop)?;
+        // If more grids follow, the guess that one fills the rest of the file would fail again.
+        if matches!(self.large_use, Use::Answer(_)) {
+            self.large_use = Use::Once;
+        }
         if let Err(failure) = &mut large.grid {
             failure.offset = stand_in.start;
         }

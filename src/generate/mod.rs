@@ -10,6 +10,7 @@ pub(crate) mod sets;
 mod terrain;
 #[cfg(test)]
 mod tests;
+mod traps;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;

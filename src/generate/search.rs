@@ -1,13 +1,14 @@
 //! Mutates a dungeon toward a goal.
 //!
-//! A change is kept unless it leaves the dungeon further from the goal. Most changes touch the best route or
-//! its neighbours, since in a large grid nothing else moves the answer. A search that stalls starts again from
+//! A change is kept unless it leaves the dungeon further from the goal. Changes build traps, or touch the best route
+//! and its neighbours, since in a large grid nothing else moves the answer. A search that stalls starts again from
 //! a new draw. Its steps are a lasting promise too: they decide which dungeon a seed gives.
 
 use super::family::Family;
 use super::random::{Dice, Key};
 use super::recipe::Recipe;
 use super::terrain::Terrain;
+use super::traps::Site;
 use crate::analysis::mistakes::{self, Mistake};
 use crate::analysis::rate::{Tier, first_room_need};
 use crate::analysis::rooms::Rooms;
@@ -24,7 +25,10 @@ const BUDGET: u64 = 300_000_000;
 /// What a look costs besides its rooms.
 const OVERHEAD: u64 = 40;
 /// Changes in a row that may bring no gain.
-const PATIENCE: usize = 40;
+const PATIENCE: usize = 30;
+
+const MAX_SUM: Mistake = Mistake::named("forward-max-sum");
+const MIN_NEED: Mistake = Mistake::named("forward-min-need");
 
 /// How many conditions are unmet, then by how much.
 type Distance = (u32, u128);
@@ -43,8 +47,12 @@ pub(super) struct Search<'a> {
     methods: Vec<(Mistake, bool)>,
     shape: Shape,
     cells: Vec<i64>,
-    /// The rooms of the best route.
+    /// The rooms of the best route, and the health on leaving each.
     route: Vec<usize>,
+    healths: Vec<i128>,
+    /// The methods that have a trap and must be wrong, but were right at the last look; and in the dungeon as kept.
+    seen_untrapped: Vec<Mistake>,
+    untrapped: Vec<Mistake>,
     /// The rooms that the last change touched, with their old cells.
     undo: Vec<(usize, i64)>,
 }
@@ -55,7 +63,9 @@ impl<'a> Search<'a> {
             .iter()
             .filter(|(tier, _)| Some(*tier) <= recipe.tier)
             .map(|&(tier, method)| (method, Some(tier) == recipe.tier));
-        let methods = ladder.chain(recipe.defeats.iter().map(|&mistake| (mistake, false))).collect();
+        // The order in which the mistakes are named must not change the dungeons.
+        let defeated = Mistake::all().filter(|mistake| recipe.defeats.contains(mistake));
+        let methods = ladder.chain(defeated.map(|mistake| (mistake, false))).collect();
         Self {
             recipe,
             solver: Solver::new(engine),
@@ -63,6 +73,9 @@ impl<'a> Search<'a> {
             shape: Shape::default(),
             cells: Vec::new(),
             route: Vec::new(),
+            healths: Vec::new(),
+            seen_untrapped: Vec::new(),
+            untrapped: Vec::new(),
             undo: Vec::new(),
         }
     }
@@ -82,9 +95,7 @@ impl<'a> Search<'a> {
                 stalled = if distance < best { 0 } else { stalled + 1 };
                 if distance <= best {
                     best = distance;
-                    self.route.clear();
-                    self.route
-                        .extend(self.solver.last_trail().route.rooms().map(|(row, col)| row * self.shape.cols + col));
+                    self.keep();
                 } else {
                     self.undo.iter().rev().for_each(|&(room, cell)| self.cells[room] = cell);
                 }
@@ -124,6 +135,20 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
+    /// Adopts the dungeon of the last look.
+    fn keep(&mut self) {
+        let trail = self.solver.last_trail();
+        let mut health = trail.min_health;
+        self.route.clear();
+        self.healths.clear();
+        for room in trail.route.rooms().map(|(row, col)| row * self.shape.cols + col) {
+            health += i128::from(self.cells[room]);
+            self.route.push(room);
+            self.healths.push(health);
+        }
+        std::mem::swap(&mut self.untrapped, &mut self.seen_untrapped);
+    }
+
     fn distance(&mut self) -> Result<Distance> {
         let (answer, trail) = self.solver.trail(&View::new(CellSlice::I64(&self.cells), self.shape))?;
         let mut distance = (0, 0);
@@ -139,14 +164,34 @@ impl<'a> Search<'a> {
             want(true, (trail.choices - trail.forks).into());
         }
         let rooms = Rooms::held(&self.cells, self.shape);
+        self.seen_untrapped.clear();
         for &(method, must_be_right) in &self.methods {
-            want(must_be_right, method.gives(&rooms, answer)?.abs_diff(answer.into()));
+            let error = method.gives(&rooms, answer)?.abs_diff(answer.into());
+            want(must_be_right, error);
+            self.seen_untrapped
+                .extend((!must_be_right && error == 0 && [MAX_SUM, MIN_NEED].contains(&method)).then_some(method));
         }
         Ok(distance)
     }
 
     fn change(&mut self, dice: &mut Dice) -> Result<()> {
         self.undo.clear();
+        if !self.untrapped.is_empty() && dice.below(3) > 0 {
+            let site = Site { recipe: self.recipe, cells: &self.cells, route: &self.route, healths: &self.healths };
+            let trap = if self.untrapped[dice.below(self.untrapped.len())] == MAX_SUM {
+                site.bait(dice)
+            } else {
+                Some(site.dip(dice))
+            };
+            for (room, cell) in trap.into_iter().flatten() {
+                self.undo.push((room, self.cells[room]));
+                self.cells[room] = cell.clamp(self.recipe.min.into(), self.recipe.max.into()) as i64;
+            }
+        }
+        if self.undo.is_empty() { self.change_blindly(dice) } else { Ok(()) }
+    }
+
+    fn change_blindly(&mut self, dice: &mut Dice) -> Result<()> {
         let Shape { rows, cols } = self.shape;
         let (one, other) = (dice.below(self.route.len()), dice.below(self.route.len()));
         let (early, late) = (one.min(other), one.max(other));

@@ -23,6 +23,7 @@ pub(crate) enum Item<'a> {
     Bool(bool),
     Text(&'a [u8]),
     Json(&'a [u8]),
+    /// Our own words, which need no escapes.
     Names(&'a [&'a str]),
     Grid(Dungeon<'a>),
     Table(&'a Table),
@@ -318,9 +319,7 @@ impl<'a> Encoder<'a> {
         match item {
             Item::Float(value) => self.out.extend(serde_json::Value::from(value).to_string().bytes()),
             Item::Bool(value) => self.out.extend_from_slice(if value { b"true" } else { b"false" }),
-            Item::Names(names) => {
-                list(&mut self.out, names.iter(), |name, out| spell::json_string(name.as_bytes(), out))
-            }
+            Item::Names(names) => list(&mut self.out, names.iter(), |name, out| spell::quoted(name.as_bytes(), out)),
             Item::Grid(dungeon) => self.grid(dungeon, GridStyle::Nested),
             Item::Table(table) => list(&mut self.out, 0..table.shape().rows, |row, out| {
                 list(out, (0..).map_while(|col| table.get(row, col)), |need, out| match i64::try_from(need) {

@@ -47,10 +47,15 @@ pub(super) fn json_string(text: &[u8], out: &mut Vec<u8>) {
         // Writing to memory cannot fail.
         let _ = serde_json::to_writer(out, &utf8(text));
     } else {
-        out.push(b'"');
-        out.extend_from_slice(text);
-        out.push(b'"');
+        quoted(text, out);
     }
+}
+
+#[inline(always)]
+pub(super) fn quoted(text: &[u8], out: &mut Vec<u8>) {
+    out.push(b'"');
+    out.extend_from_slice(text);
+    out.push(b'"');
 }
 
 /// JSON as it was written, but on one line.

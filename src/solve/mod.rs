@@ -102,7 +102,7 @@ impl<'a> Solver<'a> {
             let stored = source.stored_flipped();
             let (flipped, source) = (stored.is_some(), stored.unwrap_or(source));
             if !source.shape().is_empty() {
-                let mut tracer = Tracer { engine, flipped, needs, trail };
+                let mut tracer = Tracer { engine, flipped, needs, trail, buffers: Vec::new() };
                 tracer.trace(source, &source.shape().whole(), Borders::corner(N::ZERO), engine.memory / 3 * 2)?;
             }
             Ok(())

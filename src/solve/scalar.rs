@@ -2,7 +2,7 @@
 
 use super::rule::{Backward, Int, Rule};
 use crate::cells::{Cell, CellSlice, typed};
-use crate::grid::View;
+use crate::grid::{View, with_cols};
 
 /// Sweeps a tile with a rolling row. `across` and `side` hold the values on the borders where the sweep
 /// comes in, and get those of the tile's own rooms where it leaves.
@@ -34,30 +34,27 @@ pub(super) fn sweep_row_into<N: Int, T: Cell>(cells: &[T], below: &[N], mut righ
     }
 }
 
-/// The answer for a narrow dungeon of 16-bit cells. With the width a constant the row of needs stays in
-/// registers, and the only unpredictable branches are the choice of width and the last row.
-#[inline]
+/// The answer for a narrow dungeon whose needs surely fit 64 bits. With the width a constant the row of needs stays
+/// in registers, and the only unpredictable branches are the choice of width and the last row.
+#[inline(always)]
 pub(super) fn narrow_dungeon(grid: &View<'_>) -> Option<i64> {
     #[inline(never)]
-    fn solve<const COLS: usize>(cells: &[i16]) -> i64 {
+    fn solve<const COLS: usize, T: Cell>(cells: &[T]) -> i64 {
         let mut below = [Backward::wall::<i64>(); COLS];
         below[COLS - 1] = 0;
         for row in cells.as_chunks::<COLS>().0.iter().rev() {
-            below[COLS - 1] = (below[COLS - 1] - i64::from(row[COLS - 1])).max(0);
+            below[COLS - 1] = (below[COLS - 1] - row[COLS - 1].wide()).max(0);
             for col in (0..COLS - 1).rev() {
-                below[col] = Backward::step(below[col], below[col + 1], i64::from(row[col]));
+                below[col] = Backward::step(below[col], below[col + 1], row[col].wide());
             }
         }
         below[0] + 1
     }
 
-    macro_rules! widths {
-        ($($cols:literal)*) => { [$(solve::<$cols> as fn(&[i16]) -> i64),*] };
-    }
-    const SOLVERS: [fn(&[i16]) -> i64; 16] = widths!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16);
-
     match grid.cells {
-        CellSlice::I16(cells) if grid.stride == grid.shape.cols => Some(SOLVERS.get(grid.shape.cols - 1)?(cells)),
-        _ => None,
+        _ if grid.stride != grid.shape.cols => None,
+        CellSlice::I16(cells) => with_cols!(grid.shape.cols, COLS => Some(solve::<COLS, _>(cells)), else None),
+        CellSlice::I32(cells) => with_cols!(grid.shape.cols, COLS => Some(solve::<COLS, _>(cells)), else None),
+        CellSlice::I64(_) => None,
     }
 }

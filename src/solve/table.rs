@@ -1,10 +1,10 @@
 //! The full table of needs.
 
-use super::rule::{Backward, Halt, Int, reach};
+use super::rule::{Backward, Halt, Int, Rule, reach};
 use super::wavefront::Borders;
 use super::{scalar, tile};
-use crate::cells::typed;
-use crate::grid::{Shape, View};
+use crate::cells::{Cell, typed};
+use crate::grid::{Shape, View, with_cols};
 
 /// The least health with which the knight can enter each room and still reach the last alive.
 ///
@@ -41,19 +41,31 @@ impl Table {
 /// Fills `needs` with the need less one of each room, then of the border below, then of the one to the right.
 pub(super) fn fill<N: Int>(grid: &View<'_>, borders: Borders<'_, N>, needs: &mut Vec<N>) -> Result<(), Halt> {
     let Shape { rows, cols } = grid.shape;
-    needs.resize(rows * cols, N::ZERO);
-    borders.across_into::<Backward>(0..cols, cols, needs);
-    borders.side_into::<Backward>(0..rows, needs);
-    let (needs, right) = needs.split_at_mut((rows + 1) * cols);
-    let (_, high) = tile::bounds::<Backward, N>(&needs[rows * cols..], right);
+    let is_corner = borders.across.is_none() && borders.side.is_none();
+    if is_corner {
+        needs.resize(needs.len().max((rows + 1) * cols + rows), N::ZERO);
+        needs[rows * cols..(rows + 1) * cols + rows].fill(Backward::wall());
+        needs[(rows + 1) * cols - 1] = borders.seed;
+    } else {
+        needs.resize(rows * cols, N::ZERO);
+        borders.across_into::<Backward>(0..cols, cols, needs);
+        borders.side_into::<Backward>(0..rows, needs);
+    }
+    let (needs, right) = needs[..(rows + 1) * cols + rows].split_at_mut((rows + 1) * cols);
+    let high = if is_corner { borders.seed } else { tile::bounds::<Backward, N>(&needs[rows * cols..], right).1 };
     if high.exact() + reach(grid) >= N::HUGE.exact() {
         return Err(Halt::TooWide);
     }
-    typed!(grid.cells, cells => {
-        for row in (0..rows).rev() {
-            let (here, below) = needs[row * cols..].split_at_mut(cols);
-            scalar::sweep_row_into(&cells[row * grid.stride..][..cols], &below[..cols], right[row], here);
+    #[inline(always)]
+    fn rows_of<N: Int, T: Cell>(cols: usize, cells: &[T], stride: usize, right: &[N], needs: &mut [N]) {
+        for (row, &right) in right.iter().enumerate().rev() {
+            let (here, below) = needs[row * cols..][..2 * cols].split_at_mut(cols);
+            scalar::sweep_row_into(&cells[row * stride..][..cols], below, right, here);
         }
+    }
+    let cols_if_common = if size_of::<N>() == 8 { cols } else { 0 };
+    typed!(grid.cells, cells => {
+        with_cols!(cols_if_common, COLS => rows_of(COLS, cells, grid.stride, right, needs), else rows_of(cols, cells, grid.stride, right, needs));
     });
     Ok(())
 }

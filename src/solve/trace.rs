@@ -48,6 +48,8 @@ pub(super) struct Tracer<'a, N> {
     pub flipped: bool,
     pub needs: &'a mut Vec<N>,
     pub trail: &'a mut Trail,
+    /// For the cells of a block, and for its parts while they are loaded.
+    pub buffers: Vec<Cells>,
 }
 
 /// A row and column relative to a rectangle; just outside it once the route has left.
@@ -64,13 +66,18 @@ impl<N: Int> Tracer<'_, N> {
     ) -> Result<Room, Halt> {
         let shape = rect.shape();
         if shape.cells() <= self.engine.grain.route_leaf {
-            return self.walk(&source.fetch(rect, &mut Cells::default())?, borders);
+            return match source.resident() {
+                Some(view) if view.shape == shape => self.walk(&view, borders),
+                _ => self.walk(&source.fetch(rect, &mut Cells::default())?, borders),
+            };
         }
         let is_part = shape != source.shape();
         let bytes = u128::from(shape.cells()) * source.width().bytes() as u128;
         if is_part && source.least_run() > 0 && bytes <= budget as u128 / 2 {
-            let cells = load_in_parallel(self.engine, source, rect)?;
-            return self.trace(&View::new(cells.open(), shape), &shape.whole(), borders, budget / 2);
+            let cells = load_in_parallel(self.engine, source, rect, &mut self.buffers)?;
+            let left_at = self.trace(&View::new(cells.open(), shape), &shape.whole(), borders, budget / 2);
+            self.buffers.push(cells);
+            return left_at;
         }
 
         let (lattice, spent) = Lattice::sweep(self.engine, source, rect, borders, budget)?;
@@ -198,13 +205,14 @@ impl<N: Int> Lattice<N> {
     }
 }
 
-fn load_in_parallel(engine: &Engine, source: &dyn Source, rect: &Rect) -> Result<Cells> {
-    let parts: Vec<Rect> = stretches(rect.shape(), engine.grain.chunk / 2).collect();
-    let mut buffers = vec![Cells::default(); 2 * engine.threads];
-    let mut whole = Cells::default();
+fn load_in_parallel(engine: &Engine, source: &dyn Source, rect: &Rect, buffers: &mut Vec<Cells>) -> Result<Cells> {
+    let parts: Vec<Rect> = stretches(rect.shape(), engine.grain.chunk / 8).collect();
+    let mut whole = buffers.pop().unwrap_or_default();
+    whole.clear();
+    buffers.resize(2 * engine.threads, Cells::default());
     for parts in parts.chunks(buffers.len()) {
         let load = |(part, buffer): (&Rect, &mut Cells)| source.fetch(&rect.locate(part), buffer).map(drop);
-        engine.pool()?.install(|| parts.par_iter().zip(&mut buffers).try_for_each(load))?;
+        engine.pool()?.install(|| parts.par_iter().zip(&mut *buffers).try_for_each(load))?;
         buffers[..parts.len()].iter().for_each(|buffer| whole.extend(buffer.open()));
     }
     Ok(whole)

@@ -1,15 +1,16 @@
 //! Which field of a file holds the claims. One field serves the whole file, so that a right label can never
 //! pass for a reply that is wrong or missing.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::analysis::claim::{Claim, Said};
 use crate::engine::Engine;
 use crate::error::{Error, Printable, Result, excerpt};
-use crate::format::names::{LABELS, REPLIES, ROUTES, rank};
+use crate::format::names::{self, LABELS, REPLIES, ROUTES, rank};
 use crate::format::{Input, ReadOptions, Reader};
 use crate::pipeline::{self, Stop};
 use crate::record::{Batch, Feed, Record, Value};
@@ -68,7 +69,9 @@ impl ClaimField {
                 if own.replace(value).is_some() {
                     return Ok(Claim::UNREADABLE);
                 }
-            } else if let Some((role, _)) = role_of(name) {
+            } else if names::may_be_claim(name)
+                && let Some((role, _)) = role_of(name)
+            {
                 route = route.or((role == Role::Route).then_some(value));
                 rivals |= role <= self.role && self.role != Role::Chosen;
             }
@@ -81,7 +84,11 @@ impl ClaimField {
         if rivals {
             self.check_rivals(record, &claim)?;
         }
-        Ok(if self.takes_route && claim.said != Said::Nothing { claim.and_route(route) } else { claim })
+        Ok(if route.is_some() && self.takes_route && claim.said != Said::Nothing {
+            claim.and_route(route)
+        } else {
+            claim
+        })
     }
 
     fn check_rivals(&self, record: &Record<'_>, claim: &Claim) -> Result<()> {
@@ -111,10 +118,13 @@ impl ClaimField {
     /// Looks through a whole file, since its first reply may come late. Only chunks that hold a reply's name are
     /// decoded, after the first.
     pub fn survey(engine: &Engine, path: &Path, options: &ReadOptions) -> Result<Option<Self>> {
-        let spellings = REPLIES
-            .iter()
-            .flat_map(|name| [(*name).to_owned(), name.to_uppercase(), name[..1].to_uppercase() + &name[1..]]);
-        let sieve = AhoCorasick::new(spellings.map(|name| name[..name.len().min(5)].to_owned())).map_err(Error::io)?;
+        // Few short patterns keep the search on vector lanes. Without its first letter a name may be capitalised.
+        let fragments =
+            REPLIES.iter().map(|name| &name[1..5]).flat_map(|fragment| [fragment.to_owned(), fragment.to_uppercase()]);
+        let sieve = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(BTreeSet::from_iter(fragments))
+            .map_err(Error::io)?;
         let engine = engine.unwatched();
         let options = ReadOptions { sieve: Some(sieve), wants_raw: false, ..options.clone() };
         let (mut reader, stop, mut best) =

@@ -4,6 +4,7 @@ use crate::batch::{Task, Worker};
 use crate::error::Result;
 use crate::output::{GRID, Item, Schema};
 use crate::record::Record;
+use crate::source::Use;
 
 pub(crate) struct Convert;
 
@@ -12,6 +13,10 @@ impl Task for Convert {
 
     fn schema(&self) -> Schema {
         Schema { columns: vec![GRID], keeps: true, writes_grid: true, ..Schema::default() }
+    }
+
+    fn large_use(&self) -> Use {
+        Use::Once
     }
 
     fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, (): &mut ()) -> Result<()> {

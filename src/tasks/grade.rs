@@ -14,6 +14,8 @@ use crate::error::{Error, Result};
 use crate::output::{Column, Item, MIN_HEALTH, ROUTE, Schema, column};
 use crate::record::{Batch, Origin, Record};
 use crate::render::gradebook::{Ending, Failure, Gradebook, test_case};
+use crate::solve;
+use crate::source::Use;
 
 const SUBMISSION: Column = column!("submission", Text);
 const VERDICT: Column = column!("verdict", Text);
@@ -96,6 +98,10 @@ impl Task for Grader {
         let columns =
             submission.into_iter().chain([VERDICT, CLAIMED, MIN_HEALTH, ROUTE, CONSISTENT_WITH, REASON]).collect();
         Schema { columns, keeps: self.keep, ..Schema::default() }
+    }
+
+    fn large_use(&self) -> Use {
+        Use::Answer(solve::climb)
     }
 
     fn survey(&self, batch: &Batch, origin: &Origin) -> Result<()> {

@@ -1,12 +1,13 @@
 //! `solve` and `rate`, and the labels that `generate` shares with them.
 
+use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::{self, Rating};
 use crate::batch::{Task, Worker};
 use crate::error::{Error, Result};
 use crate::output::{COLS, Column, Encoder, Item, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column};
 use crate::record::{Dungeon, Record};
 use crate::solve::{self, Solver};
-use crate::source::Climb;
+use crate::source::Use;
 
 const VERIFIED: Column = column!("verified", Bool);
 const TIER: Column = column!("tier", Text);
@@ -77,7 +78,9 @@ impl Labels {
         }
         if let Some(rating) = &labelled.rating {
             out.put(&TIER, Item::text(rating.tier.name()));
-            out.put(&DEFEATS, Item::Names(&rating.defeats.iter().map(|mistake| mistake.name()).collect::<Vec<_>>()));
+            let mut names = [""; Mistake::COUNT];
+            names.iter_mut().zip(&rating.defeats).for_each(|(name, mistake)| *name = mistake.name());
+            out.put(&DEFEATS, Item::Names(&names[..rating.defeats.len()]));
             out.put(&FORKS, Item::count(rating.forks));
             out.put(&UNIQUE_ROUTE, Item::Bool(rating.unique_route));
         }
@@ -96,8 +99,9 @@ impl Task for Solve {
         Schema { columns: self.labels.columns(), keeps: self.keep, ..Schema::default() }
     }
 
-    fn climb(&self) -> Option<Climb> {
-        (!self.labels.route && !self.labels.rate).then_some(solve::climb)
+    fn large_use(&self) -> Use {
+        let Labels { route, table, verify, rate } = self.labels;
+        if route || table || verify || rate { Use::Often } else { Use::Answer(solve::climb) }
     }
 
     #[inline(always)]
