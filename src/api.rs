@@ -14,7 +14,7 @@ use crate::analysis::scene::Scene;
 use crate::batch::{Job, Notice};
 use crate::engine::{Engine, lock};
 use crate::error::Result;
-use crate::format::{Input, ReadOptions, Reader};
+use crate::format::{Input, ReadOptions};
 use crate::generate::Generator;
 use crate::generate::recipe::Recipe;
 use crate::grid::Grid;
@@ -111,14 +111,14 @@ impl Engine {
         work: impl Fn(&dyn Source, &mut Solver<'_>) -> Result<T> + Sync,
         mut each: impl FnMut(String, Result<T>),
     ) -> Result<Vec<String>> {
-        let mut reader = Reader::new(self, Input::list(&[path.to_owned()], false)?, ReadOptions::default());
+        let inputs = Input::list(&[path.to_owned()], false)?;
         let warnings = Mutex::new(Vec::new());
         let notify = &|notice: Notice<'_>| {
             if let Notice::Warning(warning) = notice {
                 lock(&warnings).push(warning.to_owned());
             }
         };
-        Job { notify, ..Job::new(self, &mut []) }.run(&mut reader, &Outcomes(work), |outcomes| {
+        Job { notify, ..Job::new(self, &mut []) }.read(inputs, ReadOptions::default(), &Outcomes(work), |outcomes| {
             outcomes.into_iter().for_each(|(id, outcome)| each(id, outcome));
             Ok(())
         })?;

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use crate::disk;
 use crate::engine::{Engine, Shelf, lock};
 use crate::error::{At, Error, Printable, Result};
+use crate::format::{Input, ReadOptions, Reader};
 use crate::output::{Compression, Encoded, Encoder, Format, GRID, Item, Layout, Schema, Sink, Target};
 use crate::pipeline::{self, Stages, Stop};
 use crate::record::{Batch, Chunk, Feed, Origin, Raw, Record, Start};
@@ -84,6 +85,12 @@ impl<'a> Job<'a> {
         Self { engine, sinks, shows_file: false, fail_fast: false, rejects: None, notify: &|_| {} }
     }
 
+    /// Runs the task on every record of the inputs. See [`Self::run`].
+    pub fn read<T: Task>(self, inputs: Vec<Input>, options: ReadOptions, task: &T, merge: impl FnMut(T::Tally) -> Result<()>) -> Result<Summary> {
+        let mut reader = Reader::new(self.engine, inputs, ReadOptions { large_use: task.large_use(), ..options });
+        self.run(&mut reader, task, merge)
+    }
+
     /// Runs the task on every record, hands its tallies to `merge` in order, and finishes the sinks.
     pub fn run<T: Task>(
         mut self,
@@ -127,7 +134,7 @@ impl<'a> Job<'a> {
         if ledger.input.as_ref().is_none_or(|input| !Arc::ptr_eq(&input.origin, &report.origin)) {
             self.close_input(ledger);
         }
-        let input = ledger.input.get_or_insert_with(|| Input {
+        let input = ledger.input.get_or_insert_with(|| Seen {
             origin: Arc::clone(&report.origin),
             records: 0,
             widths: Widths::None,
@@ -162,8 +169,8 @@ impl<'a> Job<'a> {
     /// Warns of what shows only in an input as a whole.
     fn close_input(&self, ledger: &mut Ledger) {
         match ledger.input.take() {
-            Some(Input { origin, records: 0, .. }) => self.warn(&origin, "no records were found"),
-            Some(Input { origin, records: records @ 2.., widths: Widths::All(_) }) if origin.may_be_one_grid => {
+            Some(Seen { origin, records: 0, .. }) => self.warn(&origin, "no records were found"),
+            Some(Seen { origin, records: records @ 2.., widths: Widths::All(_) }) if origin.may_be_one_grid => {
                 let blocks = counted(records, "equally wide dungeon");
                 self.warn(
                     &origin,
@@ -183,11 +190,12 @@ impl<'a> Job<'a> {
 #[derive(Default)]
 struct Ledger {
     summary: Summary,
-    input: Option<Input>,
+    input: Option<Seen>,
     rejects_header: Vec<u8>,
 }
 
-struct Input {
+/// What has been seen of one input.
+struct Seen {
     origin: Arc<Origin>,
     records: u64,
     widths: Widths,

@@ -11,7 +11,7 @@ use crate::analysis::audit::{self, Limits};
 use crate::batch::Job;
 use crate::error::{Error, Result};
 use crate::format::input::{format_extension, shown};
-use crate::format::{Input, ReadOptions, Reader};
+use crate::format::{Input, ReadOptions};
 use crate::generate::recipe::parse_size;
 use crate::generate::sets;
 use crate::output::{Sink, Target};
@@ -108,8 +108,8 @@ fn fill(context: &Context, audit: &audit::Audit, mut sink: Sink, path: &Path) ->
     }
     let records: String =
         fillings.iter().map(|(gap, grid)| format!("{{\"id\":\"fill-{gap}\",\"grid\":{grid}}}\n")).collect();
-    let mut reader = Reader::new(engine, vec![Input::text("--fill", records)], ReadOptions::default());
-    Job::new(engine, std::slice::from_mut(&mut sink)).run(&mut reader, &Generate::default(), Ok)?;
+    let inputs = vec![Input::text("--fill", records)];
+    Job::new(engine, std::slice::from_mut(&mut sink)).read(inputs, ReadOptions::default(), &Generate::default(), Ok)?;
     sink.commit()?;
     Ok(format!("wrote {} to {}", counted(fillings.len() as u64, "dungeon"), shown(path)))
 }

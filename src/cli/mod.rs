@@ -193,7 +193,7 @@ mod tests {
         let mut command = Cli::command().disable_help_subcommand(true).term_width(120);
         command.build();
         for command in command.get_subcommands_mut() {
-            let help = command.render_long_help().to_string();
+            let help = command.render_help().to_string();
             let last_paragraph = help.trim_end().rsplit("\n\n").next().unwrap();
             assert!(help.lines().count() <= 60 && last_paragraph.starts_with("Examples:"), "{help}");
         }

@@ -9,7 +9,7 @@ use super::Context;
 use super::writing::keep_apart;
 use crate::batch::{Job, Summary, Task};
 use crate::error::{Error, Result};
-use crate::format::{Input, InputFormat, ReadOptions, Reader};
+use crate::format::{Input, InputFormat, ReadOptions};
 use crate::number::Decimal;
 use crate::output::{Sink, Target};
 
@@ -174,11 +174,7 @@ impl Run<'_> {
             notify: &|notice| console.notify(notice),
             ..Job::new(engine, sink.as_mut_slice())
         };
-        let summary = job.run(
-            &mut Reader::new(engine, self.inputs, ReadOptions { large_use: task.large_use(), ..self.options }),
-            task,
-            merge,
-        )?;
+        let summary = job.read(self.inputs, self.options, task, merge)?;
         rejects.map(Target::commit).transpose()?;
         sink.filter(|_| !summary.stopped).map(Sink::commit).transpose()?;
         Ok(summary)

@@ -18,6 +18,8 @@ pub(crate) enum Input {
     Path(PathBuf),
     /// A name and its content.
     Reader(String, Reader),
+    /// A name and a file that is already open.
+    File(String, File),
 }
 
 impl Input {
@@ -54,7 +56,7 @@ impl Input {
         match self {
             Self::Stdin => "<stdin>".to_owned(),
             Self::Path(path) => path.display().to_string(),
-            Self::Reader(name, _) => name.clone(),
+            Self::Reader(name, _) | Self::File(name, _) => name.clone(),
         }
     }
 
@@ -63,7 +65,8 @@ impl Input {
         let metadata = match self {
             Self::Stdin => stdin_file().ok()?.metadata(),
             Self::Path(path) => fs::metadata(path),
-            Self::Reader(..) => return None,
+            Self::File(_, file) => file.metadata(),
+ Self::Reader(..) => return None,
         };
         metadata.ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
     }
@@ -90,7 +93,8 @@ impl Input {
             Self::Stdin => Stream::of_file(stdin_file()?, monitor, buffers),
             Self::Path(path) if path.is_file() => Stream::of_file(File::open(path)?, monitor, buffers),
             Self::Path(path) => Stream::of_reader(move || Ok(Box::new(File::open(path)?)), monitor, buffers),
-            Self::Reader(_, reader) => Stream::of_reader(move || Ok(reader), monitor, buffers),
+            Self::File(_, file) => Stream::of_file(file, monitor, buffers),
+ Self::Reader(_, reader) => Stream::of_reader(move || Ok(reader), monitor, buffers),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::record::{Body, Value};
 /// Decodes a chunk that starts at `place`. `ends_in_list` says that the list goes on in the next chunk.
 pub(crate) fn decode(decoder: &mut Decoder<'_>, place: Place, ends_in_list: bool) {
     let text = decoder.text;
-    let mut framer = Framer { text, is_whole: true, answers: decoder.options.answers, place };
+    let mut framer = Framer { text, is_whole: true, ends_in_list, answers: decoder.options.answers, place };
     let (mut members, mut skeleton, mut at) = (Vec::new(), Skeleton::default(), 0);
     loop {
         at = match framer.next(at) {

@@ -39,6 +39,8 @@ pub(crate) struct Framer<'a> {
     pub text: &'a [u8],
     /// Whether the text ends where a record does, so that what is open is broken.
     pub is_whole: bool,
+    /// Whether the text ends after an item of a list that goes on.
+    pub ends_in_list: bool,
     /// Whether a list may hold plain numbers.
     pub answers: bool,
     pub place: Place,
@@ -117,7 +119,7 @@ impl Framer<'_> {
                     return None;
                 }
                 let is_pair = text[first] == b'[' && number::starts_at(text, after);
-                Some(byte(text, next) == b']' || byte(text, next) == b',' && !is_pair)
+                Some(next == text.len() && self.ends_in_list || byte(text, next) == b']' || byte(text, next) == b',' && !is_pair)
             }
             Skim::CutShort if !self.is_whole => None,
             _ => Some(lines::end(text, at) < first && !starts_anew(text, first) && text[first] != b'['),

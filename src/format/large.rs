@@ -143,7 +143,7 @@ impl LargeReader<'_> {
             in_row: false,
             taken: 0,
             rows_left: self.row_limit(),
-            is_file: start.is_some(),
+            is_indexed: count_only,
         };
         let feed = || match enough.check().and_then(|()| cutter.next(&enough)) {
             Err(error) if error.kind() == ErrorKind::Cancelled => {
@@ -332,7 +332,8 @@ struct Cutter<'a> {
     in_row: bool,
     taken: u64,
     rows_left: u64,
-    is_file: bool,
+    /// Whether the text will be parsed again, so that small parts pay.
+    is_indexed: bool,
 }
 
 impl Cutter<'_> {
@@ -350,7 +351,7 @@ impl Cutter<'_> {
             },
         };
         (self.in_row, self.taken) = (edges.ends_in_row, self.taken + text.len() as u64);
-        let part_size = if self.is_file {
+        let part_size = if self.is_indexed {
             (size / PARTS_PER_CHUNK).max((self.taken / INDEX_SIZE) as usize).max(8)
         } else {
             usize::MAX

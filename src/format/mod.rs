@@ -48,6 +48,7 @@ use crate::error::{At, Error, Printable, Result};
 use crate::grid::Grid;
 use crate::lines;
 use crate::pipeline::Stop;
+use crate::simd::Kernel;
 use crate::record::{Chunk, Feed, Origin, utf8};
 
 /// Yields the chunks of one input after another.
@@ -136,10 +137,13 @@ impl std::str::FromStr for Grid {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let mut grid = Self::default();
-        let parsed =
-            embedded::grid(text.as_bytes(), None, &mut scan::Scanner::new(Default::default()), &mut grid.cells);
-        grid.shape = parsed.map_err(flaw::Flaw::into_error)?.0;
-        Ok(grid)
+        parse_grid(text.as_bytes(), Kernel::default())
     }
+}
+
+pub(crate) fn parse_grid(text: &[u8], kernel: Kernel) -> Result<Grid> {
+    let mut grid = Grid::default();
+    let parsed = embedded::grid(text, None, &mut scan::Scanner::new(kernel), &mut grid.cells);
+    grid.shape = parsed.map_err(flaw::Flaw::into_error)?.0;
+    Ok(grid)
 }

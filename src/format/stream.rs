@@ -80,7 +80,7 @@ impl Stream {
             let mut magic = [0; 4];
             let magic = &mut magic[..(len - next).min(4) as usize];
             disk::read_at(&file, next, magic)?;
-            if Layer::of(magic).is_none() {
+            if Layer::of(magic).is_none() && !Layer::is_cut_short(magic) {
                 return Ok(Self::new(Feed::File { file: Arc::new(file), next, len, reported: next }, monitor, buffers));
             }
             file.seek(io::SeekFrom::Start(next))?;
@@ -255,6 +255,11 @@ enum Layer {
 }
 
 impl Layer {
+    /// Whether this, which is all of the input, is the start of an archive's signature.
+    fn is_cut_short(input: &[u8]) -> bool {
+        matches!(input, [0x1f | 0x28] | [0x28, 0xb5] | [0x28, 0xb5, 0x2f])
+    }
+
     fn of(magic: &[u8]) -> Option<Self> {
         match magic {
             [0x1f, 0x8b, ..] => Some(Self::Gzip),
@@ -277,7 +282,7 @@ fn pump(mut reader: Reader, sender: &SyncSender<io::Result<Vec<u8>>>) -> io::Res
             reader.by_ref().take(2).read_to_end(&mut magic)?;
         }
         let layer = Layer::of(&magic);
-        if layer.is_none() && matches!(magic[..], [0x1f] | [0x28, 0xb5] | [0x28, 0xb5, 0x2f]) {
+        if Layer::is_cut_short(&magic) {
             return Err(io::Error::other("the archive is cut short"));
         }
         let packed = Cursor::new(magic).chain(reader);

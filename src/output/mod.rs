@@ -18,7 +18,7 @@ pub(crate) use encoder::{Encoded, Encoder, Item};
 pub(crate) use report::Report;
 pub(crate) use sink::Sink;
 pub(crate) use spell::GridStyle;
-pub(crate) use target::{TEMPORARY_PREFIX, Target, same_place};
+pub(crate) use target::{Captured, TEMPORARY_PREFIX, Target, same_place};
 
 use crate::format::input::format_extension;
 

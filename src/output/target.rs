@@ -4,6 +4,9 @@ use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use std::sync::{Arc, Mutex};
+
+use crate::engine::lock;
 use crate::cleanup::{self, Guard};
 use crate::error::{At, Error, Result};
 use crate::format::input::shown;
@@ -74,6 +77,30 @@ impl Write for Target {
 
     fn flush(&mut self) -> io::Result<()> {
         self.writer().flush().map_err(|error| self.named(error))
+    }
+}
+
+/// Output that is kept in memory.
+#[derive(Clone, Default)]
+pub(crate) struct Captured(Arc<Mutex<Vec<u8>>>);
+
+impl Captured {
+    pub fn target(&self) -> Target {
+        Target::stream("memory", self.clone())
+    }
+
+    pub fn take(&self) -> Vec<u8> {
+        std::mem::take(&mut lock(&self.0))
+    }
+}
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        lock(&self.0).write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

@@ -10,7 +10,7 @@ use crate::analysis::claim::Claim;
 use crate::batch::{Job, Notice, Task, Worker};
 use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::format::{Input, ReadOptions, Reader};
+use crate::format::{Input, ReadOptions};
 use crate::record::{Batch, Origin, Record};
 
 pub(crate) struct Submission {
@@ -66,7 +66,7 @@ impl Submission {
             answers.into_iter().for_each(|(id, claim)| submission.add(id, claim));
             Ok(())
         };
-        Job { notify, ..Job::new(engine, &mut []) }.run(&mut Reader::new(engine, inputs, options), &task, add)?;
+        Job { notify, ..Job::new(engine, &mut []) }.read(inputs, options, &task, add)?;
         submission.field = task.field.into_inner().map(|field| field.name);
         if submission.field.is_none() && submission.claims.iter().any(|(claim, _)| *claim != Claim::UNREADABLE) {
             return Err(no_claims(&submission.name));

@@ -6,8 +6,8 @@ use crate::batch::{Task, Worker};
 use crate::error::{Error, Printable, Result, excerpt};
 use crate::format::names::{LABELS, rank};
 use crate::record::Record;
-use crate::solve::Solver;
-use crate::source::Source;
+use crate::solve::{self, Solver};
+use crate::source::{Source, Use};
 
 /// Gathers what the function makes of each record.
 pub(crate) struct Gather<F>(pub F);
@@ -26,6 +26,10 @@ pub(crate) struct Outcomes<F>(pub F);
 
 impl<T: Send, F: Fn(&dyn Source, &mut Solver<'_>) -> Result<T> + Sync> Task for Outcomes<F> {
     type Tally = Vec<(String, Result<T>)>;
+
+    fn large_use(&self) -> Use {
+        Use::Answer(solve::climb)
+    }
 
     fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, outcomes: &mut Self::Tally) -> Result<()> {
         let outcome = self.0(record.dungeon()?.source(), &mut worker.solver)?;

@@ -1,4 +1,6 @@
 //! What this project's own command, benchmarks, fuzz targets and Python package need beyond the public API.
 //! None of it is promised to anyone else.
 
+pub mod properties;
+
 pub use crate::cli::main;
