@@ -118,10 +118,15 @@ impl Engine {
                 lock(&warnings).push(warning.to_owned());
             }
         };
-        Job { notify, ..Job::new(self, &mut []) }.read(inputs, ReadOptions::default(), &Outcomes(work), |outcomes| {
-            outcomes.into_iter().for_each(|(id, outcome)| each(id, outcome));
-            Ok(())
-        })?;
+        Job { notify, ..Job::new(self, &mut []) }.read(
+            inputs,
+            ReadOptions::default(),
+            &Outcomes(work),
+            |outcomes| {
+                outcomes.into_iter().for_each(|(id, outcome)| each(id, outcome));
+                Ok(())
+            },
+        )?;
         Ok(std::mem::take(&mut lock(&warnings)))
     }
 }

@@ -86,7 +86,13 @@ impl<'a> Job<'a> {
     }
 
     /// Runs the task on every record of the inputs. See [`Self::run`].
-    pub fn read<T: Task>(self, inputs: Vec<Input>, options: ReadOptions, task: &T, merge: impl FnMut(T::Tally) -> Result<()>) -> Result<Summary> {
+    pub fn read<T: Task>(
+        self,
+        inputs: Vec<Input>,
+        options: ReadOptions,
+        task: &T,
+        merge: impl FnMut(T::Tally) -> Result<()>,
+    ) -> Result<Summary> {
         let mut reader = Reader::new(self.engine, inputs, ReadOptions { large_use: task.large_use(), ..options });
         self.run(&mut reader, task, merge)
     }

@@ -15,9 +15,11 @@ fn gives(name: &str, grid: &Grid) -> i128 {
 fn forward(grid: &Grid, key: fn(&(i128, i128)) -> (i128, i128)) -> i128 {
     let mut table = vec![vec![(0, 0); grid.cols()]; grid.rows()];
     for (r, c) in (0..grid.rows()).flat_map(|r| (0..grid.cols()).map(move |c| (r, c))) {
-        let before = [(r > 0).then(|| table[r - 1][c]), (c > 0).then(|| table[r][c - 1]), (r + c == 0).then_some((0, 0))];
+        let before =
+            [(r > 0).then(|| table[r - 1][c]), (c > 0).then(|| table[r][c - 1]), (r + c == 0).then_some((0, 0))];
         let cell = i128::from(grid.get(r, c).unwrap());
-        table[r][c] = before.into_iter().flatten().map(|(low, sum)| (low.min(sum + cell), sum + cell)).max_by_key(key).unwrap();
+        table[r][c] =
+            before.into_iter().flatten().map(|(low, sum)| (low.min(sum + cell), sum + cell)).max_by_key(key).unwrap();
     }
     1 - table[grid.rows() - 1][grid.cols() - 1].0
 }
@@ -27,7 +29,10 @@ fn greedy(grid: &Grid) -> i128 {
     while let Some((r, c)) = room {
         sum += i128::from(grid.get(r, c).unwrap());
         low = low.min(sum);
-        room = [(r + 1, c), (r, c + 1)].into_iter().filter(|&(r, c)| grid.get(r, c).is_some()).max_by_key(|&(r, c)| grid.get(r, c));
+        room = [(r + 1, c), (r, c + 1)]
+            .into_iter()
+            .filter(|&(r, c)| grid.get(r, c).is_some())
+            .max_by_key(|&(r, c)| grid.get(r, c));
     }
     1 - low
 }
@@ -64,14 +69,26 @@ fn ratings_equal_brute_force() {
         let grid = dice.any_grid(6, low, high);
         let (rating, routes, route) = (engine.rate(&grid).unwrap(), every_route(&grid), reference::route(&grid));
         let answer = i128::from(rating.min_health);
-        let methods = [(1 - i128::from(grid.get(0, 0).unwrap())).max(1), greedy(&grid), forward(&grid, |&(low, sum)| (sum, low)), forward(&grid, |&pair| pair), answer];
+        let methods = [
+            (1 - i128::from(grid.get(0, 0).unwrap())).max(1),
+            greedy(&grid),
+            forward(&grid, |&(low, sum)| (sum, low)),
+            forward(&grid, |&pair| pair),
+            answer,
+        ];
         assert_eq!(rating.tier, Tier::ALL[methods.iter().position(|&given| given == answer).unwrap()], "{grid}");
         assert_eq!(rating.unique_route, routes.iter().filter(|(_, cost)| *cost == answer).count() == 1, "{grid}");
         assert_eq!(gives("max-for-min", &grid), routes.iter().map(|(_, cost)| *cost).max().unwrap());
 
         let is_fork = |&step: &usize| {
-            let leaving = |moves: &String| moves[..step] == route.as_str()[..step] && moves[..=step] != route.as_str()[..=step];
-            routes.iter().filter(|(moves, _)| leaving(moves)).map(|(_, cost)| *cost).min().is_some_and(|cost| cost > answer)
+            let leaving =
+                |moves: &String| moves[..step] == route.as_str()[..step] && moves[..=step] != route.as_str()[..=step];
+            routes
+                .iter()
+                .filter(|(moves, _)| leaving(moves))
+                .map(|(_, cost)| *cost)
+                .min()
+                .is_some_and(|cost| cost > answer)
         };
         assert_eq!(rating.forks, (0..route.as_str().len()).filter(is_fork).count() as u64, "{grid}");
         for (moves, cost) in routes.iter().filter(|(moves, _)| !moves.is_empty()).take(5) {
@@ -88,7 +105,9 @@ fn wide_and_streamed_dungeons_meet_the_same_mistakes() {
         assert_eq!(gives("greedy", &grid), greedy(&grid));
         assert_eq!(gives("forward-min-need", &grid), forward(&grid, |&pair| pair));
         let cells = grid.to_rows().concat();
-        let held = Mistake::all().map(|mistake| mistake.gives(&Rooms::held(&cells, grid.shape), reference::min_health(&grid) as i64).unwrap());
+        let held = Mistake::all().map(|mistake| {
+            mistake.gives(&Rooms::held(&cells, grid.shape), reference::min_health(&grid) as i64).unwrap()
+        });
         assert_eq!(Vec::from_iter(held), Vec::from_iter(Mistake::all().map(|mistake| gives(mistake.name(), &grid))));
     }
 }
@@ -100,7 +119,14 @@ fn a_filled_set_passes_its_audit() {
         let audit = engine.audit([(weak.clone(), Some(7))], limits).unwrap();
         assert!(!audit.passes() && audit.missing_shapes().len() == 5);
         let (fillings, hopeless) = crate::generate::sets::fill(&engine, &audit).unwrap();
-        let filled = engine.audit(fillings.into_iter().map(|(_, grid)| grid).chain([weak.clone()]).map(|grid| (grid, None)), limits).unwrap();
-        assert!(hopeless.is_empty() && filled.passes() && filled.missing_shapes().is_empty() && filled.outside_size + filled.outside_cells == 0);
+        let filled = engine
+            .audit(fillings.into_iter().map(|(_, grid)| grid).chain([weak.clone()]).map(|grid| (grid, None)), limits)
+            .unwrap();
+        assert!(
+            hopeless.is_empty()
+                && filled.passes()
+                && filled.missing_shapes().is_empty()
+                && filled.outside_size + filled.outside_cells == 0
+        );
     }
 }

@@ -209,7 +209,9 @@ impl<'a> Decoder<'a> {
             .clone()
             .min_by_key(|&(rank, index)| (!may_hold_grid(members[index].value), rank))
             .map(|(_, index)| index);
-        let cases = || members.iter().find(|member| names::rank(names::CASES, &member.name).is_some());
+        let named_cases = || members.iter().find(|member| names::rank(names::CASES, &member.name).is_some());
+        let cases =
+            || named_cases().or_else(|| members.iter().find(|member| grid.is_none() && self.lists_records(member)));
         let cases = grid
             .is_none_or(|grid| !may_hold_grid(members[grid].value))
             .then(cases)
@@ -272,6 +274,15 @@ impl<'a> Decoder<'a> {
             }
             None => self.entry(raw, members, Some(grid), body),
         }
+    }
+
+    /// Whether the field, whatever its name, is a list whose first item is an object with a grid.
+    fn lists_records(&self, member: &Member<'_>) -> bool {
+        let Value::Json([b'[', items @ ..]) = member.value else { return false };
+        let first = Some(items.trim_ascii_start())
+            .filter(|items| items.starts_with(b"{"))
+            .and_then(|items| members::of_object(items).ok());
+        first.is_some_and(|fields| fields.iter().any(|field| self.options.grid_rank(&field.name).is_some()))
     }
 
     /// Adds each case of a list, or of the parallel lists `inputs` and `outputs`.

@@ -375,6 +375,19 @@ impl<'a> Detector<'a> {
         {
             layout.warnings.push("the first row counts 0, 1, 2... and is read as cells; if it is a header, use --header (--no-header silences this)".to_owned());
         }
+        let declares_the_rest = |[rows, cols]: [&[u8]; 2]| {
+            number::plain(rows)
+                .zip(number::plain(cols))
+                .is_some_and(|(rows, cols)| rows > 0 && rows.checked_mul(cols) == Some(width as i64 - 2))
+        };
+        if options.format.is_none()
+            && delimiter == b' '
+            && sample.len() == 1
+            && width > 3
+            && first_row.first_chunk().copied().is_some_and(declares_the_rest)
+        {
+            layout.warnings.push("the line is read as one row; if it starts with ROWS COLS, put those and each row on a line of their own (`--from matrix` silences this)".to_owned());
+        }
         if !index && options.index.is_none() && width > 1 && labels::count_from_zero(&column) {
             layout.warnings.push("the first column counts 0, 1, 2... and is read as cells; if it is an index, use --index (--no-index silences this)".to_owned());
         }
@@ -399,7 +412,7 @@ fn opens_json(line: &[u8]) -> bool {
     let next = skip_blanks(line, (at + 1).min(line.len()));
     match byte(line, at) {
         b'{' => next == line.len() || line[next] != b'{' && !number::starts_at(line, next),
-        b'[' => !byte(line, next).is_ascii_alphabetic(),
+        b'[' => !byte(line, next).is_ascii_alphabetic() && !line[next..].starts_with(b"(["),
         _ => false,
     }
 }

@@ -66,7 +66,7 @@ impl Input {
             Self::Stdin => stdin_file().ok()?.metadata(),
             Self::Path(path) => fs::metadata(path),
             Self::File(_, file) => file.metadata(),
- Self::Reader(..) => return None,
+            Self::Reader(..) => return None,
         };
         metadata.ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
     }
@@ -94,7 +94,7 @@ impl Input {
             Self::Path(path) if path.is_file() => Stream::of_file(File::open(path)?, monitor, buffers),
             Self::Path(path) => Stream::of_reader(move || Ok(Box::new(File::open(path)?)), monitor, buffers),
             Self::File(_, file) => Stream::of_file(file, monitor, buffers),
- Self::Reader(_, reader) => Stream::of_reader(move || Ok(reader), monitor, buffers),
+            Self::Reader(_, reader) => Stream::of_reader(move || Ok(reader), monitor, buffers),
         }
     }
 }

@@ -119,7 +119,11 @@ impl Framer<'_> {
                     return None;
                 }
                 let is_pair = text[first] == b'[' && number::starts_at(text, after);
-                Some(next == text.len() && self.ends_in_list || byte(text, next) == b']' || byte(text, next) == b',' && !is_pair)
+                Some(
+                    next == text.len() && self.ends_in_list
+                        || byte(text, next) == b']'
+                        || byte(text, next) == b',' && !is_pair,
+                )
             }
             Skim::CutShort if !self.is_whole => None,
             _ => Some(lines::end(text, at) < first && !starts_anew(text, first) && text[first] != b'['),

@@ -48,8 +48,8 @@ use crate::error::{At, Error, Printable, Result};
 use crate::grid::Grid;
 use crate::lines;
 use crate::pipeline::Stop;
-use crate::simd::Kernel;
 use crate::record::{Chunk, Feed, Origin, utf8};
+use crate::simd::Kernel;
 
 /// Yields the chunks of one input after another.
 pub(crate) struct Reader {

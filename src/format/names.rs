@@ -1,11 +1,12 @@
 //! The names that fields go by. Each list is in order of preference, and case never matters.
 
-pub(crate) const GRIDS: &[&str] = &["grid", "dungeon", "matrix", "board", "points", "map", "input"];
+/// What holds a dungeon.
+pub const GRIDS: &[&str] = &["grid", "dungeon", "matrix", "board", "points", "map", "input"];
 pub(crate) const CASES: &[&str] =
     &["input_output", "test_cases", "testcases", "tests", "cases", "examples", "dungeons", "puzzles"];
 
 /// What a student or a model said.
-pub(crate) const REPLIES: &[&str] = &[
+pub const REPLIES: &[&str] = &[
     "response",
     "completion",
     "prediction",
@@ -22,7 +23,7 @@ pub(crate) const REPLIES: &[&str] = &[
 ];
 
 /// What a set says is right.
-pub(crate) const LABELS: &[&str] = &[
+pub const LABELS: &[&str] = &[
     "expected",
     "expected_output",
     "expectedoutput",

@@ -154,9 +154,14 @@ impl<'a> Rows<'a> {
                 end += if byte(text, end + 2) == b'0' { 3 } else { 2 };
             }
             let follows = byte(text, end + quoted);
-            let is_whole_cell = (quoted == 0 || byte(text, end) == b'"') && (follows == delimiter || lines::is_end(follows));
+            let is_whole_cell =
+                (quoted == 0 || byte(text, end) == b'"') && (follows == delimiter || lines::is_end(follows));
             let end = match value {
-                Ok(value) if is_whole_cell && (decimal == Decimal::Point || text[at..end].iter().all(|&byte| byte != b'.' && byte | 0x20 != b'e')) => {
+                Ok(value)
+                    if is_whole_cell
+                        && (decimal == Decimal::Point
+                            || text[at..end].iter().all(|&byte| byte != b'.' && byte | 0x20 != b'e')) =>
+                {
                     self.cells.push(value);
                     end + quoted
                 }
@@ -177,7 +182,9 @@ impl<'a> Rows<'a> {
     fn odd_cell(&mut self, at: usize, decimal: Decimal) -> Result<usize, Flaw> {
         let mut end = cell_end(self.text, at, self.delimiter);
         let mut token = &self.text[at..end];
-        if let Some(comment) = (1..if token.ends_with(b"\"") { 0 } else { token.len() }).find(|&at| token[at] == b'#' && token[at - 1] == b' ').map(|at| at - 1)
+        if let Some(comment) = (1..if token.ends_with(b"\"") { 0 } else { token.len() })
+            .find(|&at| token[at] == b'#' && token[at - 1] == b' ')
+            .map(|at| at - 1)
         {
             (token, end) = (&token[..comment], lines::end(self.text, at));
         }

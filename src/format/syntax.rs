@@ -67,7 +67,8 @@ impl Syntax {
             }
             _ if is_last => 0,
             Self::Json(place) => {
-                let mut framer = Framer { text, is_whole: false, ends_in_list: false, answers: options.answers, place: *place };
+                let mut framer =
+                    Framer { text, is_whole: false, ends_in_list: false, answers: options.answers, place: *place };
                 let cut = framer.cut();
                 *place = framer.place;
                 cut

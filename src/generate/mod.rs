@@ -43,7 +43,7 @@ pub(crate) struct Generator {
     engine: Engine,
     search_engine: Engine,
     /// For each dungeon that was drawn again to be distinct, which draw counts.
-    redraws: HashMap<u64, u64>,
+    redraws: Arc<HashMap<u64, u64>>,
 }
 
 impl Generator {
@@ -54,10 +54,10 @@ impl Generator {
             recipe: recipe.clone(),
             engine: engine.clone(),
             search_engine: search::engine_for(engine),
-            redraws: HashMap::new(),
+            redraws: Arc::default(),
         };
         if recipe.distinct {
-            generator.redraws = generator.find_redraws(end)?;
+            generator.redraws = Arc::new(generator.find_redraws(end)?);
         }
         Ok(Arc::new(generator))
     }

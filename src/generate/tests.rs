@@ -48,10 +48,14 @@ fn cells_are_uniform_and_unrelated_to_their_neighbours() {
         let bottom = |at: usize| cells[at] as usize % 16;
         assert!(chi_square(256, (0..cells.len()).step_by(2).map(|at| 16 * bottom(at) + bottom(at + 1))).abs() < 4.5);
         for gap in [1, 2, 16, SIDE - 1, SIDE, SIDE + 1, 8 * SIDE] {
-            assert!(chi_square(256, (0..cells.len() - gap).map(|at| 16 * top(at) + top(at + gap))).abs() < 4.5, "{max} {gap}");
+            assert!(
+                chi_square(256, (0..cells.len() - gap).map(|at| 16 * top(at) + top(at + gap))).abs() < 4.5,
+                "{max} {gap}"
+            );
         }
         // A hash that only combined a row's bits with a column's would tie the corners of each square together.
-        let corners = (0..cells.len() - SIDE - 1).map(|at| [0, 1, SIDE, SIDE + 1].iter().fold(0, |bin, gap| 4 * bin + top(at + gap) / 4));
+        let corners = (0..cells.len() - SIDE - 1)
+            .map(|at| [0, 1, SIDE, SIDE + 1].iter().fold(0, |bin, gap| 4 * bin + top(at + gap) / 4));
         assert!(chi_square(256, corners).abs() < 6.0);
     }
 }
@@ -69,13 +73,18 @@ fn no_row_of_a_trillion_cells_repeats_or_shifts_into_another() {
 #[test]
 fn any_tile_can_be_made_alone() {
     let mut dice = Dice(30);
-    for (family, min) in Family::ALL.into_iter().flat_map(|family| [(family, -1000), (family, -(1 << 20)), (family, -(1 << 45))]) {
+    for (family, min) in
+        Family::ALL.into_iter().flat_map(|family| [(family, -1000), (family, -(1 << 20)), (family, -(1 << 45))])
+    {
         let terrain = terrain(&Recipe { min, max: -min, ..recipe("61x97", family) });
         let whole = (&terrain as &dyn Source).to_grid(&Engine::new()).unwrap();
         for _ in 0..30 {
             let (row, col) = (dice.size(0, 60), dice.size(0, 96));
             let rect = Rect { rows: row..dice.size(row + 1, 61), cols: col..dice.size(col + 1, 97) };
-            let expected = whole.to_rows()[rect.rows.clone()].iter().flat_map(|row| row[rect.cols.clone()].to_vec()).collect::<Vec<_>>();
+            let expected = whole.to_rows()[rect.rows.clone()]
+                .iter()
+                .flat_map(|row| row[rect.cols.clone()].to_vec())
+                .collect::<Vec<_>>();
             assert_eq!(cells_of(&terrain, &rect), expected);
         }
     }
@@ -85,7 +94,8 @@ fn any_tile_can_be_made_alone() {
 fn the_planted_answer_is_the_answer() {
     let (engine, mut dice) = (Engine::new(), Dice(31));
     for seed in 0..300 {
-        let (min, max) = dice.pick(&[(-1000, 1000), (-1, 0), (-9, -2), (3, 40), (-32768, 32767), (-(1 << 50), 1 << 40)]);
+        let (min, max) =
+            dice.pick(&[(-1000, 1000), (-1, 0), (-9, -2), (3, 40), (-32768, 32767), (-(1 << 50), 1 << 40)]);
         let terrain = terrain(&Recipe { seed, min, max, ..recipe("1-40x1-40", Family::Planted) });
         let grid = (&terrain as &dyn Source).to_grid(&engine).unwrap();
         assert_eq!(terrain.planted_answer(), Some(reference::min_health(&grid)));
@@ -99,11 +109,15 @@ fn every_goal_is_met_by_varied_dungeons() {
     for (size, count) in [("3x4", 20), ("8x8", 20), ("200x200", 1)] {
         let base = recipe(size, Family::Balanced);
         let tiers = Tier::ALL.map(|tier| Recipe { tier: Some(tier), ..base.clone() });
-        let mistakes = Mistake::all().map(|mistake| Recipe { defeats: vec![mistake], unique_route: count > 1, ..base.clone() });
+        let mistakes =
+            Mistake::all().map(|mistake| Recipe { defeats: vec![mistake], unique_route: count > 1, ..base.clone() });
         for recipe in tiers.into_iter().chain(mistakes) {
             let grids = grids(&engine, &recipe, count);
             for rating in grids.iter().map(|grid| engine.rate(grid).unwrap()) {
-                assert!(recipe.tier.is_none_or(|tier| tier == rating.tier) && recipe.unique_route <= rating.unique_route, "{recipe:?}");
+                assert!(
+                    recipe.tier.is_none_or(|tier| tier == rating.tier) && recipe.unique_route <= rating.unique_route,
+                    "{recipe:?}"
+                );
                 assert!(recipe.defeats.iter().all(|mistake| rating.defeats.contains(mistake)), "{recipe:?}");
             }
             let routes: HashSet<_> = grids.iter().map(reference::route).collect();
@@ -124,7 +138,8 @@ fn what_is_impossible_is_refused() {
 #[test]
 fn the_built_in_set_passes_its_audit() {
     let engine = Engine::new();
-    let audit = engine.audit(sets::built_in(&engine).unwrap().into_iter().map(|grid| (grid, None)), Limits::default()).unwrap();
+    let audit =
+        engine.audit(sets::built_in(&engine).unwrap().into_iter().map(|grid| (grid, None)), Limits::default()).unwrap();
     assert!(audit.passes() && audit.missing_shapes().is_empty());
     assert_eq!((audit.duplicates, audit.outside_size, audit.outside_cells), (0, 0, 0));
 }
@@ -151,7 +166,11 @@ fn golden_hashes_hold_on_every_kernel() {
     for kernel in Kernel::available() {
         let engine = Engine::new().with_kernel(kernel);
         let hash_of = |recipe| short_hash(grids(&engine, recipe, 40).iter().map(|grid| format!("{grid}\n")).collect());
-        assert_eq!(Vec::from_iter(golden.iter().map(|(recipe, _)| hash_of(recipe))), golden.each_ref().map(|(_, hash)| *hash), "{kernel}");
+        assert_eq!(
+            Vec::from_iter(golden.iter().map(|(recipe, _)| hash_of(recipe))),
+            golden.each_ref().map(|(_, hash)| *hash),
+            "{kernel}"
+        );
         let far_corner = Family::ALL.map(|family| {
             let terrain = Generator::new(&engine, &recipe("1000000", family), 1).unwrap().terrain(0);
             cells_of(&terrain, &Rect { rows: 999_990..1_000_000, cols: 999_950..1_000_000 })

@@ -8,7 +8,7 @@ mod runner;
 mod shrink;
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub(crate) use case::{Case, Outcome, Verdict};
 pub(crate) use program::{Allowance, Program};
@@ -24,10 +24,10 @@ use crate::solve::Solver;
 /// A program is hopeless after so many time-outs in a row, or in all.
 const TIMEOUTS_IN_A_ROW: usize = 3;
 const TIMEOUTS: usize = 10;
-/// Shrinking ends after so many tries, or time-outs, or time limits' worth of time.
+/// Shrinking ends after so many tries, or time-outs, or so much time.
 const SHRINK_TRIES: usize = 600;
 const SHRINK_TIMEOUTS: usize = 3;
-const SHRINK_TIME_LIMITS: u32 = 10;
+const SHRINK_TIME: Duration = Duration::from_secs(20);
 
 pub(crate) struct Judgement {
     /// For each case in order; those that a hopeless program was spared are left out.
@@ -141,7 +141,8 @@ fn smallest(
         return Ok(Failure { cause: Cause::History, ..original });
     }
     let (mut best, mut tries, mut timeouts) = (None, 0, 0);
-    let deadline = Instant::now() + allowance.time * SHRINK_TIME_LIMITS;
+    let time = allowance.time * SHRINK_TIMEOUTS as u32;
+    let deadline = Instant::now() + if verdict == Verdict::Timeout { time } else { time.max(SHRINK_TIME) };
     shrink::shrink(case.grid.to_rows(), |rows| {
         if tries == SHRINK_TRIES || timeouts == SHRINK_TIMEOUTS || Instant::now() > deadline {
             return Ok(None);

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use std::sync::{Arc, Mutex};
 
-use crate::engine::lock;
 use crate::cleanup::{self, Guard};
+use crate::engine::lock;
 use crate::error::{At, Error, Result};
 use crate::format::input::shown;
 

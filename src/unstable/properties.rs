@@ -60,7 +60,9 @@ fn in_file(bytes: &[u8]) -> Input {
 
 pub(crate) fn transcript(engine: &Engine, input: Input, options: ReadOptions, task: &impl Task) -> Transcript {
     let (output, warnings) = (Captured::default(), Mutex::new(Vec::new()));
-    let notify = &|notice: Notice<'_>| lock(&warnings).extend(if let Notice::Warning(text) = notice { Some(text.to_owned()) } else { None });
+    let notify = &|notice: Notice<'_>| {
+        lock(&warnings).extend(if let Notice::Warning(text) = notice { Some(text.to_owned()) } else { None })
+    };
     let sinks = &mut [Sink::new(output.target(), Format::Jsonl, Compression::None)];
     let ending = Job { notify, ..Job::new(engine, sinks) }.read(vec![input], options, task, |_| Ok(()));
     let results = String::from_utf8(output.take()).expect("the results are UTF-8");
@@ -70,16 +72,34 @@ pub(crate) fn transcript(engine: &Engine, input: Input, options: ReadOptions, ta
 /// The fast and the general decoders say the same, from a file or a pipe, wherever the chunks end. Every record is
 /// accounted for, and the reader of large grids does not panic. `format` is a name that `--from` takes, or empty.
 pub fn readers_agree(bytes: &[u8], format: &str) {
-    let formats = [("json", InputFormat::Json), ("csv", InputFormat::Csv), ("matrix", InputFormat::Matrix), ("judge", InputFormat::Judge), ("text", InputFormat::Text)];
-    let options = ReadOptions { format: formats.into_iter().find(|(name, _)| *name == format).map(|(_, format)| format), ..ReadOptions::default() };
-    let (usual, variety) = (Way::usual(), bytes.iter().fold(0usize, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into())));
+    let formats = [
+        ("json", InputFormat::Json),
+        ("csv", InputFormat::Csv),
+        ("matrix", InputFormat::Matrix),
+        ("judge", InputFormat::Judge),
+        ("text", InputFormat::Text),
+    ];
+    let options = ReadOptions {
+        format: formats.into_iter().find(|(name, _)| *name == format).map(|(_, format)| format),
+        ..ReadOptions::default()
+    };
+    let (usual, variety) =
+        (Way::usual(), bytes.iter().fold(0usize, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into())));
     let fast = usual.solve(bytes, &options);
-    let small = Way { kernel: Kernel::SCALAR, chunk: 1 + variety % 64 + bytes.len() / 64, is_piped: variety % 128 < 64, ..usual };
+    let small = Way {
+        kernel: Kernel::SCALAR,
+        chunk: 1 + variety % 64 + bytes.len() / 64,
+        is_piped: variety % 128 < 64,
+        ..usual
+    };
     let general = small.solve(bytes, &options);
     match fast.ending {
         Ok(summary) => {
             assert_eq!(fast, general, "{small:?} on {:?}", String::from_utf8_lossy(bytes));
-            assert_eq!((summary.read, summary.read), (summary.done + summary.rejected, fast.results.split_terminator('\n').count() as u64));
+            assert_eq!(
+                (summary.read, summary.read),
+                (summary.done + summary.rejected, fast.results.split_terminator('\n').count() as u64)
+            );
         }
         Err(_) => assert!(general.ending.is_err(), "{fast:?}, but {general:?}"),
     }
@@ -103,7 +123,13 @@ pub fn words_agree(bytes: &[u8]) {
     let [point, _, _] = [Decimal::Point, Decimal::Comma, Decimal::Unknown].map(|decimal| number::parse(bytes, decimal));
     if let (Ok(value), ..=number::MAX_LEN) = (text.parse::<i64>(), bytes.len()) {
         assert_eq!((point, Claim::from_text(&text)), (Ok(value), Claim::from_number(value)));
-        assert_eq!(number::ending_at(format!("{:>20}", text.trim_start_matches('+')).as_bytes(), text.trim_start_matches('+').len().max(20)), Ok(value));
+        assert_eq!(
+            number::ending_at(
+                format!("{:>20}", text.trim_start_matches('+')).as_bytes(),
+                text.trim_start_matches('+').len().max(20)
+            ),
+            Ok(value)
+        );
     }
     if let (Ok(value), Ok(float)) = (point, text.parse::<f64>()) {
         assert_eq!(value as f64, float);

@@ -42,7 +42,13 @@ impl<T: Write> Write for Failing<T> {
 fn samples() -> Vec<Vec<u8>> {
     let (lines, row) = ("[[-12,3],[4,-56]]\n".repeat(4), "-12,34,-56,7,-89\n");
     let array = npy("<i2", false, "4, 5, 4", &[0xfe; 160]);
-    vec![gzip(lines.as_bytes()), lines.into(), format!("id,grid\n{}", "a,\"[[-12,3]]\"\n".repeat(4)).into(), row.repeat(12).into(), array]
+    vec![
+        gzip(lines.as_bytes()),
+        lines.into(),
+        format!("id,grid\n{}", "a,\"[[-12,3]]\"\n".repeat(4)).into(),
+        row.repeat(12).into(),
+        array,
+    ]
 }
 
 #[test]
@@ -66,16 +72,29 @@ fn a_read_that_fails_is_never_the_end_of_the_input() {
 #[test]
 fn a_write_that_fails_ends_the_run() {
     let engine = Way { chunk: 16, large_record: 32, ..Way::usual() }.engine();
-    for format in [Format::Jsonl, Format::Json, Format::Csv, Format::Table, Format::Parquet, Format::Matrix, Format::Npy] {
-        for (bytes, compression) in samples().into_iter().zip([Compression::None, Compression::Gzip, Compression::Zstd].into_iter().cycle()) {
-            let compression = if matches!(format, Format::Parquet | Format::Table) { Compression::None } else { compression };
+    for format in
+        [Format::Jsonl, Format::Json, Format::Csv, Format::Table, Format::Parquet, Format::Matrix, Format::Npy]
+    {
+        for (bytes, compression) in
+            samples().into_iter().zip([Compression::None, Compression::Gzip, Compression::Zstd].into_iter().cycle())
+        {
+            let compression =
+                if matches!(format, Format::Parquet | Format::Table) { Compression::None } else { compression };
             let run = |calls_left| {
                 let target = Target::stream("out", Failing { inner: io::sink(), calls_left });
                 let input = vec![Input::text("in", bytes.clone())];
-                Job::new(&engine, &mut [Sink::new(target, format, compression)]).read(input, ReadOptions::default(), &Convert, Ok)
+                Job::new(&engine, &mut [Sink::new(target, format, compression)]).read(
+                    input,
+                    ReadOptions::default(),
+                    &Convert,
+                    Ok,
+                )
             };
             let errors: Vec<_> = (0..).map_while(|calls| run(calls).err()).collect();
-            assert!(!errors.is_empty() && errors.iter().all(|error| error.to_string().contains("on fire")), "{format:?}: {errors:?}");
+            assert!(
+                !errors.is_empty() && errors.iter().all(|error| error.to_string().contains("on fire")),
+                "{format:?}: {errors:?}"
+            );
         }
     }
 }
@@ -87,7 +106,11 @@ fn an_archive_that_is_cut_anywhere_is_fatal() {
         assert_eq!(solve(packed.repeat(2)).answers().len(), 12);
         for (length, is_piped) in (1..packed.len()).flat_map(|length| [(length, false), (length, true)]) {
             let read = Way { is_piped, ..Way::usual() }.solve(&packed[..length], &ReadOptions::default());
-            assert_eq!(read.ending.clone().map_err(|error| error.kind()), Err(ErrorKind::Io), "{length} bytes: {read:?}");
+            assert_eq!(
+                read.ending.clone().map_err(|error| error.kind()),
+                Err(ErrorKind::Io),
+                "{length} bytes: {read:?}"
+            );
         }
     }
 }

@@ -18,6 +18,8 @@ const ONE_DUNGEON: &[&str] = &[
     "Week 3\n\nID;Level;GRID\na;1;[[-2, -3, 3], [-5, -10, 1]]\n",
     ",grid\n0,\"[[ -2  -3   3]\n [ -5 -10   1]]\"\n",
     "id\tgrid\na\t[[np.int64(-2), np.int64(-3), np.int64(3)], [np.int64(-5), np.int64(-10), np.int64(1)]]\n",
+    "{\"version\":1,\"data\":[{\"grid\":[[-2,-3,3],[-5,-10,1]]}]}",
+    "[([[-2,-3,3],[-5,-10,1]], 6)]\n",
     "-2,-3,3\n-5,-10,1",
     "sep=;\nMy dungeon;;\n;;\n-2;-3,0;+3;;\n−5;\"-10\";1;;\n;;\n",
     "# made by savetxt\n-2.000000000000000000e+00 -3.0e+00 3.0e+00\n-5.0e+00 -1.0e+01 1.0e+00\n",
@@ -36,7 +38,8 @@ fn sizes_and_answers(transcript: &Transcript) -> Vec<[Option<i64>; 3]> {
 #[test]
 fn every_spelling_is_read_in_every_wrapping() {
     for text in ONE_DUNGEON {
-        let utf16 = |text: &str| [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+        let utf16 =
+            |text: &str| [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<_>>();
         let wrappings = [
             text.as_bytes().to_vec(),
             format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
@@ -48,7 +51,11 @@ fn every_spelling_is_read_in_every_wrapping() {
         for (bytes, way) in wrappings.iter().flat_map(|bytes| ways().into_iter().map(move |way| (bytes, way))) {
             let read = way.solve(bytes, &ReadOptions::default());
             let what = format!("{:?} {way:?}: {read:?}", String::from_utf8_lossy(bytes));
-            assert_eq!((sizes_and_answers(&read), read.messages()), (vec![[Some(2), Some(3), Some(6)]], String::new()), "{what}");
+            assert_eq!(
+                (sizes_and_answers(&read), read.messages()),
+                (vec![[Some(2), Some(3), Some(6)]], String::new()),
+                "{what}"
+            );
         }
     }
 }
@@ -73,6 +80,7 @@ fn a_fault_costs_one_record_and_is_named_with_its_place() {
         ("2\n1 1\n-5\n", &[6, -1], "declares 2 dungeons"),
         ("0,1,2\n-5,-10,1\n", &[1], "--header"),
         ("-1,-2\n\n-3,-4\n", &[4, 8], "--one-grid"),
+        ("1 2 -5 -6\n", &[9], "--from"),
         ("id,row,col,value\n1,0,0,-3\n", &[], "--field"),
         ("PK\x03\x04xl/workbook.xml\n", &[], "Excel workbook"),
     ];
@@ -120,27 +128,44 @@ fn every_npy_type_and_layout_gives_the_same_cells() {
         };
         let expected = serde_json::json!([[2 * sign, 3 * sign, 0], [5 * sign, 10 * sign, sign]]);
         for (is_fortran, cells) in [(false, by_rows), (true, by_cols)] {
-            let stack: Vec<i8> = if is_fortran { cells.iter().flat_map(|&cell| [cell; 2]).collect() } else { cells.repeat(2) };
-            let array = |shape, cells: &[i8]| npy(descr, is_fortran, shape, &cells.iter().flat_map(item).collect::<Vec<_>>());
+            let stack: Vec<i8> =
+                if is_fortran { cells.iter().flat_map(|&cell| [cell; 2]).collect() } else { cells.repeat(2) };
+            let array =
+                |shape, cells: &[i8]| npy(descr, is_fortran, shape, &cells.iter().flat_map(item).collect::<Vec<_>>());
             let bytes = [array("2, 3", &cells), array("2, 2, 3", &stack)].concat();
             for way in ways().into_iter().flat_map(|way| [way, Way { large_record: 1, ..way }]) {
-                let grids: Vec<_> = way.solve(&bytes, &ReadOptions::default()).records().iter().map(|record| record["grid"].clone()).collect();
+                let grids: Vec<_> = way
+                    .solve(&bytes, &ReadOptions::default())
+                    .records()
+                    .iter()
+                    .map(|record| record["grid"].clone())
+                    .collect();
                 assert_eq!(grids, vec![expected.clone(); 3], "{descr} {is_fortran} {way:?}");
             }
         }
     }
-    assert!(solve(npy("<f4", false, "1, 2", &[0f32, 2.5].map(f32::to_le_bytes).concat())).messages().contains("row 1, column 2: `2.5`"));
+    assert!(
+        solve(npy("<f4", false, "1, 2", &[0f32, 2.5].map(f32::to_le_bytes).concat()))
+            .messages()
+            .contains("row 1, column 2: `2.5`")
+    );
     assert!(solve(npy("<i2", false, "2, 2", &[0; 7])).messages().contains("cut short"));
 }
 
 #[test]
 fn each_limit_is_exact() {
-    let nested = |depth: usize| format!("{{\"note\":{}0{},\"grid\":[[-1]]}}\n[[-2]]\n", "[".repeat(depth - 1), "]".repeat(depth - 1));
+    let nested = |depth: usize| {
+        format!("{{\"note\":{}0{},\"grid\":[[-1]]}}\n[[-2]]\n", "[".repeat(depth - 1), "]".repeat(depth - 1))
+    };
     let id = |length: usize| format!("{{\"id\":\"{}\",\"grid\":[[-1]]}}\n[[-2]]\n", "x".repeat(length));
     let number = |length: usize| format!("[[-1.{}]]\n[[-2]]\n", "0".repeat(length - 3));
     let answer = |need: usize| format!("[[-1,-{}]]\n[[-2]]\n", need - 2);
-    let limits: [(&dyn Fn(usize) -> String, usize, &str); 4] =
-        [(&nested, 128, "128 levels"), (&id, 64 << 10, "64 KiB"), (&number, 1024, "1024 bytes"), (&answer, i64::MAX as usize, "64-bit")];
+    let limits: [(&dyn Fn(usize) -> String, usize, &str); 4] = [
+        (&nested, 128, "128 levels"),
+        (&id, 64 << 10, "64 KiB"),
+        (&number, 1024, "1024 bytes"),
+        (&answer, i64::MAX as usize, "64-bit"),
+    ];
     for (text, limit, name) in limits {
         let (under, over) = (solve(text(limit)), solve(text(limit + 1)));
         assert!(under.messages().is_empty() && under.answers()[0] > 0, "{name}: {}", under.messages());

@@ -20,7 +20,10 @@ fn ways() -> Vec<Way> {
 impl Transcript {
     fn records(&self) -> Vec<Value> {
         // Deep nesting is past the limit of this reader.
- self.results.lines().map(|line| serde_json::from_str(&line.replace("[[[[", "[").replace("]]]]", "]")).unwrap()).collect()
+        self.results
+            .lines()
+            .map(|line| serde_json::from_str(&line.replace("[[[[", "[").replace("]]]]", "]")).unwrap())
+            .collect()
     }
 
     /// The answer of each record; -1 for a bad one.
@@ -30,7 +33,11 @@ impl Transcript {
 
     fn messages(&self) -> String {
         let errors = self.records().into_iter().filter_map(|record| record["error"].as_str().map(str::to_owned));
-        errors.chain(self.warnings.clone()).chain(self.ending.clone().err().map(|error| error.to_string())).collect::<Vec<_>>().join("\n")
+        errors
+            .chain(self.warnings.clone())
+            .chain(self.ending.clone().err().map(|error| error.to_string()))
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 

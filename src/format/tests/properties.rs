@@ -10,19 +10,31 @@ const FORMS: usize = 9;
 
 fn spelled(form: usize, grids: &[Grid]) -> String {
     let lines = |grid: &Grid, delimiter: &str| {
-        grid.to_rows().iter().map(|row| row.iter().map(i64::to_string).collect::<Vec<_>>().join(delimiter) + "\n").collect::<String>()
+        grid.to_rows()
+            .iter()
+            .map(|row| row.iter().map(i64::to_string).collect::<Vec<_>>().join(delimiter) + "\n")
+            .collect::<String>()
     };
-    let each = |spell: &dyn Fn(usize, &Grid) -> String| grids.iter().enumerate().map(|(id, grid)| spell(id, grid)).collect::<Vec<_>>();
+    let each = |spell: &dyn Fn(usize, &Grid) -> String| {
+        grids.iter().enumerate().map(|(id, grid)| spell(id, grid)).collect::<Vec<_>>()
+    };
     let spaced = |grid: &Grid| grid.to_string().replace(',', ", ");
     match form {
         0 => each(&|_, grid| format!("{grid}\n")).concat(),
-        1 => each(&|id, grid| format!("{{\"id\": \"d{id}\", \"grid\": {}, \"level\": {id}}}\r\n", spaced(grid))).concat(),
+        1 => {
+            each(&|id, grid| format!("{{\"id\": \"d{id}\", \"grid\": {}, \"level\": {id}}}\r\n", spaced(grid))).concat()
+        }
         2 => format!("[\n{}\n]\n", each(&|id, grid| format!("  {{\"grid\":{grid},\"id\":{id}}}")).join(",\n")),
         3 => format!("id,grid,note\n{}", each(&|id, grid| format!("d{id},\"{grid}\",\"a \"\"b\"\"\"\n")).concat()),
         4 => each(&|_, grid| lines(grid, ",")).join("\n"),
         5 => each(&|_, grid| lines(grid, "; ")).join("\n").replace('\n', "\r\n"),
-        6 => format!("{}\n{}", grids.len(), each(&|_, grid| format!("{} {}\n{}", grid.rows(), grid.cols(), lines(grid, " "))).concat()),
-        7 => each(&|_, grid| format!("Input: dungeon = {}\nOutput: 1\n\n", spaced(grid).replace("], ", "],\n  "))).concat(),
+        6 => format!(
+            "{}\n{}",
+            grids.len(),
+            each(&|_, grid| format!("{} {}\n{}", grid.rows(), grid.cols(), lines(grid, " "))).concat()
+        ),
+        7 => each(&|_, grid| format!("Input: dungeon = {}\nOutput: 1\n\n", spaced(grid).replace("], ", "],\n  ")))
+            .concat(),
         _ => each(&|id, grid| format!("{{\"id\":{id},\"input\":\"dungeon = {grid}\"}}\n")).concat(),
     }
 }
@@ -102,7 +114,12 @@ fn large_grids_are_read_like_small_ones() {
         grids.insert(dice.size(0, grids.len()), dice.grid(rows, cols, -1000, 300));
         let (text, way) = (spelled(round % FORMS, &grids), large_way(&mut dice));
         let read = way.solve(text.as_bytes(), &ReadOptions::default());
-        assert_eq!((read.answers(), read.ending.is_ok()), (expected_answers(&grids), true), "{way:?} {}: {text}", read.messages());
+        assert_eq!(
+            (read.answers(), read.ending.is_ok()),
+            (expected_answers(&grids), true),
+            "{way:?} {}: {text}",
+            read.messages()
+        );
     }
 }
 
@@ -113,7 +130,8 @@ fn a_fault_deep_in_a_large_grid_has_the_place_that_it_has_in_a_small_one() {
         let mut rows = dice.grid(120, 17, -900, 300).to_rows();
         rows[dice.size(20, 119)][dice.size(1, 16)] = 7777;
         let grids = [Grid::from_rows(rows).unwrap(), dice.grid(2, 3, -9, 3)];
-        let text = spelled(round % FORMS, &grids[..1 + round % 2]).replace("7777", "2.5") + if round % FORMS == 0 { "oops\n" } else { "" };
+        let text = spelled(round % FORMS, &grids[..1 + round % 2]).replace("7777", "2.5")
+            + if round % FORMS == 0 { "oops\n" } else { "" };
         let (small, way) = (solve(&text), large_way(&mut dice));
         let large = way.solve(text.as_bytes(), &ReadOptions::default());
         assert!(small.messages().contains("`2.5`"));
@@ -129,8 +147,10 @@ fn a_lone_large_grid_is_solved_in_the_pass_that_reads_it() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, spelled(form, &grids)).unwrap();
         let engine = crate::testing::tiled(&Way { chunk: 700, large_record: 2000, ..Way::usual() }.engine(), 16, 32);
-        let options = ReadOptions { large_use: crate::source::Use::Answer(crate::solve::climb), ..ReadOptions::default() };
-        let mut reader = crate::format::Reader::new(&engine, vec![crate::format::Input::Path(file.path().into())], options);
+        let options =
+            ReadOptions { large_use: crate::source::Use::Answer(crate::solve::climb), ..ReadOptions::default() };
+        let mut reader =
+            crate::format::Reader::new(&engine, vec![crate::format::Input::Path(file.path().into())], options);
         let (chunk, mut batch) = (reader.next(&Default::default()).unwrap().unwrap(), Batch::default());
         (chunk.fill)(&mut batch).unwrap();
         let dungeon = batch.records(&chunk.origin).next().unwrap().dungeon().unwrap();

@@ -36,7 +36,10 @@ public class Harness {
             constructor.setAccessible(true);
             return method.invoke(constructor.newInstance(), (Object) dungeon);
         } catch (InvocationTargetException wrapper) {
-            throw wrapper.getCause();
+            Throwable cause = wrapper.getCause();
+            cause.setStackTrace(java.util.Arrays.stream(cause.getStackTrace())
+                    .takeWhile(frame -> !frame.getClassName().contains(".reflect.")).toArray(StackTraceElement[]::new));
+            throw cause;
         }
     }
 

@@ -6,7 +6,7 @@ import builtins
 import os
 import sys
 from collections.abc import Callable
-from types import CodeType
+from types import CodeType, TracebackType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,4 +87,11 @@ def main() -> None:
         os.write(answers, f"\n@dungeondp {' '.join(text[:200].split())}\n".encode(errors="replace"))
 
 
+def show_solution_frames(kind: type[BaseException], error: BaseException, frames: TracebackType | None) -> None:
+    while frames and frames.tb_frame.f_globals is globals():
+        frames = frames.tb_next
+    sys.__excepthook__(kind, error.with_traceback(frames), frames)
+
+
+sys.excepthook = show_solution_frames
 main()

@@ -1,0 +1,161 @@
+"""The races. Run them with benches/race, which builds what they need."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+from rivals import in_python
+from timing import OURS, PEER, ROOT, WORK, Command, check, column, in_turns, peak_megabytes, run, table, workload
+
+Rows = Iterator[list[object]]
+
+# The Python rivals get a twentieth of each workload, and their time is scaled up.
+SAMPLE = 20
+WORKLOADS = {
+    "1,000,000 small, JSON Lines": lambda share: workload("jsonl", 1_000_000 // share, "3-12", "3-12"),
+    "1,000,000 small, CSV": lambda share: workload("table", 1_000_000 // share, "3-12", "3-12"),
+    "2,000 of 200x200, JSON Lines": lambda share: workload("spaced", 2000 // share, "200", "200"),
+    "One 9,001x11,003, CSV": lambda share: workload("matrix", 1, str(9001 // share), "11003", high=300),
+    "One 19,001x21,003, `.npy`": lambda share: workload("npy", 1, str(19001 // share), "21003", high=300),
+}
+
+
+def solve() -> Rows:
+    yield ["Workload", "`cat`", "dungeondp", "C++ peer", "serde + rayon", "numba", "Python"]
+    in_python.compiled_row(np.zeros((1, 1), np.int16))
+    for name, make in WORKLOADS.items():
+        path, sample = make(1), make(SAMPLE)
+        programs: list[Command] = [[OURS, "solve", path], [PEER, path], [OURS.parent / "examples/serde_rayon", path]]
+        answers = [column(program) for program in programs]
+        check(answers[0] == answers[1] == answers[2], name)
+        cat, ours, *theirs = in_turns(["cat", path], *programs)
+        expected = column([OURS, "solve", sample])
+        for rival in (in_python.with_numba, in_python.plain):
+            start = perf_counter()
+            check(rival(sample) == expected, name)
+            theirs.append(SAMPLE * (perf_counter() - start))
+        yield [name, f"{cat:.2f} s", f"**{ours:.2f} s**", *(f"{time:.2f} s ({time / ours:.1f}x)" for time in theirs)]
+
+
+def spellings() -> Rows:
+    yield ["300,000 small dungeons", "Faster than the peer"]
+
+    def rewritten(name: str, spell: Callable[[dict[str, Any]], str]) -> Path:
+        with clean.open() as lines, (WORK / name).open("w", newline="") as file:
+            file.writelines(spell(json.loads(line)) for line in lines)
+        return WORK / name
+
+    clean, compact = workload("jsonl", 300_000, "3-12", "3-12"), json.JSONEncoder(separators=(",", ":")).encode
+    extra = {"level": 3, "author": "a teacher", "tags": ["dp", "grid"]}
+    paths = {
+        "Extra fields": rewritten("extra.jsonl", lambda record: compact(record | extra) + "\n"),
+        "Other key order, spaced": rewritten("order.jsonl", lambda record: json.dumps(record, sort_keys=True) + "\n"),
+        "CRLF": rewritten("crlf.jsonl", lambda record: compact(record) + "\r\n"),
+        "Bare arrays": rewritten("bare.jsonl", lambda record: compact(record["grid"]) + "\n"),
+        "One-digit cells": workload("jsonl", 300_000, "3-12", "3-12", -9, 3),
+        "Nine-digit cells": workload("jsonl", 300_000, "3-12", "3-12", -999_999_999, 350_000_000),
+    }
+    for name, path in paths.items():
+        ours: Command = [OURS, "solve", path]
+        peer: Command = [PEER, clean if name == "Bare arrays" else path]
+        check(column(ours) == column(peer), name)
+        our_time, peer_time = in_turns(ours, peer)
+        yield [name, f"{peer_time / our_time:.1f}x"]
+
+
+def serial() -> Rows:
+    yield ["Workload", "Two threads against one", "CPU time off the workers"]
+    for name, make in WORKLOADS.items():
+        command: Command = [OURS, "solve", make(1)]
+        one, two = in_turns([*command, "-j", 1], [*command, "-j", 2])
+        run(["perf", "record", "-q", "-F", 10_000, "-o", WORK / "perf.data", *command], subprocess.DEVNULL)
+        threads = run(["perf", "script", "-i", WORK / "perf.data", "-F", "comm"]).split()
+        yield [name, f"{one / two:.2f}x", f"{sum(b'-' not in thread for thread in threads) / len(threads):.1%}"]
+
+
+def huge() -> Rows:
+    yield ["Under `--memory 48M`", "Time", "Peak memory", "`--route`", "`--verify`"]
+    for name, make in list(WORKLOADS.items())[-2:]:
+        command: Command = [OURS, "solve", make(1), "--memory", "48M"]
+        check(column([*command, "--route", "--verify"]) == column([PEER, make(1)]), name)
+        plain, route, verify = in_turns(command, [*command, "--route"], [*command, "--verify"])
+        yield [name, f"{plain:.2f} s", f"{peak_megabytes(command)} MB", f"{route / plain:.1f}x", f"{verify / plain:.1f}x"]
+
+
+def grading() -> Rows:
+    yield ["1,000,000 small, labelled dungeons", "Time", "Against `solve`", "Peak memory"]
+    puzzles, answers = WORK / "labelled.jsonl", WORK / "answers.jsonl"
+    run([OURS, "generate", "--count", 1_000_000, "--size", "3-12x3-12", "--seed", 1, "-o", puzzles])
+    answers.write_bytes(b"\n".join(reversed(run([OURS, "solve", puzzles]).splitlines())))
+    # `grade` fails, and with it the race, unless every verdict is `correct`.
+    commands: dict[str, Command] = {f"`{name}`": [OURS, name, puzzles] for name in ("solve", "grade", "rate")}
+    commands["`grade --answers`, joined by id"] = [OURS, "grade", puzzles, "--answers", answers]
+    times = in_turns(*commands.values(), rounds=5)
+    for (name, command), time in zip(commands.items(), times, strict=True):
+        yield [name, f"{time:.2f} s", f"{time / times[0]:.2f}x", f"{peak_megabytes(command)} MB"]
+
+
+def generate() -> Rows:
+    yield ["`generate`, 8x8 to JSON Lines", "Result"]
+    ours: Command = [OURS, "generate", "--seed", 1, "--count"]
+    in_python.generate(1000, WORK / "theirs.jsonl")
+    run([*ours, 1000, "-o", WORK / "ours.jsonl"])
+    run([OURS, "grade", WORK / "theirs.jsonl", WORK / "ours.jsonl"])
+    our_time, their_time = in_turns([*ours, 1_000_000], lambda: in_python.generate(1_000_000, Path(os.devnull)), rounds=3)
+    yield ["1,000,000 labelled dungeons", f"{our_time:.2f} s, {their_time / our_time:.1f}x NumPy, numba and orjson"]
+    check(set(column([*ours, 2000, "--tier", "expert", "--rate"], "tier")) == {"expert"}, "tiers")
+    yield ["`--tier expert`", f"{50_000 / in_turns([*ours, 50_000, '--tier', 'expert'], rounds=3)[0]:,.0f} a second"]
+    yield ["Peak memory at 10,000,000", f"{peak_megabytes([*ours, 10_000_000])} MB"]
+
+
+def judge() -> Rows:
+    yield ["30 Python submissions", "`judge`", "The solutions themselves", "Ratio"]
+    folder, log = WORK / "class", WORK / "class.log"
+    stopwatch = f"""
+import os, time
+untimed, log = Solution.calculateMinimumHP, os.open({str(log)!r}, os.O_WRONLY | os.O_APPEND)
+def timed(self, dungeon):
+    start = time.perf_counter()
+    answer = untimed(self, dungeon)
+    os.write(log, b"%f " % (time.perf_counter() - start))
+    return answer
+Solution.calculateMinimumHP = timed
+"""
+    folder.mkdir(exist_ok=True)
+    log.write_text("")
+    for number in range(30):
+        (folder / f"{number}.py").write_text((ROOT / "data/solutions/right/solution.py").read_text() + stopwatch)
+    (whole,) = in_turns([OURS, "judge", folder], rounds=5)
+    own = sum(map(float, log.read_text().split())) / 5
+    yield ["The built-in set", f"{whole:.2f} s", f"{own:.2f} s", f"{whole / own:.2f}x"]
+
+
+def python() -> Rows:
+    import dungeondp
+
+    yield ["int16 arrays", "dungeondp", "numba", "Ratio"]
+    for name, shape in {
+        "`solve_many`, 2,000 of 200x200": (2000, 200, 200),
+        "`solve_many`, 1,000,000 of 8x8": (1_000_000, 8, 8),
+        "`solve`, one 20,000x20,000": (20_000, 20_000),
+    }.items():
+        array = np.random.default_rng(1).integers(-1000, 300, shape, np.int16)
+        ours: Callable[[Any], Any] = dungeondp.solve_many if array.ndim == 3 else dungeondp.solve
+        theirs: Callable[[Any], Any] = in_python.compiled_stack if array.ndim == 3 else in_python.compiled_row
+        check(np.array_equal(ours(array), theirs(array)), name)
+        our_time, their_time = in_turns(partial(ours, array), partial(theirs, array))
+        yield [name, f"{our_time * 1000:.0f} ms", f"{their_time * 1000:.0f} ms", f"{their_time / our_time:.1f}x"]
+
+
+if __name__ == "__main__":
+    sections = {race.__name__: race for race in (solve, spellings, serial, huge, grading, generate, judge, python)}
+    for section in sys.argv[1:] or sections:
+        rows = sections[section]()
+        table(list(map(str, next(rows))), rows)

@@ -1,0 +1,36 @@
+from collections.abc import Iterable
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ._generate import Options
+
+_Faults = list[tuple[int, Exception]]
+_Solution = tuple[int, str | None, list[list[int]] | None]
+_Rating = tuple[int, str, list[str], int, bool]
+_Grade = tuple[str, int | None, int, str | None, list[str], str | None]
+
+VERSION: str
+GRIDS: list[str]
+REPLIES: list[str]
+LABELS: list[str]
+
+def configure(threads: int | None, memory: int | None) -> None: ...
+def fresh_seed() -> int: ...
+
+class Dungeons:
+    @staticmethod
+    def of_each(grids: Iterable[object]) -> Dungeons: ...
+    @staticmethod
+    def of_stack(stack: NDArray[Any]) -> Dungeons: ...
+    @staticmethod
+    def of_lists(grids: NDArray[Any], rows: NDArray[Any], cells: NDArray[Any]) -> Dungeons: ...
+    def min_healths(self) -> tuple[bytearray, _Faults]: ...
+    def solve(self, route: bool, table: bool) -> tuple[list[_Solution | None], _Faults]: ...
+    def rate(self) -> tuple[list[_Rating | None], _Faults]: ...
+    def grade(self, claims: list[tuple[str, str]]) -> tuple[list[_Grade | None], _Faults]: ...
+
+class Generator:
+    blocks: tuple[int, int, int]
+    def __init__(self, options: Options) -> None: ...
+    def block(self, start: int, as_parquet: bool) -> bytes: ...

@@ -1,0 +1,22 @@
+//! The layers that the benchmarks measure apart.
+
+use std::path::Path;
+
+use crate::batch::Job;
+use crate::format::{Input, ReadOptions};
+use crate::output::{Captured, Compression, Format, Sink};
+use crate::tasks::solve::{Labels, Solve};
+use crate::{Engine, Grid, Kernel, Result};
+
+/// From the text of one grid to its cells.
+pub fn decode(text: &[u8], kernel: Kernel) -> Result<Grid> {
+    crate::format::parse_grid(text, kernel)
+}
+
+/// From a file to its results as JSON Lines.
+pub fn pipeline(engine: &Engine, path: &Path) -> Result<Vec<u8>> {
+    let (output, task) = (Captured::default(), Solve { labels: Labels::default(), keep: false });
+    let sinks = &mut [Sink::new(output.target(), Format::Jsonl, Compression::None)];
+    Job::new(engine, sinks).read(vec![Input::Path(path.to_owned())], ReadOptions::default(), &task, Ok)?;
+    Ok(output.take())
+}
