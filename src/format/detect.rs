@@ -95,7 +95,7 @@ impl<'a> Detector<'a> {
                 return self.numbers(line, &before);
             }
             let literal = prose::find_literal(self.head, line.start).filter(|&at| at < line.start + line.text.len());
-            if let Some(at) = literal.filter(|_| format != Some(InputFormat::Matrix)) {
+            if let Some(at) = literal.filter(|_| !matches!(format, Some(InputFormat::Matrix | InputFormat::Judge))) {
                 let lead = self.head[line.start..at].trim_ascii_end();
                 if let Some(refusal) = self.unknown_table(&before, line, lead) {
                     return Some(Err(refusal));

@@ -28,6 +28,19 @@ pub(crate) enum Next {
     End,
 }
 
+/// How many of the last records are tried as the end of a chunk, and past how many any end will do.
+const CUTS_TRIED: usize = 4;
+const MOST_UNCUT: usize = 10_000;
+
+/// Where a record ends, and where and in what place the next may start.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Step {
+    pub end: usize,
+    pub next: usize,
+    place: Place,
+    is_sound: bool,
+}
+
 enum Skim {
     Closed(usize),
     Broken,
@@ -75,11 +88,11 @@ impl Framer<'_> {
                 }
                 // Files that were joined with `cat` have a byte-order mark at each joint.
                 _ if text[at..].starts_with("\u{feff}".as_bytes()) => at += 2,
-                (Place::AfterItem | Place::Unsure, b'{' | b'[')
-                    if lines::is_end(byte(text, at.wrapping_sub(1)))
-                        && opens_record(text, at)
-                        && text[..at].trim_ascii_end().last() != Some(&b',') =>
-                {
+                (Place::InList, _) if starts_anew(text, at) => {
+                    self.place = Place::Top;
+                    return Some(Next::Unclosed(at));
+                }
+                (Place::AfterItem | Place::Unsure, b'{' | b'[') if lines::is_end(byte(text, at.wrapping_sub(1))) && opens_record(text, at) => {
                     if std::mem::take(&mut self.place) == Place::AfterItem {
                         return Some(Next::Unclosed(at));
                     }
@@ -99,7 +112,8 @@ impl Framer<'_> {
         let text = self.text;
         let first = skip_space(text, at + 1);
         let second = skip_space(text, (first + 1).min(text.len()));
-        if second == text.len() && !self.is_whole {
+        let is_empty_so_far = byte(text, second) == b']' && text[second..].iter().filter(|byte| !byte.is_ascii_whitespace()).nth(3).is_none();
+ if !self.is_whole && (second == text.len() || is_empty_so_far && byte(text, skip_space(text, second + 1)) == b',') {
             return None;
         }
         let holds_records = matches!(byte(text, first), b'{' | b'"')
@@ -146,7 +160,7 @@ impl Framer<'_> {
             at = skip_blanks(text, at + 1);
         }
         let ends_line = lines::is_end(byte(text, at));
-        if !self.is_whole && text.len() - at < 3 && !ends_line {
+        if !self.is_whole && text.len() - at < 4 && !ends_line {
             return None;
         }
         let fine =
@@ -171,11 +185,11 @@ impl Framer<'_> {
         Some(Ok(end))
     }
 
-    /// The end of the record at `start`, well formed or not, and where the next may start.
-    pub fn extent(&mut self, start: usize) -> Option<(usize, usize)> {
+    /// Passes over the record at `start`, well formed or not.
+    pub fn extent(&mut self, start: usize) -> Option<Step> {
         let resume_from = match self.skim(start) {
             Skim::Closed(end) => match self.after_value(end)? {
-                Ok(next) => return Some((end, next)),
+                Ok(next) => return Some(Step { end, next, place: self.place, is_sound: true }),
                 Err(_) => end,
             },
             Skim::CutShort if !self.is_whole => return None,
@@ -185,15 +199,17 @@ impl Framer<'_> {
         if self.place != Place::Top {
             self.place = if self.text[end - 1] == b',' { Place::InList } else { Place::Unsure };
         }
-        Some((end, end))
+        Some(Step { end, next: end, place: self.place, is_sound: false })
     }
 
     /// The end of a broken record: just before the next line that starts one.
     fn resume(&self, start: usize, from: usize) -> Option<usize> {
         let text = self.text;
-        let line = if self.place == Place::Top { start } else { lines::start(text, start) };
-        let indent = skip_blanks(text, line) - line;
-        let mut end = self.line_end(from)?;
+        // Only what starts a line has an indent: the start of any other's line may lie in another chunk.
+        let line = lines::start(text, start);
+        let indent = if self.place != Place::Top && line > 0 && skip_blanks(text, line) == start { start - line } else { 0 };
+        let trimmed = |end: usize| start + text[start..end].trim_ascii_end().len().max(1);
+ let mut end = self.line_end(from)?;
         // A record that fills its line is not spread over several.
         if self.place == Place::Top && !matches!(text[start], b'[' | b'{') {
             return Some(end);
@@ -201,7 +217,7 @@ impl Framer<'_> {
         loop {
             let first = skip_space(text, end);
             if first == text.len() {
-                return self.is_whole.then_some(end);
+                return self.is_whole.then(|| trimmed(end));
             }
             let line_end = self.line_end(first)?;
             let depth = first - lines::start(text, first);
@@ -212,7 +228,7 @@ impl Framer<'_> {
                 other => other == b'{' || other.is_ascii_alphabetic(),
             };
             if starts_one && depth <= indent {
-                return Some(start + text[start..end].trim_ascii_end().len().max(1));
+                return Some(trimmed(end));
             }
             end = line_end;
         }
@@ -232,7 +248,7 @@ impl Framer<'_> {
             _ if self.place == Place::Top => return Skim::Broken,
             _ => {
                 let end = skip(text, start + 1, |byte| !matches!(byte, b',' | b']' | b'\n' | b'\r'));
-                return if end < text.len() { Skim::Closed(end) } else { Skim::CutShort };
+                return if end < text.len() { Skim::Closed(start + text[start..end].trim_ascii_end().len().max(1)) } else { Skim::CutShort };
             }
         };
         let (mut depth, mut at) = (0, start);
@@ -257,17 +273,32 @@ impl Framer<'_> {
 
     /// The end of the last record that is surely whole, or 0. The place moves on to there.
     pub fn cut(&mut self) -> usize {
-        let mut cut = if self.place == Place::Top { last_seam(self.text).unwrap_or(0) } else { 0 };
-        loop {
-            let mut ahead = *self;
-            let next = match ahead.next(cut) {
-                Some(Next::Record(start)) => ahead.extent(start).map(|(_, next)| next),
-                Some(Next::Unclosed(at)) => Some(at),
-                _ => None,
-            };
-            let Some(next) = next else { return cut };
-            (*self, cut) = (ahead, next);
-        }
+        let seam = if self.place == Place::Top { last_seam(self.text).unwrap_or(0) } else { 0 };
+        let first = Step { end: 0, next: seam, place: self.place, is_sound: true };
+        let steps: Vec<_> = self.steps(first).collect();
+        // The decoder sees nothing after the cut, which can change how it takes the last records or a broken one.
+        let sound = steps.iter().take_while(|step| step.is_sound).count();
+        let reads_alike = |steps: &&[Step]| {
+            let (last, from) = (steps[steps.len() - 1], sound.min(steps.len()).saturating_sub(3));
+            let decoder = Self { text: &self.text[..last.next], is_whole: true, ends_in_list: last.place != Place::Top, ..*self };
+            decoder.steps(steps[from]).eq(steps[from..].iter().copied())
+        };
+        let mut candidates = (1..=steps.len()).rev().take(CUTS_TRIED).map(|count| &steps[..count]);
+        let last = candidates.find(reads_alike).or((steps.len() > MOST_UNCUT).then_some(&steps)).map_or(first, |steps| steps[steps.len() - 1]);
+        self.place = last.place;
+        last.next
+    }
+
+    /// `first`, and then a step for each record after it.
+    fn steps(self, first: Step) -> impl Iterator<Item = Step> {
+        std::iter::successors(Some(first), move |step| {
+            let mut framer = Self { place: step.place, ..self };
+            match framer.next(step.next)? {
+                Next::Record(start) => framer.extent(start),
+                Next::Unclosed(at) => Some(Step { end: at, next: at, place: framer.place, is_sound: false }),
+                Next::End => None,
+            }
+        })
     }
 }
 

@@ -19,7 +19,8 @@ fn starts_literal(text: &[u8], at: usize) -> bool {
             || ["np.", "null", "None", "nan"].iter().any(|word| text[at..].starts_with(word.as_bytes()))
     };
     let mut inner = skip_space(text, at + 1);
-    while is_comment(&text[inner..]) {
+    // A comment with a bracket in it may hold a literal itself, which must not depend on the lines after it.
+    while is_comment(&text[inner..]) && memchr::memchr2(b'[', b'{', &text[inner..lines::end(text, inner)]).is_none() {
         inner = skip_space(text, lines::end(text, inner));
     }
     if ["array(", "np.array(", "vec![", "new int[]"].iter().any(|row| text[inner..].starts_with(row.as_bytes())) {

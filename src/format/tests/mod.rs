@@ -3,6 +3,7 @@
 mod faults;
 mod forms;
 mod properties;
+mod wrecks;
 
 use serde_json::Value;
 
