@@ -86,7 +86,13 @@ def huge() -> Rows:
         command: Command = [OURS, "solve", make(1), "--memory", "48M"]
         check(column([*command, "--route", "--verify"]) == column([PEER, make(1)]), name)
         plain, route, verify = in_turns(command, [*command, "--route"], [*command, "--verify"])
-        yield [name, f"{plain:.2f} s", f"{peak_megabytes(command)} MB", f"{route / plain:.1f}x", f"{verify / plain:.1f}x"]
+        yield [
+            name,
+            f"{plain:.2f} s",
+            f"{peak_megabytes(command)} MB",
+            f"{route / plain:.1f}x",
+            f"{verify / plain:.1f}x",
+        ]
 
 
 def grading() -> Rows:
@@ -108,7 +114,9 @@ def generate() -> Rows:
     in_python.generate(1000, WORK / "theirs.jsonl")
     run([*ours, 1000, "-o", WORK / "ours.jsonl"])
     run([OURS, "grade", WORK / "theirs.jsonl", WORK / "ours.jsonl"])
-    our_time, their_time = in_turns([*ours, 1_000_000], lambda: in_python.generate(1_000_000, Path(os.devnull)), rounds=3)
+    our_time, their_time = in_turns(
+        [*ours, 1_000_000], lambda: in_python.generate(1_000_000, Path(os.devnull)), rounds=3
+    )
     yield ["1,000,000 labelled dungeons", f"{our_time:.2f} s, {their_time / our_time:.1f}x NumPy, numba and orjson"]
     check(set(column([*ours, 2000, "--tier", "expert", "--rate"], "tier")) == {"expert"}, "tiers")
     yield ["`--tier expert`", f"{50_000 / in_turns([*ours, 50_000, '--tier', 'expert'], rounds=3)[0]:,.0f} a second"]

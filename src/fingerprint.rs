@@ -1,4 +1,5 @@
-//! A hash of a dungeon's shape and cells, however they are stored. It picks a data set's splits, so it must never change.
+//! A hash of a dungeon's shape and cells, however they are stored. It picks a data set's splits, so it must never
+//! change.
 
 use crate::cells::{Cell, Cells, typed};
 use crate::error::Result;

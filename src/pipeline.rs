@@ -240,7 +240,11 @@ mod tests {
             }
             Ok(item)
         };
-        map(&engine, items, work, |item| Ok(seen.push(item))).unwrap();
+        map(&engine, items, work, |item| {
+            let _: () = seen.push(item);
+            Ok(())
+        })
+        .unwrap();
         assert_eq!(seen, Vec::from_iter(0..500));
     }
 
@@ -248,7 +252,10 @@ mod tests {
     fn an_error_ends_an_endless_feed_after_the_items_before_it() {
         let mut seen = 0;
         let work = |item| if item == 40 { Err(Error::io("broken")) } else { Ok(item) };
-        let result = map(&Engine::new(), 0.., work, |_| Ok(seen += 1));
+        let result = map(&Engine::new(), 0.., work, |_| {
+            let _: () = seen += 1;
+            Ok(())
+        });
         assert_eq!((result, seen), (Err(Error::io("broken")), 40));
     }
 }

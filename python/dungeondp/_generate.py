@@ -42,7 +42,12 @@ class Options:
             given["defeats"] = given["defeats"].split(",")
         options = cls(count, seed, **given)
         options.size = str(options.size)
-        for name, low, high in (("count", 0, 2**63), ("seed", 0, 2**64), ("min", -(2**63), 2**63), ("max", -(2**63), 2**63)):
+        for name, low, high in (
+            ("count", 0, 2**63),
+            ("seed", 0, 2**64),
+            ("min", -(2**63), 2**63),
+            ("max", -(2**63), 2**63),
+        ):
             if not low <= getattr(options, name) < high:
                 raise ValueError(f"{name} must be from {low} to {high - 1}")
         return options

@@ -1,14 +1,14 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
 from ._generate import Options
 
-_Faults = list[tuple[int, Exception]]
-_Solution = tuple[int, str | None, list[list[int]] | None]
-_Rating = tuple[int, str, list[str], int, bool]
-_Grade = tuple[str, int | None, int, str | None, list[str], str | None]
+_Faults: TypeAlias = list[tuple[int, Exception]]
+_Solution: TypeAlias = tuple[int, str | None, list[list[int]] | None]
+_Rating: TypeAlias = tuple[int, str, list[str], int, bool]
+_Grade: TypeAlias = tuple[str, int | None, int, str | None, list[str], str | None]
 
 VERSION: str
 GRIDS: list[str]

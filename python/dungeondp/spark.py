@@ -48,7 +48,8 @@ def generate(
     def shards(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         _use_the_cores_of_one_task()
         for part in (part for batch in batches for part in batch.column(0).to_pylist()):
-            yield from arrow.generate(**settled | {"shard": (part + 1, parts)})
+            shard: dict[str, Any] = settled | {"shard": (part + 1, parts)}
+            yield from arrow.generate(**shard)
 
     return spark.range(parts, numPartitions=parts).mapInArrow(shards, from_arrow_schema(sample.schema))
 

@@ -8,13 +8,12 @@ from dataclasses import asdict
 from decimal import Decimal
 from pathlib import Path
 
+import dungeondp
+import dungeondp.arrow
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-
-import dungeondp
-import dungeondp.arrow
 
 CLASSIC = [[-2, -3, 3], [-5, -10, 1], [10, 30, -5]]
 

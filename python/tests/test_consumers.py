@@ -20,7 +20,10 @@ def test_hugging_face_datasets_loads_a_folder(command, tmp_path, form):
     command("generate", *options, "--splits", "train=0.8,test=0.2", "--to", form, "-o", tmp_path / "set")
     loaded = datasets.load_dataset(str(tmp_path / "set"), cache_dir=str(tmp_path / "cache"))
     assert set(loaded) == {"train", "test"} and 80 < len(loaded["test"]) < 160
-    records, expected = sorted([*loaded["train"], *loaded["test"]], key=lambda row: row["id"]), command("generate", *options)
+    records, expected = (
+        sorted([*loaded["train"], *loaded["test"]], key=lambda row: row["id"]),
+        command("generate", *options),
+    )
     assert [row["min_health"] for row in records] == [row["min_health"] for row in expected]
     if form != "csv":
         assert records == expected
@@ -34,7 +37,9 @@ def test_pandas_pyarrow_and_numpy_read_the_same_cells(command, tmp_path):
     assert pq.read_table(tmp_path / "set.parquet").to_pylist() == expected
     assert [np.stack(grid).tolist() for grid in pd.read_parquet(tmp_path / "set.parquet").grid] == grids
     assert pd.read_json(tmp_path / "set.jsonl.gz", lines=True).grid.tolist() == grids
-    assert pd.read_csv(pa.input_stream(tmp_path / "set.csv.zst")).grid.tolist() == [str(g).replace(" ", "") for g in grids]
+    assert pd.read_csv(pa.input_stream(tmp_path / "set.csv.zst")).grid.tolist() == [
+        str(g).replace(" ", "") for g in grids
+    ]
     assert np.load(tmp_path / "set.npy").tolist() == grids
 
 
@@ -55,10 +60,14 @@ def test_what_they_write_is_read_back(command, tmp_path):
 
     np.savetxt(tmp_path / "one.txt", stack[0])
     pd.DataFrame(stack[0]).to_csv(tmp_path / "one.csv")
-    assert [record["grid"] for record in command("convert", tmp_path / "one.txt", tmp_path / "one.csv")] == grids[:1] * 2
+    assert [record["grid"] for record in command("convert", tmp_path / "one.txt", tmp_path / "one.csv")] == grids[
+        :1
+    ] * 2
 
 
 def test_a_null_at_any_level_of_parquet_is_a_bad_record(command, tmp_path):
-    pq.write_table(pa.table({"grid": [[[-1]], None, [None], [[1, None]], [[1], []], [], [[-2]]]}), tmp_path / "a.parquet")
+    pq.write_table(
+        pa.table({"grid": [[[-1]], None, [None], [[1, None]], [[1], []], [], [[-2]]]}), tmp_path / "a.parquet"
+    )
     answers = [record.get("min_health") for record in command("solve", tmp_path / "a.parquet", status=1)]
     assert answers == [2, None, None, None, None, 0, 3]

@@ -6,10 +6,9 @@ import re
 import sys
 from pathlib import Path
 
+import dungeondp.spark
 import pyspark
 import pytest
-
-import dungeondp.spark
 
 ROOT = Path(__file__).parents[2]
 
@@ -59,7 +58,9 @@ def test_results_equal_the_command_and_bad_rows_do_not_fail_the_job(spark, comma
 def test_a_generated_set_is_the_same_for_any_number_of_partitions(spark, command):
     for count, partitions in [(3000, 1), (3000, 7), (2, 3)]:
         expected = command("generate", "--count", count, "--size", "2-5x3", "--seed", 4, "--rate", "--distinct")
-        df = dungeondp.spark.generate(spark, count, size="2-5x3", seed=4, rate=True, distinct=True, partitions=partitions)
+        df = dungeondp.spark.generate(
+            spark, count, size="2-5x3", seed=4, rate=True, distinct=True, partitions=partitions
+        )
         assert rows(df, "*") == expected
 
 

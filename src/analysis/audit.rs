@@ -125,7 +125,8 @@ impl Finding {
         let (shape, min_health) = (source.shape(), solver.trail(source)?.0);
         let (mut outside, mut buffer) = (None, Cells::default());
         for part in stretches(shape, 1 << 18) {
-            let first_outside = |run| typed!(run, cells => cells.iter().map(|cell| cell.wide()).find(|cell| !(limits.min..=limits.max).contains(cell)));
+            let is_outside = |cell: &i64| !(limits.min..=limits.max).contains(cell);
+            let first_outside = |run| typed!(run, cells => cells.iter().map(|cell| cell.wide()).find(is_outside));
             outside = outside.or(source.fetch(&part, &mut buffer)?.runs().find_map(first_outside));
         }
         let wrong = labels

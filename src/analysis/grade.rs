@@ -88,7 +88,8 @@ fn replay(source: &dyn Source, route: &Route, start: i64) -> Result<Option<Strin
     if (downs + 1, rights + 1) != (shape.rows, shape.cols) {
         let (wanted_rights, wanted_downs) = (shape.cols.saturating_sub(1), shape.rows.saturating_sub(1));
         return Ok(Some(format!(
-            "the route goes {rights} right and {downs} down, but the last room is {wanted_rights} right and {wanted_downs} down"
+            "the route goes {rights} right and {downs} down, but the last room is {wanted_rights} right and \
+             {wanted_downs} down"
         )));
     }
     let (mut health, mut col, mut buffer) = (i128::from(start), 0, Cells::default());

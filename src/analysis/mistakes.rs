@@ -34,7 +34,8 @@ impl<N: Int> Table<N> {
         },
         Entry {
             name: "split-tables",
-            description: "keeps the best total and the best low point in two tables, so they come from different routes",
+            description: "keeps the best total and the best low point in two tables, \
+                so they come from different routes",
             gives: |rooms, _| Ok(N::ONE - forward(rooms, best_of_each::<N>)?.0),
         },
         Entry {

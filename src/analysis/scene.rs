@@ -108,8 +108,8 @@ fn block_means(source: &dyn Source, blocks: Shape, advance: impl Fn(u64) -> Resu
             for (block, (sum, count)) in totals.iter_mut().enumerate() {
                 let [start, end] =
                     [block, block + 1].map(|block| first_col(block).clamp(cols.start, cols.end) - cols.start);
-                *sum += typed!(cells.row(index).slice(start..end), run => run.iter().map(|cell| i128::from(cell.wide())).sum::<i128>())
-                    as f64;
+                let run = cells.row(index).slice(start..end);
+                *sum += typed!(run, run => run.iter().map(|cell| i128::from(cell.wide())).sum::<i128>()) as f64;
                 *count += (end - start) as f64;
             }
         }

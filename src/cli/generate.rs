@@ -30,7 +30,8 @@ Examples:
   dungeondp generate --size 20000x20000 --family harsh --seed 4 -o huge.npy")]
 pub(super) struct Generate {
     /// How many dungeons
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
     count: u64,
     /// Rows and columns, fixed or as ranges: 8x8, 3-12x3-12
     #[arg(long, value_name = "ROWSxCOLS", default_value = "8x8")]

@@ -73,7 +73,8 @@ struct Tuning {
     #[arg(short, long, global = true)]
     quiet: bool,
     /// Worker threads [default: one a core]
-    #[arg(short = 'j', long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(..=Engine::MAX_THREADS as i64))]
+    #[arg(short = 'j', long, global = true, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u16).range(..=Engine::MAX_THREADS as i64))]
     threads: Option<u16>,
     /// auto, scalar, or the vector instructions: sse4.2, avx2, neon
     #[arg(long, global = true, value_name = "NAME", default_value = "auto")]

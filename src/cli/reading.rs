@@ -30,7 +30,7 @@ pub(super) struct Inputs {
 pub(super) struct Reading {
     /// jsonl, json, csv, tsv, matrix, judge, text, npy or parquet [default: told from the content]
     #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
-    from: Option<From>,
+    from: Option<InputFormat>,
     /// The field or column that holds the grid
     #[arg(long, value_name = "NAME")]
     field: Option<String>,
@@ -61,20 +61,6 @@ pub(super) struct Reading {
     /// Stop at the first bad record, and keep the old output file
     #[arg(long)]
     fail_fast: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum From {
-    #[value(alias = "ndjson")]
-    Jsonl,
-    Json,
-    Csv,
-    Tsv,
-    Matrix,
-    Judge,
-    Text,
-    Npy,
-    Parquet,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -111,16 +97,7 @@ impl Reading {
         keep_apart(&inputs, &[outputs, &[self.rejects.as_deref()]].concat())?;
         let either = |yes: bool, no: bool| (yes || no).then_some(yes);
         let options = ReadOptions {
-            format: self.from.map(|from| match from {
-                From::Jsonl | From::Json => InputFormat::Json,
-                From::Csv => InputFormat::Csv,
-                From::Tsv => InputFormat::Tsv,
-                From::Matrix => InputFormat::Matrix,
-                From::Judge => InputFormat::Judge,
-                From::Text => InputFormat::Text,
-                From::Npy => InputFormat::Npy,
-                From::Parquet => InputFormat::Parquet,
-            }),
+            format: self.from,
             field: self.field.clone(),
             filters: self.filters.clone(),
             header: either(self.header, self.no_header),

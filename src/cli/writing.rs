@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
 use super::console::Console;
 use crate::error::{Error, Result};
@@ -24,22 +24,7 @@ pub(super) struct Writing {
     output: Option<PathBuf>,
     /// jsonl, json, csv, tsv, table or parquet; dungeons also as matrix, judge, npy or cases
     #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
-    to: Option<To>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum To {
-    #[value(alias = "ndjson")]
-    Jsonl,
-    Json,
-    Csv,
-    Tsv,
-    Table,
-    Parquet,
-    Matrix,
-    Judge,
-    Npy,
-    Cases,
+    to: Option<Format>,
 }
 
 impl Writing {
@@ -52,18 +37,7 @@ impl Writing {
     }
 
     pub fn named_format(&self) -> Option<Format> {
-        self.to.map(|to| match to {
-            To::Jsonl => Format::Jsonl,
-            To::Json => Format::Json,
-            To::Csv => Format::Csv,
-            To::Tsv => Format::Tsv,
-            To::Table => Format::Table,
-            To::Parquet => Format::Parquet,
-            To::Matrix => Format::Matrix,
-            To::Judge => Format::Judge,
-            To::Npy => Format::Npy,
-            To::Cases => Format::Cases,
-        })
+        self.to
     }
 
     fn format(&self, console: &Console) -> Result<Format> {

@@ -31,7 +31,8 @@ impl Dtype {
             }
             _ if notation.contains('O') => {
                 return Err(Error::usage(
-                    "the array holds Python objects, as a ragged list does; save each grid as integers, or use JSON Lines",
+                    "the array holds Python objects, as a ragged list does; save each grid as integers, \
+                     or use JSON Lines",
                 ));
             }
             _ => {

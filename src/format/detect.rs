@@ -244,7 +244,9 @@ impl<'a> Detector<'a> {
     fn no_grid_column(&self, header: Line<'_>) -> Error {
         let cure = match &self.options.field {
             Some(field) => format!("has no column {}, which --field names", excerpt(field)),
-            None => "names no column of grids; name that column with --field, or use --header if the lines below are the rows of one grid".to_owned(),
+            None => "names no column of grids; name that column with --field, \
+                or use --header if the lines below are the rows of one grid"
+                .to_owned(),
         };
         Error::usage(format_args!("line {}: {} {cure}", header.number + 1, excerpt(header.text)))
     }
@@ -261,10 +263,10 @@ impl<'a> Detector<'a> {
             above.text.starts_with(b"[")
                 || number::starts_at(above.text, 0) && labels::is_bad_row(&self.cells(above, b' '), 0)
         });
-        if options.format == Some(InputFormat::Judge) || options.format.is_none() && !says_matrix && !has_typo_above {
-            if let Some(judge) = self.judge(&block)? {
-                return Some(Ok(judge));
-            }
+        if (options.format == Some(InputFormat::Judge) || options.format.is_none() && !says_matrix && !has_typo_above)
+            && let Some(judge) = self.judge(&block)?
+        {
+            return Some(Ok(judge));
         }
         if height.is_none() && block.len() < SAMPLE && !self.is_final {
             return None;
@@ -301,7 +303,8 @@ impl<'a> Detector<'a> {
         let text = text.get(first.start..).unwrap_or_default();
         let widths: Vec<_> = lines::from(text, 0).map(|(_, line)| rows::split(line, b' ').len()).collect();
         if widths.split(|&width| width == 0).all(|block| block.iter().all(|&width| width == block[0])) {
-            let warning = "read as judge text, with `ROWS COLS` before the rows; if that line is a row of cells, use `--from matrix` (`--from judge` silences this)";
+            let warning = "read as judge text, with `ROWS COLS` before the rows; if that line is a row of cells, \
+                use `--from matrix` (`--from judge` silences this)";
             layout.warnings.push(warning.to_owned());
             return Some(judge_text::fits(text, self.is_whole).then_some(layout));
         }
@@ -373,7 +376,11 @@ impl<'a> Detector<'a> {
             && (sample.len() > 1 || self.is_cut(block[0]))
             && labels::count_from_zero(first_row)
         {
-            layout.warnings.push("the first row counts 0, 1, 2... and is read as cells; if it is a header, use --header (--no-header silences this)".to_owned());
+            layout.warnings.push(
+                "the first row counts 0, 1, 2... and is read as cells; if it is a header, \
+                use --header (--no-header silences this)"
+                    .to_owned(),
+            );
         }
         let declares_the_rest = |[rows, cols]: [&[u8]; 2]| {
             number::plain(rows)
@@ -386,10 +393,18 @@ impl<'a> Detector<'a> {
             && width > 3
             && first_row.first_chunk().copied().is_some_and(declares_the_rest)
         {
-            layout.warnings.push("the line is read as one row; if it starts with ROWS COLS, put those and each row on a line of their own (`--from matrix` silences this)".to_owned());
+            layout.warnings.push(
+                "the line is read as one row; if it starts with ROWS COLS, \
+                put those and each row on a line of their own (`--from matrix` silences this)"
+                    .to_owned(),
+            );
         }
         if !index && options.index.is_none() && width > 1 && labels::count_from_zero(&column) {
-            layout.warnings.push("the first column counts 0, 1, 2... and is read as cells; if it is an index, use --index (--no-index silences this)".to_owned());
+            layout.warnings.push(
+                "the first column counts 0, 1, 2... and is read as cells; if it is an index, \
+                use --index (--no-index silences this)"
+                    .to_owned(),
+            );
         }
         Ok(layout)
     }

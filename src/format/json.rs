@@ -23,7 +23,8 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, place: Place, ends_in_list: bool
             {
                 Some(next) => next,
                 None => {
-                    let (end, next) = framer.extent(start).map_or((text.len(), text.len()), |step| (step.end, step.next));
+                    let (end, next) =
+                        framer.extent(start).map_or((text.len(), text.len()), |step| (step.end, step.next));
                     any_record(decoder, start, end);
                     next
                 }

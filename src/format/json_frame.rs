@@ -92,7 +92,9 @@ impl Framer<'_> {
                     self.place = Place::Top;
                     return Some(Next::Unclosed(at));
                 }
-                (Place::AfterItem | Place::Unsure, b'{' | b'[') if lines::is_end(byte(text, at.wrapping_sub(1))) && opens_record(text, at) => {
+                (Place::AfterItem | Place::Unsure, b'{' | b'[')
+                    if lines::is_end(byte(text, at.wrapping_sub(1))) && opens_record(text, at) =>
+                {
                     if std::mem::take(&mut self.place) == Place::AfterItem {
                         return Some(Next::Unclosed(at));
                     }
@@ -112,8 +114,11 @@ impl Framer<'_> {
         let text = self.text;
         let first = skip_space(text, at + 1);
         let second = skip_space(text, (first + 1).min(text.len()));
-        let is_empty_so_far = byte(text, second) == b']' && text[second..].iter().filter(|byte| !byte.is_ascii_whitespace()).nth(3).is_none();
- if !self.is_whole && (second == text.len() || is_empty_so_far && byte(text, skip_space(text, second + 1)) == b',') {
+        let is_empty_so_far = byte(text, second) == b']'
+            && text[second..].iter().filter(|byte| !byte.is_ascii_whitespace()).nth(3).is_none();
+        if !self.is_whole
+            && (second == text.len() || is_empty_so_far && byte(text, skip_space(text, second + 1)) == b',')
+        {
             return None;
         }
         let holds_records = matches!(byte(text, first), b'{' | b'"')
@@ -207,9 +212,10 @@ impl Framer<'_> {
         let text = self.text;
         // Only what starts a line has an indent: the start of any other's line may lie in another chunk.
         let line = lines::start(text, start);
-        let indent = if self.place != Place::Top && line > 0 && skip_blanks(text, line) == start { start - line } else { 0 };
+        let indent =
+            if self.place != Place::Top && line > 0 && skip_blanks(text, line) == start { start - line } else { 0 };
         let trimmed = |end: usize| start + text[start..end].trim_ascii_end().len().max(1);
- let mut end = self.line_end(from)?;
+        let mut end = self.line_end(from)?;
         // A record that fills its line is not spread over several.
         if self.place == Place::Top && !matches!(text[start], b'[' | b'{') {
             return Some(end);
@@ -248,7 +254,11 @@ impl Framer<'_> {
             _ if self.place == Place::Top => return Skim::Broken,
             _ => {
                 let end = skip(text, start + 1, |byte| !matches!(byte, b',' | b']' | b'\n' | b'\r'));
-                return if end < text.len() { Skim::Closed(start + text[start..end].trim_ascii_end().len().max(1)) } else { Skim::CutShort };
+                return if end < text.len() {
+                    Skim::Closed(start + text[start..end].trim_ascii_end().len().max(1))
+                } else {
+                    Skim::CutShort
+                };
             }
         };
         let (mut depth, mut at) = (0, start);
@@ -280,11 +290,15 @@ impl Framer<'_> {
         let sound = steps.iter().take_while(|step| step.is_sound).count();
         let reads_alike = |steps: &&[Step]| {
             let (last, from) = (steps[steps.len() - 1], sound.min(steps.len()).saturating_sub(3));
-            let decoder = Self { text: &self.text[..last.next], is_whole: true, ends_in_list: last.place != Place::Top, ..*self };
+            let decoder =
+                Self { text: &self.text[..last.next], is_whole: true, ends_in_list: last.place != Place::Top, ..*self };
             decoder.steps(steps[from]).eq(steps[from..].iter().copied())
         };
         let mut candidates = (1..=steps.len()).rev().take(CUTS_TRIED).map(|count| &steps[..count]);
-        let last = candidates.find(reads_alike).or((steps.len() > MOST_UNCUT).then_some(&steps)).map_or(first, |steps| steps[steps.len() - 1]);
+        let last = candidates
+            .find(reads_alike)
+            .or((steps.len() > MOST_UNCUT).then_some(&steps))
+            .map_or(first, |steps| steps[steps.len() - 1]);
         self.place = last.place;
         last.next
     }

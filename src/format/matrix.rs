@@ -21,7 +21,7 @@ impl Matrix {
         let (mut after_blank, mut may_be_header) = (false, self.header);
         while at < text.len() {
             if rows::is_blank(text, at) {
-                after_blank = !self.dialect.spans_blanks;
+                (after_blank, may_be_header) = (!self.dialect.spans_blanks, self.header);
             } else if !rows::is_comment(text, at) {
                 if !after_blank || !self.header && (!self.titled || number::starts_at(text, at)) {
                     break;

@@ -3,8 +3,9 @@
 use super::names;
 use crate::number::Decimal;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum InputFormat {
+    #[value(name = "jsonl", aliases = ["json", "ndjson"])]
     Json,
     /// A table or a matrix, with any delimiter.
     Csv,

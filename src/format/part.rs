@@ -69,12 +69,16 @@ impl Style {
             .find(|&at| {
                 quotes -= usize::from(text[at] == b'"');
                 let is_separator = text[at] == separator || separator == b' ' && text[at] == b'\t';
-                is_separator && quotes % 2 == 0 && matches!(text[at - 1], b'0'..=b'9' | b'"' | b')' | b'.') && {
-                    let next = lines::skip(text, at + 1, |byte| byte.is_ascii_whitespace() && byte != b'\t');
-                    let next = next + usize::from(lines::byte(text, next) == b'"');
-                    (number::starts_at(text, next) || lines::byte(text, next) == b'n')
-                        && !(matches!(self, Self::Rows(_)) && text[at..next].iter().any(|&byte| lines::is_end(byte)))
-                }
+                is_separator
+                    && quotes.is_multiple_of(2)
+                    && matches!(text[at - 1], b'0'..=b'9' | b'"' | b')' | b'.')
+                    && {
+                        let next = lines::skip(text, at + 1, |byte| byte.is_ascii_whitespace() && byte != b'\t');
+                        let next = next + usize::from(lines::byte(text, next) == b'"');
+                        (number::starts_at(text, next) || lines::byte(text, next) == b'n')
+                            && !(matches!(self, Self::Rows(_))
+                                && text[at..next].iter().any(|&byte| lines::is_end(byte)))
+                    }
             })
             .map(|at| at + 1)
     }

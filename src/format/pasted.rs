@@ -41,10 +41,13 @@ fn frame(text: &[u8], from: usize) -> Option<Frame> {
 pub(crate) fn cut(text: &[u8], wants_answers: bool) -> usize {
     let text = lines::complete(text);
     let (mut at, mut cut) = (0, 0);
-    while let Some(found) = frame(text, at).filter(|frame| frame.is_settled || !wants_answers && frame.literal.end < text.len()) {
+    while let Some(found) =
+        frame(text, at).filter(|frame| frame.is_settled || !wants_answers && frame.literal.end < text.len())
+    {
         let last = found.answer.as_ref().unwrap_or(&found.literal).end;
         // Whether a bracket opens a literal can depend on the next lines, which the decoder will not see.
-        let has_open_question = matches!(text[last..found.raw.end].trim_ascii_end().last(), Some(b'[' | b'{' | b'(')) || text[last..found.raw.end].iter().any(|byte| b"#/".contains(byte));
+        let has_open_question = matches!(text[last..found.raw.end].trim_ascii_end().last(), Some(b'[' | b'{' | b'('))
+            || text[last..found.raw.end].iter().any(|byte| b"#/".contains(byte));
         if lines::is_end(lines::byte(text, found.raw.end)) && !has_open_question {
             cut = found.raw.end;
         }

@@ -67,7 +67,9 @@ impl Scanner {
         macro_rules! take {
             ($nested:literal, $spaced:literal, $delimiter:expr) => {{
                 let input = Input { text, start, delimiter: $delimiter };
-                dispatch!(self.kernel, simd => self.take::<_, $nested, $spaced>(simd, input, cols, cells), else Some(Taken::default()))
+                dispatch!(self.kernel, simd => {
+                    self.take::<_, $nested, $spaced>(simd, input, cols, cells)
+                }, else Some(Taken::default()))
             }};
         }
         loop {

@@ -115,7 +115,8 @@ impl Store {
                 (Piece::Memory(cells), ..) => out.extend(cells.open().slice(part)),
                 (&Piece::Spooled(offset, width), Some(spool), _) => with_width!(width, T => {
                     let offset = offset + part.start as u64 * width.bytes() as u64;
-                    out.fill(part.len(), 0, |cells: &mut [T]| disk::read_at(&spool.file, offset, bytemuck::cast_slice_mut(cells)))?;
+                    let read = |cells: &mut [T]| disk::read_at(&spool.file, offset, bytemuck::cast_slice_mut(cells));
+                    out.fill(part.len(), 0, read)?;
                 }),
                 (&Piece::Text(offset, len, edges), _, Some(text)) => {
                     let new = || {

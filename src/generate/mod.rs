@@ -154,7 +154,8 @@ impl Generator {
         let exhausted = |found: &str| {
             let Recipe { family, min, max, .. } = self.recipe;
             Error::usage(format_args!(
-                "--distinct cannot give {}: at size {}, {family} with cells from {min} to {max}{} {found}; allow more rooms or a wider range",
+                "--distinct cannot give {}: at size {}, {family} with cells from {min} to {max}{} {found}; \
+                 allow more rooms or a wider range",
                 counted(end, "dungeon"),
                 self.recipe.size(),
                 self.recipe.goal()

@@ -12,9 +12,11 @@ pub(crate) fn question(grid: &View<'_>) -> String {
     let rows: Vec<_> =
         (0..grid.shape.rows).map(|row| row_list((0..grid.shape.cols).map(|col| grid.get(row, col)))).collect();
     format!(
-        "A knight enters the top-left room of this {} dungeon and must reach the bottom-right room, moving only right or down. \
-         Each room, the first and last too, adds its number to his health. If his health is ever 0 or below, he dies.\n\n[{}]\n\n\
-         What is the least starting health with which he can get through? Give the final number between <answer> and </answer>.",
+        "A knight enters the top-left room of this {} dungeon and must reach the bottom-right room, moving only \
+         right or down. Each room, the first and last too, adds its number to his health. If his health is ever 0 or \
+         below, he dies.\n\n[{}]\n\n\
+         What is the least starting health with which he can get through? Give the final number between <answer> \
+         and </answer>.",
         grid.shape,
         rows.join(",\n ")
     )
@@ -31,9 +33,11 @@ pub(crate) fn solution(grid: &View<'_>, table: &Table, route: &Route, answer: i6
     let moves: Vec<_> = route.as_str().chars().map(|letter| if letter == 'R' { "right" } else { "down" }).collect();
     let moves = if moves.is_empty() { "he makes no move".to_owned() } else { format!("he goes {}", moves.join(", ")) };
     format!(
-        "Work backward from the last room. A room's need is the least health with which the knight can enter it and still get through: \
-         max(1, next - room), where next is the smaller need of the rooms to the right and below, or 1 after the last room.\n\n\
-         The needs, from the bottom row up:\n{}\nThe first room needs {answer}. Stepping to the smaller need each time, {moves}, \
+        "Work backward from the last room. A room's need is the least health with which the knight can enter it and \
+         still get through: max(1, next - room), where next is the smaller need of the rooms to the right and below, \
+         or 1 after the last room.\n\n\
+         The needs, from the bottom row up:\n{}\n\
+         The first room needs {answer}. Stepping to the smaller need each time, {moves}, \
          and his health after each room is {}.\n\n<answer>{answer}</answer>",
         rows.collect::<String>(),
         row_list(healths)

@@ -107,7 +107,8 @@ impl<'a> Search<'a> {
         }
         let Recipe { min, max, .. } = self.recipe;
         Err(Error::usage(format_args!(
-            "no {} dungeon with cells from {min} to {max} meets{} after {} tries, so the goal is probably impossible there; \
+            "no {} dungeon with cells from {min} to {max} meets{} after {} tries, \
+             so the goal is probably impossible there; \
              allow more rooms or a wider range",
             self.recipe.size(),
             self.recipe.goal(),

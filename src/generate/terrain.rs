@@ -67,7 +67,8 @@ impl Noise {
             return dispatch!(kernel, simd => {
                 columns.iter_mut().for_each(#[inline(always)] |block| lanes::split(simd, block));
                 for (index, row) in rect.rows.clone().enumerate() {
-                    lanes::draw(simd, self.rows.child(row as u64), columns, (self.low as i16, count), out[index * cols..].as_chunks_mut().0);
+                    let (key, out) = (self.rows.child(row as u64), out[index * cols..].as_chunks_mut().0);
+                    lanes::draw(simd, key, columns, (self.low as i16, count), out);
                 }
             }, else ());
         }

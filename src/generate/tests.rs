@@ -177,5 +177,8 @@ fn golden_hashes_hold_on_every_kernel() {
         });
         assert_eq!(short_hash(format!("{far_corner:?}")), "333b92b25de1dfe4", "{kernel}");
     }
-    assert_eq!(fingerprint(&Grid::from_rows([[-2, -3], [4, -1]]).unwrap().view()), Ok(0));
+    assert_eq!(
+        fingerprint(&Grid::from_rows([[-2, -3], [4, -1]]).unwrap().view()),
+        Ok(0xdc27bb187410f1e1_afdfb9eb63472e59)
+    );
 }

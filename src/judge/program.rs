@@ -100,7 +100,8 @@ impl Program {
         let mut messages = String::new();
         for text in language.readings(&fs::read(path)?) {
             fs::write(launcher.folder.join(language.solution_file), text)?;
-            match launcher.words.is_empty().then_some(Ok(Ok(String::new()))).unwrap_or_else(|| launcher.run_to_end())? {
+            let compiled = if launcher.words.is_empty() { Ok(String::new()) } else { launcher.run_to_end()? };
+            match compiled {
                 Ok(_) => {
                     (launcher.words, launcher.allowance) = (filled(language.run), allowance);
                     return Ok(Ok(launcher));

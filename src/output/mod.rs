@@ -22,8 +22,9 @@ pub(crate) use target::{Captured, TEMPORARY_PREFIX, Target, same_place};
 
 use crate::format::input::format_extension;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
+    #[value(alias = "ndjson")]
     Jsonl,
     Json,
     Csv,

@@ -33,7 +33,8 @@ impl Stack {
         let first = *self.shape.get_or_insert(shape);
         if shape != first {
             return Err(Error::usage(format_args!(
-                "a .npy file holds grids of one size, but the first is {first} and dungeon {} is {shape}; write JSON Lines or Parquet",
+                "a .npy file holds grids of one size, but the first is {first} and dungeon {} is {shape}; \
+                 write JSON Lines or Parquet",
                 self.count + 1
             )));
         }
@@ -70,6 +71,8 @@ impl Stack {
 
 pub(super) fn write_cells(cells: &View<'_>, width: Width, out: &mut Vec<u8>) {
     for run in cells.runs() {
-        with_width!(width, T => typed!(run, run => out.extend(run.iter().flat_map(|cell| T::narrowed(cell.wide()).to_le_bytes()))));
+        with_width!(width, T => typed!(run, run => {
+            out.extend(run.iter().flat_map(|cell| T::narrowed(cell.wide()).to_le_bytes()));
+        }));
     }
 }

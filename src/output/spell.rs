@@ -26,7 +26,7 @@ static SHORT_NUMBERS: LazyLock<Vec<[u8; 8]>> = LazyLock::new(|| {
 pub(super) fn int(value: i64, out: &mut Vec<u8>) {
     let Ok(value @ ..100_000_000) = u64::try_from(value) else { return wide_int(value, out) };
     // Eight digits at once, with no branch on their number: halves, then pairs, then digits, the first lowest.
-    let halves = value / 10_000 | (value % 10_000) << 32;
+    let halves = (value / 10_000) | ((value % 10_000) << 32);
     let high = (halves * 10_486) >> 20 & 0x7f_0000_007f;
     let pairs = high | (halves - 100 * high) << 16;
     let high = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
@@ -84,10 +84,8 @@ pub(super) fn quote_field(start: usize, delimiter: u8, out: &mut Vec<u8>) {
     let field = &out[start..];
     // A reader may guess another delimiter, trims spaces, and joins the commas after a bracket.
     let is_special = |&byte: &u8| byte == delimiter || matches!(byte, b'"' | b'\n' | b'\r' | b';' | b'\t');
-    if !field.iter().any(is_special)
-        && field.trim_ascii().len() == field.len()
-        && !(field.starts_with(b"[") && !field.ends_with(b"]"))
-    {
+    let is_left_open = field.starts_with(b"[") && !field.ends_with(b"]");
+    if !field.iter().any(is_special) && field.trim_ascii().len() == field.len() && !is_left_open {
         return;
     }
     let field = out.split_off(start);

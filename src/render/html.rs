@@ -18,7 +18,8 @@ pub(crate) fn write(book: &Gradebook, target: &mut Target) -> Result<()> {
         let percent = score.share_in(100);
         format!(
             "<tr><td><a href=\"#s{index}\">{}</a> {}</td><td class=n>{} / {}</td>\
-             <td class=score><span class=bar><span style=\"width:{percent}%\"></span></span>{percent}%</td>{counts}<td>{mistake}</td></tr>\n",
+             <td class=score><span class=bar><span style=\"width:{percent}%\"></span></span>{percent}%</td>\
+             {counts}<td>{mistake}</td></tr>\n",
             markup(&score.name),
             score.verdict.map(badge).unwrap_or_default(),
             grouped(score.correct),
@@ -26,9 +27,12 @@ pub(crate) fn write(book: &Gradebook, target: &mut Target) -> Result<()> {
         )
     };
     let top = format!(
-        "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<meta name=viewport content=\"width=device-width,initial-scale=1\">\n\
-         <title>Dungeon Game report</title>\n<style>\n{}</style>\n<h1>Dungeon Game report</h1>\n<p class=quiet>{}</p>\n<div class=scroll><table>\n\
-         <tr><th>submission</th><th class=n>correct</th><th>score</th>{headers}<th>likely mistake</th></tr>\n{}</table></div>\n",
+        "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n\
+         <meta name=viewport content=\"width=device-width,initial-scale=1\">\n\
+         <title>Dungeon Game report</title>\n<style>\n{}</style>\n<h1>Dungeon Game report</h1>\n\
+         <p class=quiet>{}</p>\n<div class=scroll><table>\n\
+         <tr><th>submission</th><th class=n>correct</th><th>score</th>{headers}<th>likely mistake</th></tr>\n\
+         {}</table></div>\n",
         include_str!("report.css"),
         markup(&book.subject),
         String::from_iter(book.scores.iter().enumerate().map(row))

@@ -13,7 +13,8 @@ pub(crate) fn draw(scene: &Scene) -> Result<String> {
     let Figure { size: (width, height), description, marks } = Figure::of(scene);
     let mut svg = format!(
         "<svg{NAMESPACE} role=\"img\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
-         font-family=\"'Noto Sans Mono','DejaVu Sans Mono',Menlo,Consolas,monospace\" stroke-linecap=\"round\" stroke-linejoin=\"round\">\n\
+         font-family=\"'Noto Sans Mono','DejaVu Sans Mono',Menlo,Consolas,monospace\" stroke-linecap=\"round\" \
+         stroke-linejoin=\"round\">\n\
          <title>{}</title>\n<rect width=\"{width}\" height=\"{height}\" fill=\"{}\"/>\n",
         markup(&description),
         hex(PAPER)

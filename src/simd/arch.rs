@@ -49,7 +49,11 @@ pub(crate) fn high_products<S: Simd>(one: u16x16<S>, other: u16x16<S>) -> u16x16
                 // SAFETY: the token proves AVX2, and the instruction touches only these registers. The intrinsic
                 // for it compiles to five instructions when one operand is constant in a loop.
                 unsafe {
-                    std::arch::asm!("vpmulhuw {}, {}, {}", lateout(ymm_reg) high, in(ymm_reg) one, in(ymm_reg) other, options(pure, nomem, nostack, preserves_flags));
+                    std::arch::asm!(
+                        "vpmulhuw {}, {}, {}",
+                        lateout(ymm_reg) high, in(ymm_reg) one, in(ymm_reg) other,
+                        options(pure, nomem, nostack, preserves_flags)
+                    );
                 }
                 high
             }

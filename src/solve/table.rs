@@ -65,7 +65,9 @@ pub(super) fn fill<N: Int>(grid: &View<'_>, borders: Borders<'_, N>, needs: &mut
     }
     let cols_if_common = if size_of::<N>() == 8 { cols } else { 0 };
     typed!(grid.cells, cells => {
-        with_cols!(cols_if_common, COLS => rows_of(COLS, cells, grid.stride, right, needs), else rows_of(cols, cells, grid.stride, right, needs));
+        with_cols!(cols_if_common, COLS => {
+            rows_of(COLS, cells, grid.stride, right, needs)
+        }, else rows_of(cols, cells, grid.stride, right, needs));
     });
     Ok(())
 }

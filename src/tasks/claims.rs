@@ -156,7 +156,8 @@ impl ClaimField {
 
 pub(crate) fn no_claims(file: &str) -> Error {
     Error::usage(format_args!(
-        "{}: no claims to grade. They are looked for in the files after --answers; in the field that --claim names; in a reply ({}); \
+        "{}: no claims to grade. They are looked for in the files after --answers; in the field that --claim names; \
+         in a reply ({}); \
          in a label ({}); in `route`; and in the .ans or .out file beside a .in file",
         Printable(file),
         REPLIES.join(", "),

@@ -8,7 +8,7 @@ use crate::analysis::claim::Claim;
 use crate::batch::{Job, Notice, Summary, Task};
 use crate::engine::{Engine, Grain, lock};
 use crate::error::Result;
-use crate::format::{Input, InputFormat, ReadOptions, parse_grid};
+use crate::format::{Input, ReadOptions, parse_grid};
 use crate::number::{self, Decimal};
 use crate::output::{Captured, Compression, Format, Sink};
 use crate::simd::Kernel;
@@ -72,17 +72,7 @@ pub(crate) fn transcript(engine: &Engine, input: Input, options: ReadOptions, ta
 /// The fast and the general decoders say the same, from a file or a pipe, wherever the chunks end. Every record is
 /// accounted for, and the reader of large grids does not panic. `format` is a name that `--from` takes, or empty.
 pub fn readers_agree(bytes: &[u8], format: &str) {
-    let formats = [
-        ("json", InputFormat::Json),
-        ("csv", InputFormat::Csv),
-        ("matrix", InputFormat::Matrix),
-        ("judge", InputFormat::Judge),
-        ("text", InputFormat::Text),
-    ];
-    let options = ReadOptions {
-        format: formats.into_iter().find(|(name, _)| *name == format).map(|(_, format)| format),
-        ..ReadOptions::default()
-    };
+    let options = ReadOptions { format: clap::ValueEnum::from_str(format, false).ok(), ..ReadOptions::default() };
     let (usual, variety) =
         (Way::usual(), bytes.iter().fold(0usize, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into())));
     let fast = usual.solve(bytes, &options);

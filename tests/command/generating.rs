@@ -56,7 +56,8 @@ fn a_data_set_is_finished_and_never_mixed() {
 #[test]
 fn a_manifest_of_format_1_is_taken_up() {
     let folder = Folder::new();
-    let options = "--count 300 --size 2x3 --seed 5 --family balanced --min -1000 --max 1000 --splits train=0.8,test=0.2 --to jsonl";
+    let options = "--count 300 --size 2x3 --seed 5 --family balanced --min -1000 --max 1000 --splits \
+        train=0.8,test=0.2 --to jsonl";
     folder.write("set/.dungeondp.json", format!(r#"{{"format":1,"seed":"5","options":"{options}","files":{{}}}}"#));
     folder.run(&DATA_SET.replace("--seed 5", ""), 0).says("train 240, test 60");
 }

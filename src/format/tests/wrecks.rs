@@ -2,6 +2,7 @@
 
 use crate::format::ReadOptions;
 use crate::format::decoder::Decoder;
+use crate::format::matrix::Matrix;
 use crate::format::syntax::Syntax;
 use crate::record::{Batch, Record};
 use crate::testing::Dice;
@@ -19,7 +20,11 @@ fn framed(text: &[u8], mut syntax: Syntax, size: usize) -> Vec<String> {
             let decoder = &mut Decoder::new(&seen[..cut], &mut batch, &options, Default::default());
             before.decode(&syntax, decoder, at == 0);
             let describe = |record: Record<'_>| match record.failure() {
-                Some(failure) => format!("{} at {}", failure.error, crate::lines::count(text[..at + failure.offset].trim_ascii_end())),
+                Some(failure) => format!(
+                    "{} at {}",
+                    failure.error,
+                    crate::lines::count(text[..at + failure.offset].trim_ascii_end())
+                ),
                 None => format!("{:?}", record.shape()),
             };
             records.extend(batch.records(&origin).map(describe));
@@ -39,8 +44,34 @@ fn assert_alike(text: &str, syntax: &Syntax, size: usize) {
 #[test]
 fn random_wrecks() {
     const TOKENS: &[&str] = &[
-        "[", "[", "]", "]", "{", "}", ",", ",", "\n", "\n", "\n", " ", "  ", "\"", "\"a\"", "x", "1", "[1]", "[[1]]", "[[2]]\n", "{\"grid\":[[3]]}",
-        "{\"grid\":", "\r", "#", ":", "\\", "Output: 1", "(",
+        "[",
+        "[",
+        "]",
+        "]",
+        "{",
+        "}",
+        ",",
+        ",",
+        "\n",
+        "\n",
+        "\n",
+        " ",
+        "  ",
+        "\"",
+        "\"a\"",
+        "x",
+        "1",
+        "[1]",
+        "[[1]]",
+        "[[2]]\n",
+        "{\"grid\":[[3]]}",
+        "{\"grid\":",
+        "\r",
+        "#",
+        ":",
+        "\\",
+        "Output: 1",
+        "(",
     ];
     let mut dice = Dice(17);
     for _ in 0..20_000 {
@@ -53,9 +84,20 @@ fn random_wrecks() {
 /// Each of these once did depend on it.
 #[test]
 fn known_wrecks() {
-    let json = ["[\n  {\"grid\":[[1]]},\n  {\"grid\":[[2]]}\n]\n", "{] \n[]\n", "[[],[[\n", "[]{\n{\"\r,", "[\n{]\r}1]1", "[{},#]\n{\n ", " [{},\"\n]}"];
-    let pasted = ["[#[[2]]\n[\n \n", "[[1]]\nOutput: 2 x: [\n 9 = [[1]]\n", "{#[[1x]]}\n{\"a\":[[2]]}\n{\"b\":[[3]]}\n"];
+    let json = [
+        "[\n  {\"grid\":[[1]]},\n  {\"grid\":[[2]]}\n]\n",
+        "{] \n[]\n",
+        "[[],[[\n",
+        "[]{\n{\"\r,",
+        "[\n{]\r}1]1",
+        "[{},#]\n{\n ",
+        " [{},\"\n]}",
+    ];
+    let pasted =
+        ["[#[[2]]\n[\n \n", "[[1]]\nOutput: 2 x: [\n 9 = [[1]]\n", "{#[[1x]]}\n{\"a\":[[2]]}\n{\"b\":[[3]]}\n"];
+    let with_headers = Syntax::Matrix(Matrix { header: true, ..Matrix::default() });
     for size in 1..30 {
+        assert_alike("1,2\n\na,b\n\na,b\n3,4\n", &with_headers, size);
         json.iter().for_each(|text| assert_alike(text, &Syntax::Json(Default::default()), size));
         pasted.iter().for_each(|text| assert_alike(text, &Syntax::Pasted, size));
     }
