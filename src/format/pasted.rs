@@ -47,7 +47,8 @@ pub(crate) fn cut(text: &[u8], wants_answers: bool) -> usize {
         let last = found.answer.as_ref().unwrap_or(&found.literal).end;
         // Whether a bracket opens a literal can depend on the next lines, which the decoder will not see.
         let has_open_question = matches!(text[last..found.raw.end].trim_ascii_end().last(), Some(b'[' | b'{' | b'('))
-            || text[last..found.raw.end].iter().any(|byte| b"#/".contains(byte));
+            || text[last..found.raw.end].iter().any(|byte| b"#/".contains(byte))
+            || prose::find_literal(&text[..found.raw.end], at) != Some(found.literal.start);
         if lines::is_end(lines::byte(text, found.raw.end)) && !has_open_question {
             cut = found.raw.end;
         }

@@ -160,7 +160,8 @@ fn each_limit_is_exact() {
     let id = |length: usize| format!("{{\"id\":\"{}\",\"grid\":[[-1]]}}\n[[-2]]\n", "x".repeat(length));
     let number = |length: usize| format!("[[-1.{}]]\n[[-2]]\n", "0".repeat(length - 3));
     let answer = |need: usize| format!("[[-1,-{}]]\n[[-2]]\n", need - 2);
-    let limits: [(&dyn Fn(usize) -> String, usize, &str); 4] = [
+    type Spelling<'a> = &'a dyn Fn(usize) -> String;
+    let limits: [(Spelling<'_>, usize, &str); 4] = [
         (&nested, 128, "128 levels"),
         (&id, 64 << 10, "64 KiB"),
         (&number, 1024, "1024 bytes"),

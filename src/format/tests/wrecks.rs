@@ -93,8 +93,12 @@ fn known_wrecks() {
         "[{},#]\n{\n ",
         " [{},\"\n]}",
     ];
-    let pasted =
-        ["[#[[2]]\n[\n \n", "[[1]]\nOutput: 2 x: [\n 9 = [[1]]\n", "{#[[1x]]}\n{\"a\":[[2]]}\n{\"b\":[[3]]}\n"];
+    let pasted = [
+        "[# }\n[{}[1]Output: 1\n,x[[3]]",
+        "[#[[2]]\n[\n \n",
+        "[[1]]\nOutput: 2 x: [\n 9 = [[1]]\n",
+        "{#[[1x]]}\n{\"a\":[[2]]}\n{\"b\":[[3]]}\n",
+    ];
     let with_headers = Syntax::Matrix(Matrix { header: true, ..Matrix::default() });
     for size in 1..30 {
         assert_alike("1,2\n\na,b\n\na,b\n3,4\n", &with_headers, size);
