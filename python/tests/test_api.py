@@ -143,6 +143,8 @@ def test_generated_records_are_those_of_the_command(command):
 
 
 def test_other_threads_run_meanwhile_and_ctrl_c_ends_the_work():
+    # A background job starts with SIGINT ignored, and Python then sets no handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     stack = np.broadcast_to(np.int16(-1), (10**7, 300, 300))
     for work in (lambda: dungeondp.solve(endless()), lambda: dungeondp.solve_many(stack)):
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
