@@ -270,11 +270,15 @@ impl Cells {
         });
     }
 
+    /// Overwrites the cell at each index with a value that is known to fit `width`.
     #[inline(always)]
-    pub fn set(&mut self, index: usize, value: i64) {
-        self.widen(Width::of(value));
-        let at = self.open.start + index;
-        with_width!(self.open.width, T => T::run(self).data[at] = T::narrowed(value));
+    pub fn set_each(&mut self, width: Width, values: impl Iterator<Item = (usize, i64)>) {
+        self.widen(width);
+        let start = self.open.start;
+        with_width!(self.open.width, T => {
+            let cells = &mut T::run(self).data[start..];
+            values.for_each(|(index, value)| cells[index] = T::narrowed(value));
+        });
     }
 
     pub fn extend(&mut self, slice: CellSlice<'_>) {

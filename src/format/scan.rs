@@ -10,7 +10,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, i16x32, i32x16, u8x16, u8x64, u16x32, u32x16};
 
-use crate::cells::Cells;
+use crate::cells::{Cells, Width};
 use crate::grid::Shape;
 use crate::lines::byte;
 use crate::number;
@@ -48,11 +48,13 @@ pub(crate) struct Scanner {
     words: Vec<u32>,
     /// The index and the end of each number that is longer than a word.
     long: Vec<(usize, usize)>,
+    /// Room for the values of those.
+    values: Vec<i64>,
 }
 
 impl Scanner {
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, count_only: false, is_spaced: false, words: Vec::new(), long: Vec::new() }
+        Self { kernel, count_only: false, is_spaced: false, words: Vec::new(), long: Vec::new(), values: Vec::new() }
     }
 
     /// Whether shortcuts are on. With the scalar kernel every record takes the general decoders.
@@ -181,16 +183,22 @@ impl Scanner {
 
     /// Parses the long numbers. If one is out of range, it takes all `count` cells back.
     #[inline(always)]
-    fn patch(&self, text: &[u8], first: usize, count: usize, cells: &mut Cells) -> bool {
-        for &(index, end) in self.long.iter().take_while(|(index, _)| *index < count) {
-            match number::ending_at(text, end) {
-                Ok(value) if self.count_only => cells.push(value),
-                Ok(value) => cells.set(first + index, value),
-                Err(_) => {
-                    cells.truncate(first);
-                    return false;
-                }
-            }
+    fn patch(&mut self, text: &[u8], first: usize, count: usize, cells: &mut Cells) -> bool {
+        let long = &self.long[..self.long.iter().rposition(|&(index, _)| index < count).map_or(0, |last| last + 1)];
+        self.values.resize(self.values.len().max(long.len()), 0);
+        let (values, mut low, mut high) = (&mut self.values[..long.len()], 0, 0);
+        for (slot, &(_, end)) in values.iter_mut().zip(long) {
+            let Ok(value) = number::ending_at(text, end) else {
+                cells.truncate(first);
+                return false;
+            };
+            (*slot, low, high) = (value, low.min(value), high.max(value));
+        }
+        let (width, values) = (Width::of_range(low, high), values.iter().copied());
+        if self.count_only {
+            cells.extend_with(width, values);
+        } else {
+            cells.set_each(width, long.iter().map(|&(index, _)| first + index).zip(values));
         }
         true
     }

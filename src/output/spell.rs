@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::cells::{Cell, CellSlice, typed};
+use crate::cells::{Cell, typed};
 use crate::format::table::needs_guard;
 use crate::grid::{Rect, Shape, View};
 use crate::number;
@@ -106,53 +106,56 @@ pub(crate) enum GridStyle {
 impl GridStyle {
     /// Writes `cells`, which are the part `at` of a grid of `shape`. The parts in reading order make up the whole.
     pub fn part(self, cells: &View<'_>, at: &Rect, shape: Shape, out: &mut Vec<u8>) {
-        let (starts_row, ends_row) = (at.cols.start == 0, at.cols.end == shape.cols);
-        for (index, row) in at.rows.clone().enumerate() {
-            match self {
-                Self::Nested => {
-                    if starts_row {
-                        out.extend_from_slice(if row == 0 { b"[[" } else { b",[" });
-                    }
-                    list(cells.row(index), b',', ends_row.then_some(b']'), out);
-                }
-                Self::Lines(delimiter) => list(cells.row(index), delimiter, ends_row.then_some(b'\n'), out),
-            }
-        }
-        if matches!(self, Self::Nested) && ends_row && at.rows.end == shape.rows {
+        typed!(cells.cells, all => self.rows(all, cells.stride, at, shape, out));
+        if matches!(self, Self::Nested) && at.cols.end == shape.cols && at.rows.end == shape.rows {
             out.extend_from_slice(if shape.rows == 0 { b"[]" } else { b"]" });
         }
     }
+
+    fn rows<T>(self, cells: &[T], stride: usize, at: &Rect, shape: Shape, out: &mut Vec<u8>)
+    where
+        T: Cell + itoa::Integer,
+    {
+        let (opens_row, delimiter, row_end) = match self {
+            Self::Nested => (at.cols.start == 0, b',', b']'),
+            Self::Lines(delimiter) => (false, delimiter, b'\n'),
+        };
+        let (short_numbers, cols, mut len) = (SHORT_NUMBERS.as_slice(), at.cols.len(), out.len());
+        // Room for the longest spelling, so that each cell is one store and the vector never grows.
+        out.resize(len + at.rows.len() * (cols * (3 * size_of::<T>() + 1) + 3) + 8, 0);
+        let text = out.as_mut_slice();
+        for (index, row) in at.rows.clone().enumerate() {
+            if opens_row {
+                text[len..][..2].copy_from_slice(if row == 0 { b"[[" } else { b",[" });
+                len += 2;
+            }
+            for &cell in &cells[index * stride..][..cols] {
+                len += match short_numbers.get(cell.wide().wrapping_add(SHORT) as usize) {
+                    Some(&entry) => {
+                        text[len..len + 8].copy_from_slice(&entry);
+                        usize::from(entry[7])
+                    }
+                    None => long_number(cell, &mut text[len..]),
+                };
+                text[len] = delimiter;
+                len += 1;
+            }
+            if at.cols.end == shape.cols {
+                len += usize::from(cols == 0);
+                text[len - 1] = row_end;
+            }
+        }
+        out.truncate(len);
+    }
 }
 
-/// Writes each cell and a delimiter, with `end` in place of the last.
-#[inline(always)]
-fn list(cells: CellSlice<'_>, delimiter: u8, end: Option<u8>, out: &mut Vec<u8>) {
-    let short_numbers = SHORT_NUMBERS.as_slice();
-    typed!(cells, cells => for cells in cells.chunks(16) {
-        // A fixed block of room, so that each cell is one store with no check of the vector.
-        let (mut block, mut len) = ([0; 16 * 21 + 8], 0);
-        for cell in cells {
-            len += match short_numbers.get(cell.wide().wrapping_add(SHORT) as usize) {
-                Some(entry) => {
-                    block[len..len + 8].copy_from_slice(entry);
-                    usize::from(entry[7])
-                }
-                None => {
-                    let mut buffer = itoa::Buffer::new();
-                    let digits = buffer.format(*cell).as_bytes();
-                    block[len..len + digits.len()].copy_from_slice(digits);
-                    digits.len()
-                }
-            };
-            block[len] = delimiter;
-            len += 1;
-        }
-        out.extend_from_slice(&block[..len]);
-    });
-    if let Some(end) = end {
-        out.truncate(out.len() - cells.len().min(1));
-        out.push(end);
-    }
+/// Returns how many bytes it wrote.
+#[inline(never)]
+fn long_number(value: impl itoa::Integer, out: &mut [u8]) -> usize {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(value).as_bytes();
+    out[..digits.len()].copy_from_slice(digits);
+    digits.len()
 }
 
 #[cfg(test)]
