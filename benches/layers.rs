@@ -15,13 +15,20 @@ fn main() {
 fn grids(rows: usize, cols: usize, count: u64) -> Vec<Grid> {
     let mut recipe = Recipe::new(1);
     (recipe.rows, recipe.cols, recipe.family) = (rows..=rows, cols..=cols, Family::Harsh);
-    Engine::new().generate(&recipe, 0..count).unwrap().map(Result::unwrap).collect()
+    Engine::new()
+        .generate(&recipe, 0..count)
+        .unwrap()
+        .map(Result::unwrap)
+        .collect()
 }
 
 /// Cells a second, on one thread.
 #[divan::bench(args = Kernel::available())]
 fn kernel(bencher: Bencher, kernel: Kernel) {
-    let (grid, engine) = (grids(1500, 2100, 1).remove(0), Engine::new().with_threads(1).with_kernel(kernel));
+    let (grid, engine) = (
+        grids(1500, 2100, 1).remove(0),
+        Engine::new().with_threads(1).with_kernel(kernel),
+    );
     let answer = reference::min_health(&grid) as i64;
     bencher
         .counter(ItemsCount::new(grid.rows() * grid.cols()))
@@ -35,24 +42,43 @@ fn decoder(bencher: Bencher, kernel: Kernel) {
     let text = grid.to_string();
     assert_eq!(bench::decode(text.as_bytes(), kernel).as_ref(), Ok(&grid));
     let last = |grid: &Grid| grid.get(99, 99);
-    bencher
-        .counter(BytesCount::of_str(&text))
-        .bench_local(|| assert_eq!(last(&bench::decode(black_box(text.as_bytes()), kernel).unwrap()), last(&grid)));
+    bencher.counter(BytesCount::of_str(&text)).bench_local(|| {
+        assert_eq!(
+            last(&bench::decode(black_box(text.as_bytes()), kernel).unwrap()),
+            last(&grid)
+        )
+    });
 }
 
 /// Small dungeons a second from a file to their results, by the number of threads.
 #[divan::bench(args = [1, 2], sample_count = 20)]
 fn pipeline(bencher: Bencher, threads: usize) {
-    let (grids, engine, file) =
-        (grids(7, 8, 200_000), Engine::new().with_threads(threads), tempfile::NamedTempFile::new().unwrap());
+    let (grids, engine, file) = (
+        grids(7, 8, 200_000),
+        Engine::new().with_threads(threads),
+        tempfile::NamedTempFile::new().unwrap(),
+    );
     let each = |line: fn(usize, &Grid) -> String| {
-        grids.iter().enumerate().map(|(id, grid)| line(id, grid)).collect::<String>()
+        grids
+            .iter()
+            .enumerate()
+            .map(|(id, grid)| line(id, grid))
+            .collect::<String>()
     };
-    std::fs::write(&file, each(|id, grid| format!("{{\"id\":{id},\"grid\":{grid}}}\n"))).unwrap();
+    std::fs::write(
+        &file,
+        each(|id, grid| format!("{{\"id\":{id},\"grid\":{grid}}}\n")),
+    )
+    .unwrap();
     let results = each(|id, grid| {
-        format!("{{\"id\":{id},\"rows\":7,\"cols\":8,\"min_health\":{}}}\n", reference::min_health(grid))
+        format!(
+            "{{\"id\":{id},\"rows\":7,\"cols\":8,\"min_health\":{}}}\n",
+            reference::min_health(grid)
+        )
     });
     bencher
         .counter(ItemsCount::new(grids.len()))
-        .bench_local(|| assert!(bench::pipeline(&engine, file.path()).unwrap() == results.as_bytes()));
+        .bench_local(|| {
+            assert!(bench::pipeline(&engine, file.path()).unwrap() == results.as_bytes())
+        });
 }

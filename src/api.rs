@@ -35,7 +35,12 @@ impl Engine {
     /// [`Self::min_health`] of each grid, in parallel and in order.
     pub fn min_healths(&self, grids: &[Grid]) -> Result<Vec<Result<i64>>> {
         let solve = |solver: &mut Solver<'_>, grid: &Grid| solver.min_health(&grid.view());
-        Ok(self.pool()?.install(|| grids.par_iter().map_init(|| Solver::new(self), solve).collect()))
+        Ok(self.pool()?.install(|| {
+            grids
+                .par_iter()
+                .map_init(|| Solver::new(self), solve)
+                .collect()
+        }))
     }
 
     /// The route that steps to the neighbour with the smaller need, right on a tie.
@@ -66,21 +71,38 @@ impl Engine {
     }
 
     /// How strong a test set is. Each dungeon comes with its label, if it has one.
-    pub fn audit(&self, set: impl IntoIterator<Item = (Grid, Option<i64>)>, limits: Limits) -> Result<Audit> {
+    pub fn audit(
+        &self,
+        set: impl IntoIterator<Item = (Grid, Option<i64>)>,
+        limits: Limits,
+    ) -> Result<Audit> {
         let (mut audit, mut solver) = (Audit::new(limits), Solver::new(self));
         for (grid, label) in set {
-            audit.add(Finding::of(&grid.view(), label.map(Ok).as_slice(), &limits, String::new, &mut solver)?);
+            audit.add(Finding::of(
+                &grid.view(),
+                label.map(Ok).as_slice(),
+                &limits,
+                String::new,
+                &mut solver,
+            )?);
         }
         Ok(audit)
     }
 
     /// Draws the dungeon under `name`, with its route and the room where one less would die.
     pub fn draw(&self, name: &str, grid: &Grid, picture: Picture) -> Result<Vec<u8>> {
-        render::draw(&Scene::of(name, &grid.view(), &mut Solver::new(self))?, picture)
+        render::draw(
+            &Scene::of(name, &grid.view(), &mut Solver::new(self))?,
+            picture,
+        )
     }
 
     /// The recipe's dungeons with these indices. Index 0 is the first that the command writes.
-    pub fn generate(&self, recipe: &Recipe, indices: Range<u64>) -> Result<impl Iterator<Item = Result<Grid>> + use<>> {
+    pub fn generate(
+        &self,
+        recipe: &Recipe,
+        indices: Range<u64>,
+    ) -> Result<impl Iterator<Item = Result<Grid>> + use<>> {
         let generator = Generator::new(self, recipe, indices.end)?;
         Ok(indices.map(move |index| generator.grid(index)))
     }
@@ -96,12 +118,24 @@ impl Engine {
     /// assert_eq!(answers[0], ("classic".to_owned(), Ok(7)));
     /// # Ok::<(), dungeondp::Error>(())
     /// ```
-    pub fn solve_file(&self, path: impl AsRef<Path>, each: impl FnMut(String, Result<i64>)) -> Result<Vec<String>> {
-        self.each_record(path.as_ref(), |source, solver| solver.min_health(source), each)
+    pub fn solve_file(
+        &self,
+        path: impl AsRef<Path>,
+        each: impl FnMut(String, Result<i64>),
+    ) -> Result<Vec<String>> {
+        self.each_record(
+            path.as_ref(),
+            |source, solver| solver.min_health(source),
+            each,
+        )
     }
 
     /// Like [`Self::solve_file`], but `each` gets the grids themselves.
-    pub fn read_file(&self, path: impl AsRef<Path>, each: impl FnMut(String, Result<Grid>)) -> Result<Vec<String>> {
+    pub fn read_file(
+        &self,
+        path: impl AsRef<Path>,
+        each: impl FnMut(String, Result<Grid>),
+    ) -> Result<Vec<String>> {
         self.each_record(path.as_ref(), |source, _| source.to_grid(self), each)
     }
 
@@ -118,12 +152,18 @@ impl Engine {
                 lock(&warnings).push(warning.to_owned());
             }
         };
-        Job { notify, ..Job::new(self, &mut []) }.read(
+        Job {
+            notify,
+            ..Job::new(self, &mut [])
+        }
+        .read(
             inputs,
             ReadOptions::default(),
             &Outcomes(work),
             |outcomes| {
-                outcomes.into_iter().for_each(|(id, outcome)| each(id, outcome));
+                outcomes
+                    .into_iter()
+                    .for_each(|(id, outcome)| each(id, outcome));
                 Ok(())
             },
         )?;

@@ -8,7 +8,9 @@ use crate::disk;
 use crate::engine::{Engine, Shelf, lock};
 use crate::error::{At, Error, Printable, Result};
 use crate::format::{Input, ReadOptions, Reader};
-use crate::output::{Compression, Encoded, Encoder, Format, GRID, Item, Layout, Schema, Sink, Target};
+use crate::output::{
+    Compression, Encoded, Encoder, Format, GRID, Item, Layout, Schema, Sink, Target,
+};
 use crate::pipeline::{self, Stages, Stop};
 use crate::record::{Batch, Chunk, Feed, Origin, Raw, Record, Start};
 use crate::solve::Solver;
@@ -37,7 +39,12 @@ pub(crate) trait Task: Sync {
     }
 
     /// An error that costs one record must come before anything is written for it.
-    fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, tally: &mut Self::Tally) -> Result<()>;
+    fn run(
+        &self,
+        record: &Record<'_>,
+        worker: &mut Worker<'_>,
+        tally: &mut Self::Tally,
+    ) -> Result<()>;
 
     /// Hears of each bad record.
     fn reject(&self, _record: &Record<'_>, _error: &Error, _tally: &mut Self::Tally) {}
@@ -82,7 +89,14 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(engine: &'a Engine, sinks: &'a mut [Sink]) -> Self {
-        Self { engine, sinks, shows_file: false, fail_fast: false, rejects: None, notify: &|_| {} }
+        Self {
+            engine,
+            sinks,
+            shows_file: false,
+            fail_fast: false,
+            rejects: None,
+            notify: &|_| {},
+        }
     }
 
     /// Runs the task on every record of the inputs. See [`Self::run`].
@@ -93,7 +107,14 @@ impl<'a> Job<'a> {
         task: &T,
         merge: impl FnMut(T::Tally) -> Result<()>,
     ) -> Result<Summary> {
-        let mut reader = Reader::new(self.engine, inputs, ReadOptions { large_use: task.large_use(), ..options });
+        let mut reader = Reader::new(
+            self.engine,
+            inputs,
+            ReadOptions {
+                large_use: task.large_use(),
+                ..options
+            },
+        );
         self.run(&mut reader, task, merge)
     }
 
@@ -125,19 +146,29 @@ impl<'a> Job<'a> {
                 sink.write(self.engine, steps.layout(None), encoded, &steps.buffers)?;
             }
             merge(output.tally)?;
-            Ok(if ledger.summary.stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            Ok(if ledger.summary.stopped {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
         };
         pipeline::run(steps.engine, &stop, || feed.next(&stop), &steps, consume)?;
         if !ledger.summary.stopped {
             self.close_input(&mut ledger);
-            self.sinks.iter_mut().try_for_each(|sink| sink.finish(self.engine, steps.layout(None)))?;
+            self.sinks
+                .iter_mut()
+                .try_for_each(|sink| sink.finish(self.engine, steps.layout(None)))?;
         }
         Ok(ledger.summary)
     }
 
     /// Passes on a chunk's warnings and bad records, and adds it to the ledger.
     fn tell(&mut self, report: &Report, ledger: &mut Ledger) -> Result<()> {
-        if ledger.input.as_ref().is_none_or(|input| !Arc::ptr_eq(&input.origin, &report.origin)) {
+        if ledger
+            .input
+            .as_ref()
+            .is_none_or(|input| !Arc::ptr_eq(&input.origin, &report.origin))
+        {
             self.close_input(ledger);
         }
         let input = ledger.input.get_or_insert_with(|| Seen {
@@ -145,11 +176,20 @@ impl<'a> Job<'a> {
             records: 0,
             widths: Widths::None,
         });
-        (input.records, input.widths) =
-            (input.records + report.counts.read + report.counts.skipped, input.widths.and(report.widths));
-        report.warnings.iter().for_each(|warning| self.warn(&report.origin, warning));
+        (input.records, input.widths) = (
+            input.records + report.counts.read + report.counts.skipped,
+            input.widths.and(report.widths),
+        );
+        report
+            .warnings
+            .iter()
+            .for_each(|warning| self.warn(&report.origin, warning));
         let echoes = ECHOED.saturating_sub(ledger.summary.rejected as usize);
-        report.messages.iter().take(echoes).for_each(|message| (self.notify)(Notice::BadRecord(message)));
+        report
+            .messages
+            .iter()
+            .take(echoes)
+            .for_each(|message| (self.notify)(Notice::BadRecord(message)));
 
         if let Some(rejects) = self.rejects.as_mut().filter(|_| !report.rejects.is_empty()) {
             if ledger.rejects_header != report.origin.header {
@@ -159,14 +199,23 @@ impl<'a> Job<'a> {
             for raw in &report.rejects {
                 match raw {
                     Raw::Bytes(bytes) => rejects.put(bytes)?,
-                    Raw::File(file, range) => disk::copy_range(file, range.clone(), |bytes| rejects.put(bytes))?,
+                    Raw::File(file, range) => {
+                        disk::copy_range(file, range.clone(), |bytes| rejects.put(bytes))?
+                    }
                 }
             }
         }
         let (sum, add) = (&mut ledger.summary, report.counts);
-        (sum.read, sum.done, sum.rejected) = (sum.read + add.read, sum.done + add.done, sum.rejected + add.rejected);
-        (sum.empty, sum.cells, sum.skipped) =
-            (sum.empty + add.empty, sum.cells.saturating_add(add.cells), sum.skipped + add.skipped);
+        (sum.read, sum.done, sum.rejected) = (
+            sum.read + add.read,
+            sum.done + add.done,
+            sum.rejected + add.rejected,
+        );
+        (sum.empty, sum.cells, sum.skipped) = (
+            sum.empty + add.empty,
+            sum.cells.saturating_add(add.cells),
+            sum.skipped + add.skipped,
+        );
         sum.stopped = add.stopped;
         self.engine.monitor.dungeons.fetch_add(add.read, Relaxed);
         Ok(())
@@ -175,8 +224,14 @@ impl<'a> Job<'a> {
     /// Warns of what shows only in an input as a whole.
     fn close_input(&self, ledger: &mut Ledger) {
         match ledger.input.take() {
-            Some(Seen { origin, records: 0, .. }) => self.warn(&origin, "no records were found"),
-            Some(Seen { origin, records: records @ 2.., widths: Widths::All(_) }) if origin.may_be_one_grid => {
+            Some(Seen {
+                origin, records: 0, ..
+            }) => self.warn(&origin, "no records were found"),
+            Some(Seen {
+                origin,
+                records: records @ 2..,
+                widths: Widths::All(_),
+            }) if origin.may_be_one_grid => {
                 let blocks = counted(records, "equally wide dungeon");
                 self.warn(
                     &origin,
@@ -188,7 +243,10 @@ impl<'a> Job<'a> {
     }
 
     fn warn(&self, origin: &Origin, warning: &str) {
-        (self.notify)(Notice::Warning(&format!("{}: {warning}", Printable(&origin.name))));
+        (self.notify)(Notice::Warning(&format!(
+            "{}: {warning}",
+            Printable(&origin.name)
+        )));
     }
 }
 
@@ -265,7 +323,8 @@ struct Steps<'a, T> {
 
 impl<T: Task> Steps<'_, T> {
     fn layout(&self, first: Option<Record<'_>>) -> &Layout {
-        self.layout.get_or_init(|| Layout::new(self.format, self.task.schema(), self.shows_file, first))
+        self.layout
+            .get_or_init(|| Layout::new(self.format, self.task.schema(), self.shows_file, first))
     }
 
     #[cold]
@@ -284,11 +343,20 @@ impl<T: Task> Steps<'_, T> {
         }
         let written = record.raw_range();
         if self.keeps_rejects
-            && (written.is_empty() || std::mem::replace(&mut report.last_reject, written.clone()) != written)
+            && (written.is_empty()
+                || std::mem::replace(&mut report.last_reject, written.clone()) != written)
         {
-            let mut parts = if written.is_empty() { self.as_json(record)? } else { record.raw() };
+            let mut parts = if written.is_empty() {
+                self.as_json(record)?
+            } else {
+                record.raw()
+            };
             if let Some(Raw::Bytes(last)) = parts.last_mut() {
-                last.truncate(last.iter().rposition(|&byte| !crate::lines::is_end(byte)).map_or(0, |end| end + 1));
+                last.truncate(
+                    last.iter()
+                        .rposition(|&byte| !crate::lines::is_end(byte))
+                        .map_or(0, |end| end + 1),
+                );
                 last.extend(record.origin.record_end);
             }
             report.rejects.extend(parts);
@@ -307,7 +375,11 @@ impl<T: Task> Steps<'_, T> {
             encoder.put(&GRID, Item::Grid(dungeon));
         }
         encoder.end();
-        Ok(if record.origin.skipped_lines.is_none() { vec![Raw::Bytes(encoder.into_bytes())] } else { Vec::new() })
+        Ok(if record.origin.skipped_lines.is_none() {
+            vec![Raw::Bytes(encoder.into_bytes())]
+        } else {
+            Vec::new()
+        })
     }
 }
 
@@ -329,8 +401,15 @@ impl<T: Task> Stages for Steps<'_, T> {
     fn number(&self, decoded: &mut Self::Decoded) {
         let Ok((origin, batch)) = decoded else { return };
         let (last, next) = &mut *lock(&self.next);
-        if last.replace(Arc::clone(origin)).is_none_or(|last| !Arc::ptr_eq(&last, origin)) {
-            *next = Start { position: origin.skipped_records, line: 0, index: next.index };
+        if last
+            .replace(Arc::clone(origin))
+            .is_none_or(|last| !Arc::ptr_eq(&last, origin))
+        {
+            *next = Start {
+                position: origin.skipped_records,
+                line: 0,
+                index: next.index,
+            };
         }
         batch.start = *next;
         next.position += batch.entries.len() as u64;
@@ -346,8 +425,12 @@ impl<T: Task> Stages for Steps<'_, T> {
 
     fn work(&self, decoded: Self::Decoded) -> Self::Output {
         let (origin, mut batch) = decoded?;
-        let counts = Summary { skipped: batch.skipped, ..Summary::default() };
-        let (warnings, messages, rejects) = (std::mem::take(&mut batch.warnings), Vec::new(), Vec::new());
+        let counts = Summary {
+            skipped: batch.skipped,
+            ..Summary::default()
+        };
+        let (warnings, messages, rejects) =
+            (std::mem::take(&mut batch.warnings), Vec::new(), Vec::new());
         let mut report = Report {
             origin: Arc::clone(&origin),
             counts,
@@ -358,23 +441,43 @@ impl<T: Task> Stages for Steps<'_, T> {
             last_reject: 0..0,
         };
         let has_records = batch.entries.len() as u64 > batch.skipped;
-        let encoder = |_| Encoder::new(self.layout(None), self.engine, self.buffers.take(), batch.start.index > 0);
-        let outputs = self.compressions.iter().filter(|_| has_records).map(encoder).collect();
-        let (mut worker, mut tally) = (Worker { solver: Solver::new(self.engine), outputs }, T::Tally::default());
+        let encoder = |_| {
+            Encoder::new(
+                self.layout(None),
+                self.engine,
+                self.buffers.take(),
+                batch.start.index > 0,
+            )
+        };
+        let outputs = self
+            .compressions
+            .iter()
+            .filter(|_| has_records)
+            .map(encoder)
+            .collect();
+        let (mut worker, mut tally) = (
+            Worker {
+                solver: Solver::new(self.engine),
+                outputs,
+            },
+            T::Tally::default(),
+        );
 
         for record in batch.records(&origin) {
             report.counts.read += 1;
-            match record
-                .failure()
-                .map_or_else(|| self.task.run(&record, &mut worker, &mut tally), |failure| Err(failure.error.clone()))
-            {
+            match record.failure().map_or_else(
+                || self.task.run(&record, &mut worker, &mut tally),
+                |failure| Err(failure.error.clone()),
+            ) {
                 Ok(()) => {
                     let shape = record.shape();
                     report.counts.done += 1;
                     report.counts.empty += u64::from(shape.is_some_and(|shape| shape.is_empty()));
                     report.counts.cells += shape.map_or(0, |shape| shape.cells());
                     if origin.may_be_one_grid {
-                        report.widths = report.widths.and(shape.map_or(Widths::None, |shape| Widths::All(shape.cols)));
+                        report.widths = report
+                            .widths
+                            .and(shape.map_or(Widths::None, |shape| Widths::All(shape.cols)));
                     }
                 }
                 Err(error) if error.costs_one_record() => {
@@ -389,14 +492,21 @@ impl<T: Task> Stages for Steps<'_, T> {
             }
         }
 
-        let encoded =
-            worker.outputs.into_iter().zip(&self.compressions).map(|(output, &compression)| output.finish(compression));
+        let encoded = worker
+            .outputs
+            .into_iter()
+            .zip(&self.compressions)
+            .map(|(output, &compression)| output.finish(compression));
         let encoded = encoded.collect::<Result<_>>()?;
         // One long record must not leave its memory on the shelf.
         if batch.text.allocated() + batch.cells.allocated() <= 16 * self.engine.grain.chunk {
             batch.clear();
             self.batches.put(batch);
         }
-        Ok(Output { report, encoded, tally })
+        Ok(Output {
+            report,
+            encoded,
+            tally,
+        })
     }
 }

@@ -159,7 +159,8 @@ impl<T: bytemuck::Pod> Run<T> {
 
     #[cold]
     fn grow(&mut self, count: usize) {
-        self.data.resize(self.len + count + self.len.min(1024), T::zeroed());
+        self.data
+            .resize(self.len + count + self.len.min(1024), T::zeroed());
     }
 
     #[inline(always)]
@@ -219,7 +220,13 @@ impl Cells {
     /// Closes the open grid and opens an empty one.
     #[inline]
     pub fn finish(&mut self) -> CellSpan {
-        std::mem::replace(&mut self.open, CellSpan { width: Width::I16, start: self.narrow.len })
+        std::mem::replace(
+            &mut self.open,
+            CellSpan {
+                width: Width::I16,
+                start: self.narrow.len,
+            },
+        )
     }
 
     /// Empties the open grid.
@@ -252,7 +259,8 @@ impl Cells {
 
     #[inline]
     pub fn len(&self) -> usize {
-        [self.narrow.len, self.medium.len, self.wide.len][self.open.width as usize] - self.open.start
+        [self.narrow.len, self.medium.len, self.wide.len][self.open.width as usize]
+            - self.open.start
     }
 
     pub fn truncate(&mut self, len: usize) {
@@ -300,7 +308,12 @@ impl Cells {
 
     /// Appends `count` cells that `fill` writes in place. It gets `slack` more to scribble on.
     #[inline(always)]
-    pub fn fill<T: Cell, R>(&mut self, count: usize, slack: usize, fill: impl FnOnce(&mut [T]) -> R) -> R {
+    pub fn fill<T: Cell, R>(
+        &mut self,
+        count: usize,
+        slack: usize,
+        fill: impl FnOnce(&mut [T]) -> R,
+    ) -> R {
         self.widen(T::WIDTH);
         let result = fill(T::run(self).spare(count + slack));
         if self.open.width == T::WIDTH {
@@ -314,8 +327,19 @@ impl Cells {
     /// Moves `count` cells from past the end of `T`'s run into the open grid, which is wider.
     #[inline(never)]
     fn adopt_spare<T: Cell>(&mut self, count: usize) {
-        let from = std::mem::replace(T::run(self), Run { data: Vec::new(), len: 0 });
-        self.extend_with(self.open.width, from.data[from.len..][..count].iter().map(|cell| cell.wide()));
+        let from = std::mem::replace(
+            T::run(self),
+            Run {
+                data: Vec::new(),
+                len: 0,
+            },
+        );
+        self.extend_with(
+            self.open.width,
+            from.data[from.len..][..count]
+                .iter()
+                .map(|cell| cell.wide()),
+        );
         *T::run(self) = from;
     }
 
@@ -330,7 +354,10 @@ impl Cells {
     fn move_open_grid(&mut self, width: Width) {
         let (old, count) = (self.open.width, self.len());
         self.truncate(0);
-        self.open = CellSpan { width, start: self.run_of(width).len() };
+        self.open = CellSpan {
+            width,
+            start: self.run_of(width).len(),
+        };
         with_width!(old, T => self.adopt_spare::<T>(count));
     }
 }

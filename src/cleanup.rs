@@ -30,8 +30,12 @@ pub(crate) fn guarded<T, E, U: FnOnce() + Send + 'static>(
 pub(crate) fn removal(path: PathBuf) -> impl FnOnce() + Send {
     // Another thread may still be adding files to a folder.
     move || {
-        _ = (0..5)
-            .any(|_| std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path)).is_ok() || !path.exists())
+        _ = (0..5).any(|_| {
+            std::fs::remove_file(&path)
+                .or_else(|_| std::fs::remove_dir_all(&path))
+                .is_ok()
+                || !path.exists()
+        })
     }
 }
 
@@ -44,7 +48,10 @@ pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 /// Undoes everything, the newest first. Nothing new can be made while the result is held.
 pub(crate) fn before_exit() -> MutexGuard<'static, impl Sized> {
     let mut pending = lock(&PENDING);
-    std::mem::take(&mut pending.1).into_values().rev().for_each(|undo| undo());
+    std::mem::take(&mut pending.1)
+        .into_values()
+        .rev()
+        .for_each(|undo| undo());
     pending
 }
 

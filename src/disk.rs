@@ -31,7 +31,11 @@ pub(crate) fn read_at(file: &File, mut offset: u64, mut buffer: &mut [u8]) -> Re
 }
 
 /// Hands a range of a file to `consume`, a block at a time.
-pub(crate) fn copy_range(file: &File, range: Range<u64>, mut consume: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+pub(crate) fn copy_range(
+    file: &File,
+    range: Range<u64>,
+    mut consume: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<()> {
     let mut buffer = vec![0; 1 << 18];
     for start in range.clone().step_by(buffer.len()) {
         let block = &mut buffer[..(range.end - start).min(1 << 18) as usize];
@@ -49,7 +53,10 @@ pub(crate) struct Spool {
 
 impl Spool {
     pub fn new() -> Result<Self> {
-        Ok(Self { file: Arc::new(tempfile::tempfile().map_err(Self::error)?), len: 0 })
+        Ok(Self {
+            file: Arc::new(tempfile::tempfile().map_err(Self::error)?),
+            len: 0,
+        })
     }
 
     pub fn append(&mut self, bytes: &[u8]) -> Result<()> {

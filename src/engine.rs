@@ -78,8 +78,16 @@ impl Engine {
     /// Sets the number of worker threads; 0 is one a core.
     #[must_use]
     pub fn with_threads(self, threads: usize) -> Self {
-        let threads = if threads == 0 { all_cores() } else { threads.min(Self::MAX_THREADS) };
-        Self { threads, pool: Arc::default(), ..self }
+        let threads = if threads == 0 {
+            all_cores()
+        } else {
+            threads.min(Self::MAX_THREADS)
+        };
+        Self {
+            threads,
+            pool: Arc::default(),
+            ..self
+        }
     }
 
     /// Forces a kernel.
@@ -91,18 +99,31 @@ impl Engine {
     /// Sets how many bytes the work on one dungeon may take.
     #[must_use]
     pub fn with_memory(self, bytes: usize) -> Self {
-        Self { memory: bytes, ..self }
+        Self {
+            memory: bytes,
+            ..self
+        }
     }
 
     /// The same engine, for work that a progress bar should not show.
     pub(crate) fn unwatched(&self) -> Self {
-        Self { monitor: Arc::default(), ..self.clone() }
+        Self {
+            monitor: Arc::default(),
+            ..self.clone()
+        }
     }
 
     pub(crate) fn pool(&self) -> Result<&ThreadPool> {
         let start = || {
-            let builder = ThreadPoolBuilder::new().num_threads(self.threads).thread_name(|n| format!("dungeondp-{n}"));
-            builder.build().map_err(|error| Error::io(format_args!("cannot start {} threads: {error}", self.threads)))
+            let builder = ThreadPoolBuilder::new()
+                .num_threads(self.threads)
+                .thread_name(|n| format!("dungeondp-{n}"));
+            builder.build().map_err(|error| {
+                Error::io(format_args!(
+                    "cannot start {} threads: {error}",
+                    self.threads
+                ))
+            })
         };
         self.pool.get_or_init(start).as_ref().map_err(Error::clone)
     }

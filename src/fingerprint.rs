@@ -16,8 +16,9 @@ pub(crate) fn fingerprint(source: &dyn Source) -> Result<u128> {
         )
     }
     let (shape, mut buffer) = (source.shape(), Cells::default());
-    let mut state =
-        [shape.rows as u64, shape.cols as u64].into_iter().fold((0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344), absorb);
+    let mut state = [shape.rows as u64, shape.cols as u64]
+        .into_iter()
+        .fold((0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344), absorb);
     for part in stretches(shape, 1 << 18) {
         for run in source.fetch(&part, &mut buffer)?.runs() {
             state = typed!(run, cells => cells.iter().map(|cell| cell.wide() as u64).fold(state, absorb));

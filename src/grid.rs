@@ -46,7 +46,10 @@ impl Shape {
 
     #[inline]
     pub fn whole(self) -> Rect {
-        Rect { rows: 0..self.rows, cols: 0..self.cols }
+        Rect {
+            rows: 0..self.rows,
+            cols: 0..self.cols,
+        }
     }
 }
 
@@ -91,7 +94,10 @@ impl Rect {
     /// Where `inner`, which is given relative to this rectangle, lies in the whole grid.
     pub fn locate(&self, inner: &Rect) -> Rect {
         let shift = |inner: &Range<usize>, by: usize| inner.start + by..inner.end + by;
-        Rect { rows: shift(&inner.rows, self.rows.start), cols: shift(&inner.cols, self.cols.start) }
+        Rect {
+            rows: shift(&inner.rows, self.rows.start),
+            cols: shift(&inner.cols, self.cols.start),
+        }
     }
 }
 
@@ -106,7 +112,11 @@ pub(crate) struct View<'a> {
 impl<'a> View<'a> {
     #[inline]
     pub fn new(cells: CellSlice<'a>, shape: Shape) -> Self {
-        Self { cells, shape, stride: shape.cols }
+        Self {
+            cells,
+            shape,
+            stride: shape.cols,
+        }
     }
 
     #[inline]
@@ -116,24 +126,37 @@ impl<'a> View<'a> {
 
     #[inline]
     pub fn row(&self, row: usize) -> CellSlice<'a> {
-        self.cells.slice(row * self.stride..row * self.stride + self.shape.cols)
+        self.cells
+            .slice(row * self.stride..row * self.stride + self.shape.cols)
     }
 
     pub fn crop(&self, rect: &Rect) -> Self {
         let shape = rect.shape();
         if shape.is_empty() {
-            return Self { cells: self.cells.slice(0..0), shape, stride: 0 };
+            return Self {
+                cells: self.cells.slice(0..0),
+                shape,
+                stride: 0,
+            };
         }
         let start = rect.rows.start * self.stride + rect.cols.start;
         let end = (rect.rows.end - 1) * self.stride + rect.cols.end;
-        Self { cells: self.cells.slice(start..end), shape, stride: self.stride }
+        Self {
+            cells: self.cells.slice(start..end),
+            shape,
+            stride: self.stride,
+        }
     }
 
     /// The cells as runs that are contiguous in memory.
     #[inline]
     pub fn runs(&self) -> impl Iterator<Item = CellSlice<'a>> + use<'a> {
         let Shape { rows, cols } = self.shape;
-        let view = if self.stride == cols { Self::new(self.cells, Shape::new(1, rows * cols)) } else { *self };
+        let view = if self.stride == cols {
+            Self::new(self.cells, Shape::new(1, rows * cols))
+        } else {
+            *self
+        };
         (0..view.shape.rows).map(move |row| view.row(row))
     }
 }
@@ -159,12 +182,21 @@ impl Grid {
     pub fn new(rows: usize, cols: usize, cells: &[i64]) -> Result<Self> {
         let shape = Shape::checked(rows as u64, cols as u64)?;
         if shape.cells() != cells.len() as u64 {
-            return Err(Error::invalid(format_args!("{shape} needs {} cells, not {}", shape.cells(), cells.len())));
+            return Err(Error::invalid(format_args!(
+                "{shape} needs {} cells, not {}",
+                shape.cells(),
+                cells.len()
+            )));
         }
-        let (low, high) = cells.iter().fold((0, 0), |(low, high), &cell| (cell.min(low), cell.max(high)));
+        let (low, high) = cells
+            .iter()
+            .fold((0, 0), |(low, high), &cell| (cell.min(low), cell.max(high)));
         let mut narrowed = Cells::default();
         narrowed.extend_with(Width::of_range(low, high), cells.iter().copied());
-        Ok(Self { cells: narrowed, shape })
+        Ok(Self {
+            cells: narrowed,
+            shape,
+        })
     }
 
     /// Takes one slice a row. Fails if they differ in length.
@@ -173,7 +205,8 @@ impl Grid {
         for row in rows {
             let row = row.as_ref();
             if shape.rows > 0 && row.len() != shape.cols {
-                return Err(Error::invalid(ragged(row.len(), shape.cols)).at(format_args!("row {}", shape.rows + 1)));
+                return Err(Error::invalid(ragged(row.len(), shape.cols))
+                    .at(format_args!("row {}", shape.rows + 1)));
             }
             shape = Shape::checked(shape.rows as u64 + 1, row.len() as u64)?;
             row.iter().for_each(|&cell| cells.push(cell));
@@ -199,7 +232,9 @@ impl Grid {
     /// A copy of the cells, one vector a row.
     pub fn to_rows(&self) -> Vec<Vec<i64>> {
         let view = self.view();
-        (0..self.rows()).map(|row| (0..self.cols()).map(|col| view.get(row, col)).collect()).collect()
+        (0..self.rows())
+            .map(|row| (0..self.cols()).map(|col| view.get(row, col)).collect())
+            .collect()
     }
 
     pub(crate) fn view(&self) -> View<'_> {
@@ -209,13 +244,17 @@ impl Grid {
 
 /// The cause of a row of the wrong length.
 pub(crate) fn ragged(found: usize, expected: usize) -> String {
-    format!("{}, but the first row has {expected}", crate::units::counted(found as u64, "cell"))
+    format!(
+        "{}, but the first row has {expected}",
+        crate::units::counted(found as u64, "cell")
+    )
 }
 
 impl PartialEq for Grid {
     fn eq(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.cells.open(), other.cells.open());
-        self.shape == other.shape && (0..ours.len()).all(|index| ours.get(index) == theirs.get(index))
+        self.shape == other.shape
+            && (0..ours.len()).all(|index| ours.get(index) == theirs.get(index))
     }
 }
 

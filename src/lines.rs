@@ -49,7 +49,10 @@ pub(crate) fn complete(text: &[u8]) -> &[u8] {
 /// Where the first line ends, after its terminator, if more input could not change that.
 pub(crate) fn first_end(text: &[u8]) -> Option<usize> {
     let end = end(text, 0);
-    text[end..].iter().any(|&byte| byte != b'\r').then(|| skip_end(text, end))
+    text[end..]
+        .iter()
+        .any(|&byte| byte != b'\r')
+        .then(|| skip_end(text, end))
 }
 
 /// Each line from `at` on, with its offset and without its terminator.
@@ -75,9 +78,16 @@ pub(crate) struct Census {
 
 pub(crate) fn census(kernel: Kernel, text: &[u8]) -> Census {
     let (body, tail) = text.split_at(text.len().saturating_sub(1) / 64 * 64);
-    match dispatch!(kernel, simd => census_of_body(simd, body, &text[text.len().min(1)..]), else None) {
-        Some(body) => Census { lines: body.lines + count(tail), is_ascii: body.is_ascii && tail.is_ascii() },
-        None => Census { lines: count(text), is_ascii: text.is_ascii() },
+    match dispatch!(kernel, simd => census_of_body(simd, body, &text[text.len().min(1)..]), else None)
+    {
+        Some(body) => Census {
+            lines: body.lines + count(tail),
+            is_ascii: body.is_ascii && tail.is_ascii(),
+        },
+        None => Census {
+            lines: count(text),
+            is_ascii: text.is_ascii(),
+        },
     }
 }
 
@@ -90,14 +100,26 @@ fn census_of_body<S: Simd>(simd: S, body: &[u8], next: &[u8]) -> Option<Census> 
     for (block, next) in body.chunks(255 * 64).zip(next.chunks(255 * 64)) {
         let mut feeds = zero;
         for (bytes, next) in block.as_chunks().0.iter().zip(next.as_chunks().0) {
-            let (bytes, next) = (u8x64::load_array_ref(simd, bytes), u8x64::load_array_ref(simd, next));
+            let (bytes, next) = (
+                u8x64::load_array_ref(simd, bytes),
+                u8x64::load_array_ref(simd, next),
+            );
             feeds -= bytes.simd_eq(b'\n').to_vector().bitcast::<u8x64<S>>();
-            odd_returns |= (bytes.simd_eq(b'\r') & !next.simd_eq(b'\n')).to_vector().bitcast::<u8x64<S>>();
+            odd_returns |= (bytes.simd_eq(b'\r') & !next.simd_eq(b'\n'))
+                .to_vector()
+                .bitcast::<u8x64<S>>();
             bits |= bytes;
         }
-        lines += feeds.as_slice().iter().map(|&count| u64::from(count)).sum::<u64>();
+        lines += feeds
+            .as_slice()
+            .iter()
+            .map(|&count| u64::from(count))
+            .sum::<u64>();
     }
-    (odd_returns.reduce_max() == 0).then_some(Census { lines, is_ascii: bits.reduce_max().is_ascii() })
+    (odd_returns.reduce_max() == 0).then_some(Census {
+        lines,
+        is_ascii: bits.reduce_max().is_ascii(),
+    })
 }
 
 /// Skips the bytes from `at` on that `skips` accepts.
@@ -112,13 +134,17 @@ pub(crate) fn skip(text: &[u8], mut at: usize, skips: impl Fn(u8) -> bool) -> us
 /// Skips white space, line ends too.
 #[inline(always)]
 pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
-    skip(text, at, |byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r'))
+    skip(text, at, |byte| {
+        matches!(byte, b' ' | b'\t' | b'\n' | b'\r')
+    })
 }
 
 /// Skips up to eight spaces, with no branch on their number.
 #[inline(always)]
 pub(crate) fn skip_few_spaces(text: &[u8], at: usize) -> usize {
-    let word = text[at..].first_chunk().map_or(0, |&bytes| u64::from_le_bytes(bytes));
+    let word = text[at..]
+        .first_chunk()
+        .map_or(0, |&bytes| u64::from_le_bytes(bytes));
     at + (word ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8
 }
 

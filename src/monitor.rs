@@ -21,7 +21,11 @@ impl Monitor {
 
     #[inline]
     pub fn check(&self) -> Result<()> {
-        if self.cancelled.load(Relaxed) { Err(Error::new(ErrorKind::Cancelled, "cancelled")) } else { Ok(()) }
+        if self.cancelled.load(Relaxed) {
+            Err(Error::new(ErrorKind::Cancelled, "cancelled"))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -48,7 +52,11 @@ impl Gauge {
     /// Adds work that leaves the gauge again when the stage is dropped.
     pub fn stage(&self, total: u64) -> Stage<'_> {
         self.expect(total);
-        Stage { gauge: self, total, done: AtomicU64::new(0) }
+        Stage {
+            gauge: self,
+            total,
+            done: AtomicU64::new(0),
+        }
     }
 }
 

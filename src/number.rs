@@ -41,7 +41,9 @@ impl Unfit {
             Self::NotANumber => Error::invalid(format_args!("{shown} is not a number")),
             Self::Fraction => Error::invalid(format_args!("{shown} is not a whole number")),
             Self::OutOfRange => Error::limit(format_args!("{shown} is out of the 64-bit range")),
-            Self::TooLong => Error::limit(format_args!("{shown} passes the limit of {MAX_LEN} bytes for a number")),
+            Self::TooLong => Error::limit(format_args!(
+                "{shown} passes the limit of {MAX_LEN} bytes for a number"
+            )),
             Self::Ambiguous => Error::invalid(format_args!(
                 "{shown} is ambiguous beside semicolons: its mark may start decimals or group thousands; \
                  say which starts decimals with `--decimal point` or `--decimal comma`"
@@ -89,7 +91,10 @@ const POWERS_OF_TEN: [u64; 20] = {
 fn leading_digits(text: &[u8]) -> (u64, usize) {
     let word = u64::from_le_bytes(text.first_chunk().copied().unwrap_or_default()) ^ (ONES * 0x30);
     let length = others(word).trailing_zeros() / 8;
-    (eight_digits(word.unbounded_shl(64 - 8 * length)), length as usize)
+    (
+        eight_digits(word.unbounded_shl(64 - 8 * length)),
+        length as usize,
+    )
 }
 
 const ONES: u64 = u64::MAX / 255;
@@ -133,8 +138,13 @@ fn scan_any(text: &[u8], start: usize) -> (Result<i64, Unfit>, usize) {
         let first = at + 1 + usize::from(sign == b'-' || sign == b'+');
         let written = digits(first);
         if !written.is_empty() {
-            let size = written.iter().fold(0, |size: i64, digit| (size * 10 + i64::from(digit - b'0')).min(1 << 20));
-            (exponent, at) = (if sign == b'-' { -size } else { size }, first + written.len());
+            let size = written.iter().fold(0, |size: i64, digit| {
+                (size * 10 + i64::from(digit - b'0')).min(1 << 20)
+            });
+            (exponent, at) = (
+                if sign == b'-' { -size } else { size },
+                first + written.len(),
+            );
         }
     }
     if at - start > MAX_LEN {
@@ -152,26 +162,54 @@ fn scan_any(text: &[u8], start: usize) -> (Result<i64, Unfit>, usize) {
 #[inline(always)]
 fn magnitude(whole: &[u8], fraction: &[u8], exponent: i64) -> Result<u64, Unfit> {
     fn without_zeros(digits: &[u8]) -> &[u8] {
-        &digits[..digits.iter().rposition(|&digit| digit != b'0').map_or(0, |last| last + 1)]
+        &digits[..digits
+            .iter()
+            .rposition(|&digit| digit != b'0')
+            .map_or(0, |last| last + 1)]
     }
     let fraction = without_zeros(fraction);
-    let significant = if fraction.is_empty() && exponent < 0 { without_zeros(whole) } else { whole };
+    let significant = if fraction.is_empty() && exponent < 0 {
+        without_zeros(whole)
+    } else {
+        whole
+    };
     let scale = exponent + (whole.len() - significant.len()) as i64 - fraction.len() as i64;
     if scale < 0 {
-        return if significant.is_empty() && fraction.is_empty() { Ok(0) } else { Err(Unfit::Fraction) };
+        return if significant.is_empty() && fraction.is_empty() {
+            Ok(0)
+        } else {
+            Err(Unfit::Fraction)
+        };
     }
     let append = |size: u64, digit: &u8| size.checked_mul(10)?.checked_add(u64::from(digit - b'0'));
-    let size = significant.iter().try_fold(0, append).and_then(|size| fraction.iter().try_fold(size, append));
-    let scaled = |size: u64| if size == 0 { Some(0) } else { size.checked_mul(*POWERS_OF_TEN.get(scale as usize)?) };
+    let size = significant
+        .iter()
+        .try_fold(0, append)
+        .and_then(|size| fraction.iter().try_fold(size, append));
+    let scaled = |size: u64| {
+        if size == 0 {
+            Some(0)
+        } else {
+            size.checked_mul(*POWERS_OF_TEN.get(scale as usize)?)
+        }
+    };
     size.and_then(scaled).ok_or(Unfit::OutOfRange)
 }
 
 /// The value of a token that is a few digits and nothing else, apart from a minus.
 #[inline(always)]
 pub(crate) fn plain(token: &[u8]) -> Option<i64> {
-    let (sign, digits) = token.strip_prefix(b"-").map_or((1, token), |digits| (-1, digits));
-    let append = |value: i64, byte: &u8| byte.is_ascii_digit().then(|| value * 10 + i64::from(byte - b'0'));
-    (1..=18).contains(&digits.len()).then(|| digits.iter().try_fold(0, append))?.map(|value| sign * value)
+    let (sign, digits) = token
+        .strip_prefix(b"-")
+        .map_or((1, token), |digits| (-1, digits));
+    let append = |value: i64, byte: &u8| {
+        byte.is_ascii_digit()
+            .then(|| value * 10 + i64::from(byte - b'0'))
+    };
+    (1..=18)
+        .contains(&digits.len())
+        .then(|| digits.iter().try_fold(0, append))?
+        .map(|value| sign * value)
 }
 
 /// Reads the digits that end at `end`, and the minus before them, with no branch on their number.
@@ -180,16 +218,22 @@ pub(crate) fn ending_at(text: &[u8], end: usize) -> Result<i64, Unfit> {
     if let Some(window) = text[..end].last_chunk::<16>() {
         let digits = u128::from_le_bytes(*window) ^ (u128::MAX / 255 * 0x30);
         let (low, high) = (digits as u64, (digits >> 64) as u64);
-        let length =
-            if others(high) == 0 { 8 + others(low).leading_zeros() / 8 } else { others(high).leading_zeros() / 8 };
+        let length = if others(high) == 0 {
+            8 + others(low).leading_zeros() / 8
+        } else {
+            others(high).leading_zeros() / 8
+        };
         if length < 16 {
             let digits = digits & !(u128::MAX >> (8 * length));
-            let size = (eight_digits(digits as u64) * 100_000_000 + eight_digits((digits >> 64) as u64)) as i64;
+            let size = (eight_digits(digits as u64) * 100_000_000
+                + eight_digits((digits >> 64) as u64)) as i64;
             let sign = -i64::from(window[15 - length as usize] == b'-');
             return Ok((size ^ sign) - sign);
         }
     }
-    let before = text[..end].iter().rposition(|&byte| !byte.is_ascii_digit() && byte != b'-');
+    let before = text[..end]
+        .iter()
+        .rposition(|&byte| !byte.is_ascii_digit() && byte != b'-');
     scan(text, before.map_or(0, |before| before + 1)).0
 }
 
@@ -200,14 +244,22 @@ pub(crate) fn parse(token: &[u8], decimal: Decimal) -> Result<i64, Unfit> {
         token => token,
     };
     if token.len() > MAX_LEN {
-        return Err(if scan(token, 0).1 > 0 { Unfit::TooLong } else { Unfit::NotANumber });
+        return Err(if scan(token, 0).1 > 0 {
+            Unfit::TooLong
+        } else {
+            Unfit::NotANumber
+        });
     }
     match decimal {
         Decimal::Point => with_marks(token, b'.', b','),
         Decimal::Comma => with_marks(token, b',', b'.'),
         // A last mark with one or two bytes after it cannot group thousands.
-        Decimal::Unknown if matches!(token, [.., b',', _] | [.., b',', _, _]) => with_marks(token, b',', b'.'),
-        Decimal::Unknown if matches!(token, [.., b'.', _] | [.., b'.', _, _]) => with_marks(token, b'.', b','),
+        Decimal::Unknown if matches!(token, [.., b',', _] | [.., b',', _, _]) => {
+            with_marks(token, b',', b'.')
+        }
+        Decimal::Unknown if matches!(token, [.., b'.', _] | [.., b'.', _, _]) => {
+            with_marks(token, b'.', b',')
+        }
         Decimal::Unknown => match (with_marks(token, b'.', b','), with_marks(token, b',', b'.')) {
             (Err(Unfit::NotANumber), only) | (only, Err(Unfit::NotANumber)) => only,
             (one, other) if one == other => one,
@@ -217,7 +269,10 @@ pub(crate) fn parse(token: &[u8], decimal: Decimal) -> Result<i64, Unfit> {
 }
 
 fn with_marks(token: &[u8], point: u8, group: u8) -> Result<i64, Unfit> {
-    let first = token.iter().position(|&byte| byte.is_ascii_digit() || byte == point).unwrap_or(token.len());
+    let first = token
+        .iter()
+        .position(|&byte| byte.is_ascii_digit() || byte == point)
+        .unwrap_or(token.len());
     let mut at = skip(token, first, |byte| byte.is_ascii_digit());
     let may_group = (1..=3).contains(&(at - first)) && token[first] != b'0';
     // The token as `scan` takes it, with room after it for the quick path.
@@ -269,7 +324,9 @@ fn with_marks(token: &[u8], point: u8, group: u8) -> Result<i64, Unfit> {
 #[inline]
 pub(crate) fn starts_at(text: &[u8], at: usize) -> bool {
     matches!(byte(text, at), b'0'..=b'9' | b'-' | b'+' | b'.')
-        || text.get(at..).is_some_and(|rest| rest.starts_with(MINUS_SIGN))
+        || text
+            .get(at..)
+            .is_some_and(|rest| rest.starts_with(MINUS_SIGN))
 }
 
 #[cfg(test)]
@@ -318,19 +375,27 @@ mod tests {
 
     #[test]
     fn beside_semicolons_only_one_reading_may_fit() {
-        let read =
-            |text: &str| [Decimal::Unknown, Decimal::Point, Decimal::Comma].map(|mark| parse(text.as_bytes(), mark));
+        let read = |text: &str| {
+            [Decimal::Unknown, Decimal::Point, Decimal::Comma]
+                .map(|mark| parse(text.as_bytes(), mark))
+        };
         assert_eq!(read("-1.000"), [Err(Ambiguous), Ok(-1), Ok(-1000)]);
         assert_eq!(read("1,200"), [Err(Ambiguous), Ok(1200), Err(Fraction)]);
         assert_eq!(read("3,0"), [Ok(3), Err(NotANumber), Ok(3)]);
-        assert_eq!(read("1.000.000,00"), [Ok(1_000_000), Err(NotANumber), Ok(1_000_000)]);
+        assert_eq!(
+            read("1.000.000,00"),
+            [Ok(1_000_000), Err(NotANumber), Ok(1_000_000)]
+        );
     }
 
     #[test]
     fn the_length_limit_is_exact() {
         let padded = |length| format!("{:0>length$}", 7);
         assert_eq!(parse(padded(MAX_LEN).as_bytes(), Decimal::Point), Ok(7));
-        assert_eq!(parse(padded(MAX_LEN + 1).as_bytes(), Decimal::Point), Err(TooLong));
+        assert_eq!(
+            parse(padded(MAX_LEN + 1).as_bytes(), Decimal::Point),
+            Err(TooLong)
+        );
     }
 
     proptest! {

@@ -35,7 +35,10 @@ pub(crate) struct Stop<'a> {
 impl<'a> Stop<'a> {
     /// For a pipeline that runs inside the feed of another.
     pub fn within(outer: &'a Stop<'a>) -> Self {
-        Self { stopped: AtomicBool::new(false), outer: Some(outer) }
+        Self {
+            stopped: AtomicBool::new(false),
+            outer: Some(outer),
+        }
     }
 
     pub fn request(&self) {
@@ -81,8 +84,17 @@ pub(crate) fn run<S: Stages>(
 ) -> Result<()> {
     let pool = engine.pool()?;
     let unit = engine.grain.chunk.max(1);
-    let capacity = (DEPTH * engine.threads * unit).min(engine.memory / 4).max(2 * unit);
-    let (load, relay) = (&Load::default(), &Relay { stages, stop, state: Mutex::default() });
+    let capacity = (DEPTH * engine.threads * unit)
+        .min(engine.memory / 4)
+        .max(2 * unit);
+    let (load, relay) = (
+        &Load::default(),
+        &Relay {
+            stages,
+            stop,
+            state: Mutex::default(),
+        },
+    );
     let (queue, queued) = channel::<Result<(Receiver<S::Output>, usize)>>();
 
     std::thread::scope(|threads| {
@@ -90,7 +102,11 @@ pub(crate) fn run<S: Stages>(
             pool.in_place_scope(|workers| {
                 for index in 0.. {
                     load.wait_until_below(capacity);
-                    let item = match stop.check().and_then(|()| engine.monitor.check()).and_then(|()| feed()) {
+                    let item = match stop
+                        .check()
+                        .and_then(|()| engine.monitor.check())
+                        .and_then(|()| feed())
+                    {
                         Ok(Some(item)) => item,
                         Ok(None) => break,
                         Err(error) => return drop(queue.send(Err(error))),
@@ -108,7 +124,9 @@ pub(crate) fn run<S: Stages>(
         for next in queued {
             let (output, weight) = next?;
             // Only a worker's panic, which the scope passes on, or an outer stop drops a sender.
-            let Ok(output) = output.recv() else { return stop.check() };
+            let Ok(output) = output.recv() else {
+                return stop.check();
+            };
             if consume(output)?.is_break() {
                 break;
             }
@@ -126,10 +144,18 @@ pub(crate) fn map<I: Send, O: Send>(
     mut consume: impl FnMut(O) -> Result<()>,
 ) -> Result<()> {
     let consume = |output: Result<O>| consume(output?).map(ControlFlow::Continue);
-    run(engine, &Stop::default(), || Ok(items.next()), &one_stage(work), consume)
+    run(
+        engine,
+        &Stop::default(),
+        || Ok(items.next()),
+        &one_stage(work),
+        consume,
+    )
 }
 
-pub(crate) fn one_stage<I: Send, O: Send>(work: impl Fn(I) -> O + Sync) -> impl Stages<Item = I, Output = O> {
+pub(crate) fn one_stage<I: Send, O: Send>(
+    work: impl Fn(I) -> O + Sync,
+) -> impl Stages<Item = I, Output = O> {
     struct OneStage<F, I>(F, std::marker::PhantomData<fn(I)>);
 
     impl<I: Send, O: Send, F: Fn(I) -> O + Sync> Stages for OneStage<F, I> {
@@ -158,7 +184,13 @@ struct Relay<'a, S: Stages> {
 type Parked<S> = (<S as Stages>::Decoded, SyncSender<<S as Stages>::Output>);
 
 impl<S: Stages> Relay<'_, S> {
-    fn decode<'s>(&'s self, workers: &Scope<'s>, index: u64, item: S::Item, done: SyncSender<S::Output>) {
+    fn decode<'s>(
+        &'s self,
+        workers: &Scope<'s>,
+        index: u64,
+        item: S::Item,
+        done: SyncSender<S::Output>,
+    ) {
         if self.stop.check().is_err() {
             return;
         }
@@ -203,7 +235,11 @@ impl Load {
 
     fn wait_until_below(&self, capacity: usize) {
         let full = |bytes: &mut usize| *bytes >= capacity && !self.released.load(Relaxed);
-        drop(self.fell.wait_while(lock(&self.bytes), full).unwrap_or_else(PoisonError::into_inner));
+        drop(
+            self.fell
+                .wait_while(lock(&self.bytes), full)
+                .unwrap_or_else(PoisonError::into_inner),
+        );
     }
 }
 
@@ -251,7 +287,13 @@ mod tests {
     #[test]
     fn an_error_ends_an_endless_feed_after_the_items_before_it() {
         let mut seen = 0;
-        let work = |item| if item == 40 { Err(Error::io("broken")) } else { Ok(item) };
+        let work = |item| {
+            if item == 40 {
+                Err(Error::io("broken"))
+            } else {
+                Ok(item)
+            }
+        };
         let result = map(&Engine::new(), 0.., work, |_| {
             let _: () = seen += 1;
             Ok(())

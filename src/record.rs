@@ -26,7 +26,11 @@ pub(crate) enum Value<'a> {
 impl<'a> Value<'a> {
     #[inline]
     pub fn written_len(self) -> usize {
-        if let Self::Json(text) | Self::Text(text) = self { text.len() } else { 0 }
+        if let Self::Json(text) | Self::Text(text) = self {
+            text.len()
+        } else {
+            0
+        }
     }
 
     #[inline]
@@ -43,7 +47,9 @@ impl<'a> Value<'a> {
             Self::Json(json @ [b'"', ..]) => {
                 // Half a surrogate pair is valid JSON but no string; it stays as it was written.
                 let decoded = serde_json::from_str::<String>(&utf8(json));
-                Some(decoded.map_or(json[1..json.len() - 1].into(), |text| text.into_bytes().into()))
+                Some(decoded.map_or(json[1..json.len() - 1].into(), |text| {
+                    text.into_bytes().into()
+                }))
             }
             _ => None,
         }
@@ -52,7 +58,11 @@ impl<'a> Value<'a> {
     /// The value as text: a string's content, or anything else as it was written.
     #[inline]
     pub fn bytes(self) -> Cow<'a, [u8]> {
-        self.string().unwrap_or(if let Self::Json(json) = self { json.into() } else { Cow::Borrowed(b"") })
+        self.string().unwrap_or(if let Self::Json(json) = self {
+            json.into()
+        } else {
+            Cow::Borrowed(b"")
+        })
     }
 
     pub fn text(self) -> Cow<'a, str> {
@@ -67,7 +77,11 @@ impl<'a> Value<'a> {
 pub(crate) fn utf8(bytes: &[u8]) -> Cow<'_, str> {
     match std::str::from_utf8(bytes) {
         Ok(text) => text.into(),
-        Err(_) => encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0,
+        Err(_) => {
+            encoding_rs::WINDOWS_1252
+                .decode_without_bom_handling(bytes)
+                .0
+        }
     }
 }
 
@@ -116,7 +130,10 @@ pub(crate) struct Span {
 impl From<Range<usize>> for Span {
     #[inline]
     fn from(range: Range<usize>) -> Self {
-        Self { start: range.start as u32, end: range.end as u32 }
+        Self {
+            start: range.start as u32,
+            end: range.end as u32,
+        }
     }
 }
 
@@ -222,7 +239,12 @@ impl Batch {
     /// Adds a record that is nothing but its body.
     #[inline]
     pub fn push(&mut self, body: Body) {
-        self.entries.push(Entry { raw: Span::default(), id: None, fields: Span::default(), body });
+        self.entries.push(Entry {
+            raw: Span::default(),
+            id: None,
+            fields: Span::default(),
+            body,
+        });
     }
 
     /// Closes the open grid.
@@ -232,14 +254,23 @@ impl Batch {
     }
 
     pub fn source(&mut self, source: Arc<dyn Source>) -> Body {
-        self.large.push(Large { stand_in: 0..0, lines: 0, grid: Ok(source), raw: None });
+        self.large.push(Large {
+            stand_in: 0..0,
+            lines: 0,
+            grid: Ok(source),
+            raw: None,
+        });
         Body::Large(self.large.len() - 1)
     }
 
     /// Drops the open grid.
     pub fn failure(&mut self, offset: usize, error: Error) -> Body {
         self.cells.discard();
-        self.failures.push(Failure { offset, lines_on: 0, error });
+        self.failures.push(Failure {
+            offset,
+            lines_on: 0,
+            error,
+        });
         Body::Bad(self.failures.len() - 1)
     }
 
@@ -249,13 +280,14 @@ impl Batch {
             .iter()
             .zip(self.start.position + 1..)
             .filter(|(entry, _)| !matches!(entry.body, Body::Skipped));
-        kept.zip(self.start.index..).map(move |((entry, position), index)| Record {
-            batch: self,
-            origin,
-            entry,
-            position,
-            index,
-        })
+        kept.zip(self.start.index..)
+            .map(move |((entry, position), index)| Record {
+                batch: self,
+                origin,
+                entry,
+                position,
+                index,
+            })
     }
 
     #[inline(always)]
@@ -282,14 +314,28 @@ impl Batch {
         let text = self.text.as_slice();
         // An offset inside a line end belongs to the line that it ends.
         let offset = if lines::is_end(lines::byte(text, offset)) {
-            offset - text[..offset].iter().rev().take(2).take_while(|&&byte| byte == b'\r').count()
+            offset
+                - text[..offset]
+                    .iter()
+                    .rev()
+                    .take(2)
+                    .take_while(|&&byte| byte == b'\r')
+                    .count()
         } else {
             offset.min(text.len())
         };
-        let (from, before) = Some(self.counted.get()).filter(|&(from, _)| from <= offset).unwrap_or_default();
+        let (from, before) = Some(self.counted.get())
+            .filter(|&(from, _)| from <= offset)
+            .unwrap_or_default();
         let counted = before + lines::count(&text[from..offset]);
         self.counted.set((offset, counted));
-        counted + self.large.iter().filter(|large| large.stand_in.end <= offset).map(|large| large.lines).sum::<u64>()
+        counted
+            + self
+                .large
+                .iter()
+                .filter(|large| large.stand_in.end <= offset)
+                .map(|large| large.lines)
+                .sum::<u64>()
     }
 }
 
@@ -337,12 +383,17 @@ impl<'a> Record<'a> {
 
     /// The record's own id as text, else its position.
     pub fn id(&self) -> Cow<'a, str> {
-        self.own_id().map_or_else(|| self.position.to_string().into(), Value::text)
+        self.own_id()
+            .map_or_else(|| self.position.to_string().into(), Value::text)
     }
 
     /// The id, and the file too if there are several.
     pub fn name(&self, with_file: bool) -> String {
-        if with_file { format!("{} in {}", self.id(), self.origin.name) } else { self.id().into_owned() }
+        if with_file {
+            format!("{} in {}", self.id(), self.origin.name)
+        } else {
+            self.id().into_owned()
+        }
     }
 
     /// Every field but the id.
@@ -359,7 +410,9 @@ impl<'a> Record<'a> {
     /// The first field of this name, in any case.
     #[inline]
     pub fn field(&self, name: &str) -> Option<Value<'a>> {
-        self.fields().find(|(found, _)| found.eq_ignore_ascii_case(name.as_bytes())).map(|(_, value)| value)
+        self.fields()
+            .find(|(found, _)| found.eq_ignore_ascii_case(name.as_bytes()))
+            .map(|(_, value)| value)
     }
 
     /// Why the record could not be read.
@@ -376,7 +429,11 @@ impl<'a> Record<'a> {
     pub fn shape(&self) -> Option<Shape> {
         match self.entry.body {
             Body::Cells(_, shape) => Some(shape),
-            Body::Large(index) => self.batch.large[index].grid.as_ref().ok().map(|grid| grid.shape()),
+            Body::Large(index) => self.batch.large[index]
+                .grid
+                .as_ref()
+                .ok()
+                .map(|grid| grid.shape()),
             _ => None,
         }
     }
@@ -384,21 +441,32 @@ impl<'a> Record<'a> {
     #[inline(always)]
     pub fn dungeon(&self) -> Result<Dungeon<'a>> {
         match self.entry.body {
-            Body::Cells(span, shape) => {
-                Ok(Dungeon::Small(View::new(self.batch.cells.get(span, shape.rows * shape.cols), shape)))
-            }
-            Body::Large(index) if self.failure().is_none() => {
-                self.batch.large[index].grid.as_ref().map(Dungeon::Large).map_err(|failure| failure.error.clone())
-            }
-            _ => Err(self.failure().map_or_else(|| Error::invalid("no dungeon"), |failure| failure.error.clone())),
+            Body::Cells(span, shape) => Ok(Dungeon::Small(View::new(
+                self.batch.cells.get(span, shape.rows * shape.cols),
+                shape,
+            ))),
+            Body::Large(index) if self.failure().is_none() => self.batch.large[index]
+                .grid
+                .as_ref()
+                .map(Dungeon::Large)
+                .map_err(|failure| failure.error.clone()),
+            _ => Err(self.failure().map_or_else(
+                || Error::invalid("no dungeon"),
+                |failure| failure.error.clone(),
+            )),
         }
     }
 
     /// The line of the fault, else the record's first line; its position where the format has no lines.
     pub fn line(&self) -> u64 {
-        let Some(skipped) = self.origin.skipped_lines else { return self.position };
-        let (offset, lines_on) =
-            self.failure().map_or((self.entry.raw.range().start, 0), |at| (at.offset, at.lines_on));
+        let Some(skipped) = self.origin.skipped_lines else {
+            return self.position;
+        };
+        let (offset, lines_on) = self
+            .failure()
+            .map_or((self.entry.raw.range().start, 0), |at| {
+                (at.offset, at.lines_on)
+            });
         skipped + self.batch.start.line + self.batch.lines_before(offset) + lines_on + 1
     }
 
@@ -415,8 +483,16 @@ impl<'a> Record<'a> {
     pub fn raw(&self) -> Vec<Raw> {
         let (mut parts, mut range) = (Vec::new(), self.entry.raw.range());
         for large in &self.batch.large {
-            if let Some((file, bytes)) = large.raw.clone().filter(|_| range.contains(&large.stand_in.start)) {
-                parts.push(Raw::Bytes(self.batch.bytes((range.start..large.stand_in.start).into()).to_vec()));
+            if let Some((file, bytes)) = large
+                .raw
+                .clone()
+                .filter(|_| range.contains(&large.stand_in.start))
+            {
+                parts.push(Raw::Bytes(
+                    self.batch
+                        .bytes((range.start..large.stand_in.start).into())
+                        .to_vec(),
+                ));
                 parts.push(Raw::File(file, bytes));
                 range.start = large.stand_in.end.min(range.end);
             }

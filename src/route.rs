@@ -20,7 +20,11 @@ impl Route {
     /// The row and column of each room entered, the first and last too.
     pub fn rooms(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
         let later = self.0.bytes().scan((0, 0), |room, letter| {
-            *room = if letter == b'R' { (room.0, room.1 + 1) } else { (room.0 + 1, room.1) };
+            *room = if letter == b'R' {
+                (room.0, room.1 + 1)
+            } else {
+                (room.0 + 1, room.1)
+            };
             Some(*room)
         });
         std::iter::once((0, 0)).chain(later)
@@ -51,7 +55,9 @@ impl FromStr for Route {
         let has_letters = lower.contains(char::is_alphabetic) && lower.contains(['r', 'd']);
         let (mut rest, mut route) = (lower.as_str(), Self::default());
         while let Some(next) = rest.chars().next() {
-            let word = ["right", "down", "->"].into_iter().find(|word| rest.starts_with(word));
+            let word = ["right", "down", "->"]
+                .into_iter()
+                .find(|word| rest.starts_with(word));
             match (word, next) {
                 (Some("->"), _) | (_, '→' | '>') if has_letters => {}
                 (Some("->"), _) | (_, 'r' | '→' | '>' | '➡' | '⇒') => route.push(true),
@@ -76,8 +82,15 @@ mod tests {
 
     #[test]
     fn every_spelling_gives_the_same_moves() {
-        for text in ["RRD", "r r d", "right,right,down", "RIGHT -> RIGHT -> DOWN", "→→↓", r#"["R","R","D"]"#, ">>v"]
-        {
+        for text in [
+            "RRD",
+            "r r d",
+            "right,right,down",
+            "RIGHT -> RIGHT -> DOWN",
+            "→→↓",
+            r#"["R","R","D"]"#,
+            ">>v",
+        ] {
             assert_eq!(text.parse::<Route>().unwrap().as_str(), "RRD", "{text}");
         }
         assert!("right, up".parse::<Route>().is_err());

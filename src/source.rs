@@ -51,7 +51,10 @@ impl dyn Source + '_ {
 
     /// All the cells in memory, if they fit the budget.
     pub fn to_grid(&self, engine: &Engine) -> Result<Grid> {
-        let mut grid = Grid { cells: Cells::default(), shape: self.shape() };
+        let mut grid = Grid {
+            cells: Cells::default(),
+            shape: self.shape(),
+        };
         engine.afford(
             u128::from(grid.shape.cells()) * self.width().bytes() as u128,
             format_args!("holding {} rooms", grid.shape),
@@ -86,9 +89,10 @@ impl Source for View<'_> {
 pub(crate) fn stretches(shape: Shape, cells: usize) -> impl Iterator<Item = Rect> + Send {
     let (height, width) = ((cells / shape.cols.max(1)).max(1), cells.max(1));
     (0..shape.rows).step_by(height).flat_map(move |row| {
-        (0..shape.cols)
-            .step_by(width)
-            .map(move |col| Rect { rows: row..shape.rows.min(row + height), cols: col..shape.cols.min(col + width) })
+        (0..shape.cols).step_by(width).map(move |col| Rect {
+            rows: row..shape.rows.min(row + height),
+            cols: col..shape.cols.min(col + width),
+        })
     })
 }
 
@@ -106,10 +110,18 @@ impl<S: Source> Source for Flipped<S> {
 
     fn load(&self, rect: &Rect, out: &mut Cells) -> Result<()> {
         let mut buffer = Cells::default();
-        let stored =
-            (&self.0 as &dyn Source).fetch(&Rect { rows: rect.cols.clone(), cols: rect.rows.clone() }, &mut buffer)?;
+        let stored = (&self.0 as &dyn Source).fetch(
+            &Rect {
+                rows: rect.cols.clone(),
+                cols: rect.rows.clone(),
+            },
+            &mut buffer,
+        )?;
         for col in 0..stored.shape.cols {
-            out.extend_with(stored.cells.width(), (0..stored.shape.rows).map(|row| stored.get(row, col)));
+            out.extend_with(
+                stored.cells.width(),
+                (0..stored.shape.rows).map(|row| stored.get(row, col)),
+            );
         }
         Ok(())
     }
@@ -133,14 +145,23 @@ pub(crate) fn load_runs(
         return read(at(rect.rows.start, 0)..at(rect.rows.end, 0), out);
     }
     if cols - rect.cols.len() > GAP {
-        return rect.rows.clone().try_for_each(|row| read(at(row, rect.cols.start)..at(row, rect.cols.end), out));
+        return rect
+            .rows
+            .clone()
+            .try_for_each(|row| read(at(row, rect.cols.start)..at(row, rect.cols.end), out));
     }
     let mut buffer = Cells::default();
     for first in rect.rows.clone().step_by(64) {
         let rows = 64.min(rect.rows.end - first);
         buffer.clear();
         read(at(first, 0)..at(first + rows, 0), &mut buffer)?;
-        View::new(buffer.open(), Shape::new(rows, cols)).load(&Rect { rows: 0..rows, cols: rect.cols.clone() }, out)?;
+        View::new(buffer.open(), Shape::new(rows, cols)).load(
+            &Rect {
+                rows: 0..rows,
+                cols: rect.cols.clone(),
+            },
+            out,
+        )?;
     }
     Ok(())
 }

@@ -14,7 +14,11 @@ pub(crate) fn peak_memory() -> Option<u64> {
     #[cfg(not(target_os = "macos"))]
     {
         let status = std::fs::read_to_string("/proc/self/status").ok()?;
-        let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim().strip_suffix("kB")?;
+        let kibibytes = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:"))?
+            .trim()
+            .strip_suffix("kB")?;
         kibibytes.trim().parse::<u64>().ok().map(|size| size << 10)
     }
 }
@@ -27,14 +31,21 @@ pub(crate) fn on_interrupt(handler: impl Fn() + Send + 'static) -> std::io::Resu
         // SAFETY: zeroes are a valid `sigaction`, and with no new action the call only fills it.
         unsafe {
             let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+            libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+                && action.sa_sigaction == libc::SIG_IGN
         }
     };
     // `nohup` must keep working. A file-size limit is caught so that it becomes a failed write.
     let hang_up = Some(SIGHUP).filter(|&signal| !is_ignored(signal));
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ].into_iter().chain(hang_up))?;
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ].into_iter().chain(hang_up))?;
     std::thread::Builder::new()
-        .spawn(move || signals.forever().filter(|&signal| signal != SIGXFSZ).for_each(|_| handler()))
+        .spawn(move || {
+            signals
+                .forever()
+                .filter(|&signal| signal != SIGXFSZ)
+                .for_each(|_| handler())
+        })
         .map(drop)
 }
 
@@ -49,9 +60,21 @@ pub(crate) fn confine(command: &mut Command, memory: u64, file_size: u64) {
     use std::os::unix::process::CommandExt;
     let confine = move || {
         // Not the address space: Java and Node.js reserve far more of it than they use.
-        for (resource, most) in [(libc::RLIMIT_DATA, memory), (libc::RLIMIT_FSIZE, file_size), (libc::RLIMIT_CORE, 0)] {
+        for (resource, most) in [
+            (libc::RLIMIT_DATA, memory),
+            (libc::RLIMIT_FSIZE, file_size),
+            (libc::RLIMIT_CORE, 0),
+        ] {
             // SAFETY: the call only reads the limit. If it fails, a lower limit is already in force.
-            unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: most as _, rlim_max: most as _ }) };
+            unsafe {
+                libc::setrlimit(
+                    resource,
+                    &libc::rlimit {
+                        rlim_cur: most as _,
+                        rlim_max: most as _,
+                    },
+                )
+            };
         }
         #[cfg(target_os = "linux")]
         // SAFETY: the call takes only numbers. It ends the child even if this process is killed outright.
@@ -77,7 +100,9 @@ pub(crate) fn killer(child: &Child) -> impl FnOnce() + Send + use<> {
             libc::killpg(id as libc::pid_t, libc::SIGKILL)
         };
         #[cfg(not(unix))]
-        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &id.to_string()]).output();
+        let _ = Command::new("taskkill")
+            .args(["/T", "/F", "/PID", &id.to_string()])
+            .output();
     }
 }
 
@@ -90,9 +115,20 @@ pub(crate) fn adopt_orphans() -> impl FnOnce() + Send {
         let child = |entry: std::fs::DirEntry| {
             let id = entry.file_name().to_str()?.parse().ok()?;
             let stat = std::fs::read(entry.path().join("stat")).ok()?;
-            (String::from_utf8_lossy(&stat).rsplit_once(')')?.1.split_whitespace().nth(1)? == own).then_some(id)
+            (String::from_utf8_lossy(&stat)
+                .rsplit_once(')')?
+                .1
+                .split_whitespace()
+                .nth(1)?
+                == own)
+                .then_some(id)
         };
-        std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(child).collect()
+        std::fs::read_dir("/proc")
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(child)
+            .collect()
     }
     // SAFETY: the call takes only numbers.
     unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) };
@@ -100,7 +136,10 @@ pub(crate) fn adopt_orphans() -> impl FnOnce() + Send {
     move || {
         // The children of each one that is killed are adopted in turn.
         for _ in 0..100 {
-            let orphans: Vec<_> = children().into_iter().filter(|id| !inherited.contains(id)).collect();
+            let orphans: Vec<_> = children()
+                .into_iter()
+                .filter(|id| !inherited.contains(id))
+                .collect();
             for &id in &orphans {
                 // SAFETY: the calls take only numbers, and a child's id is not used again until it is waited for.
                 unsafe {

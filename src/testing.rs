@@ -8,7 +8,10 @@ pub struct Dice(pub u64);
 
 impl Dice {
     pub fn between(&mut self, low: i64, high: i64) -> i64 {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        self.0 = self
+            .0
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
         let span = (i128::from(high) - i128::from(low) + 1) as u128;
         (i128::from(low) + ((u128::from(self.0) * span) >> 64) as i128) as i64
     }
@@ -36,21 +39,50 @@ impl Dice {
 /// An engine whose tiles are so small that every grid takes the wavefront.
 pub fn tiled(engine: &Engine, tile_rows: usize, tile_cols: usize) -> Engine {
     let mut engine = engine.clone();
-    engine.grain = Grain { tile_rows, tile_cols, lone_tile: 0, route_leaf: 30, ..engine.grain };
+    engine.grain = Grain {
+        tile_rows,
+        tile_cols,
+        lone_tile: 0,
+        route_leaf: 30,
+        ..engine.grain
+    };
     engine
 }
 
 /// Every route through a grid as its letters, with the least health that survives it.
 pub fn every_route(grid: &Grid) -> Vec<(String, i128)> {
-    fn extend(grid: &Grid, room: (usize, usize), moves: &str, sum: i128, low: i128, all: &mut Vec<(String, i128)>) {
-        let Some(cell) = grid.get(room.0, room.1) else { return };
+    fn extend(
+        grid: &Grid,
+        room: (usize, usize),
+        moves: &str,
+        sum: i128,
+        low: i128,
+        all: &mut Vec<(String, i128)>,
+    ) {
+        let Some(cell) = grid.get(room.0, room.1) else {
+            return;
+        };
         let sum = sum + i128::from(cell);
         let low = low.min(sum);
         if room == (grid.rows() - 1, grid.cols() - 1) {
             all.push((moves.to_owned(), 1 - low));
         }
-        extend(grid, (room.0, room.1 + 1), &format!("{moves}R"), sum, low, all);
-        extend(grid, (room.0 + 1, room.1), &format!("{moves}D"), sum, low, all);
+        extend(
+            grid,
+            (room.0, room.1 + 1),
+            &format!("{moves}R"),
+            sum,
+            low,
+            all,
+        );
+        extend(
+            grid,
+            (room.0 + 1, room.1),
+            &format!("{moves}D"),
+            sum,
+            low,
+            all,
+        );
     }
     let mut all = Vec::new();
     extend(grid, (0, 0), "", 0, 0, &mut all);
@@ -60,5 +92,10 @@ pub fn every_route(grid: &Grid) -> Vec<(String, i128)> {
 /// A property test's settings: seeded, and with no files left behind.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(174);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }

@@ -17,7 +17,11 @@ pub(crate) fn grouped(number: u64) -> String {
 
 /// `1 dungeon`, `2,000 dungeons`.
 pub(crate) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        grouped(number),
+        if number == 1 { "" } else { "s" }
+    )
 }
 
 /// A size as `--memory` takes it, rounded up.
@@ -42,9 +46,19 @@ pub(crate) fn scaled(rate: f64) -> String {
 pub(crate) fn parse_size(text: &str) -> Result<u64> {
     let lower = text.trim().to_lowercase();
     let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
-    let prefix = unit.strip_suffix("ib").or_else(|| unit.strip_suffix('b')).unwrap_or(unit);
-    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
-    let bytes = number.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
+    let prefix = unit
+        .strip_suffix("ib")
+        .or_else(|| unit.strip_suffix('b'))
+        .unwrap_or(unit);
+    let power = ["", "k", "m", "g", "t"]
+        .iter()
+        .position(|known| *known == prefix);
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(power)
+        .map(|(number, power)| number * 1024f64.powi(power as i32));
     bytes
         .filter(|&bytes| bytes >= 1024.0)
         .map(|bytes| bytes as u64)

@@ -23,13 +23,31 @@ fn solved(id: &str, grid: &[Vec<i32>]) -> String {
             *need = right;
         }
     }
-    format!("{{\"id\":\"{id}\",\"rows\":{},\"cols\":{cols},\"min_health\":{}}}\n", grid.len(), below[0])
+    format!(
+        "{{\"id\":\"{id}\",\"rows\":{},\"cols\":{cols},\"min_health\":{}}}\n",
+        grid.len(),
+        below[0]
+    )
 }
 
 fn of_npy(bytes: &[u8]) -> Vec<Vec<i32>> {
     let header = String::from_utf8_lossy(&bytes[..128]);
-    let cols: usize = header.split(['(', ')']).nth(1).unwrap().split(", ").nth(1).unwrap().parse().unwrap();
-    let row = |row: &[u8]| row.as_chunks().0.iter().map(|&cell| i16::from_le_bytes(cell).into()).collect();
+    let cols: usize = header
+        .split(['(', ')'])
+        .nth(1)
+        .unwrap()
+        .split(", ")
+        .nth(1)
+        .unwrap()
+        .parse()
+        .unwrap();
+    let row = |row: &[u8]| {
+        row.as_chunks()
+            .0
+            .iter()
+            .map(|&cell| i16::from_le_bytes(cell).into())
+            .collect()
+    };
     bytes[128..].par_chunks(2 * cols).map(row).collect()
 }
 
@@ -44,13 +62,20 @@ fn main() {
         b'i' => {
             let records = lines().filter_map(|line| line.split_once(",\""));
             records
-                .map(|(id, grid)| solved(id, &serde_json::from_str::<Vec<_>>(grid.trim_end_matches('"')).unwrap()))
+                .map(|(id, grid)| {
+                    solved(
+                        id,
+                        &serde_json::from_str::<Vec<_>>(grid.trim_end_matches('"')).unwrap(),
+                    )
+                })
                 .collect()
         }
         0x93 => solved("1", &of_npy(&bytes)),
         _ => solved(
             "1",
-            &lines().map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect()).collect::<Vec<_>>(),
+            &lines()
+                .map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect())
+                .collect::<Vec<_>>(),
         ),
     };
     std::io::stdout().write_all(results.as_bytes()).unwrap();

@@ -38,7 +38,11 @@ impl Options {
             (self.min, self.max, self.unique_route, self.distinct);
         recipe.family = self.family.parse()?;
         recipe.tier = self.tier.as_deref().map(str::parse).transpose()?;
-        recipe.defeats = self.defeats.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
+        recipe.defeats = self
+            .defeats
+            .iter()
+            .map(|name| name.parse())
+            .collect::<Result<_, _>>()?;
         Ok(recipe)
     }
 }
@@ -56,16 +60,39 @@ impl Generator {
     #[new]
     fn new(py: Python<'_>, options: Options) -> PyResult<Self> {
         let recipe = options.recipe().map_err(raised)?;
-        let indices = embed::shard(options.count, embed::parse_shard(&options.shard).map_err(raised)?);
+        let indices = embed::shard(
+            options.count,
+            embed::parse_shard(&options.shard).map_err(raised)?,
+        );
         let labels = [options.route, options.table, options.rate, options.prompt];
-        let inner = run(py, false, |engine| embed::Generator::new(engine, &recipe, indices.end, labels))?;
-        let step = BLOCK_CELLS / recipe.rows.end().saturating_mul(*recipe.cols.end()).saturating_add(16);
-        Ok(Self { inner, blocks: (indices.start, indices.end, step.max(1) as u64) })
+        let inner = run(py, false, |engine| {
+            embed::Generator::new(engine, &recipe, indices.end, labels)
+        })?;
+        let step = BLOCK_CELLS
+            / recipe
+                .rows
+                .end()
+                .saturating_mul(*recipe.cols.end())
+                .saturating_add(16);
+        Ok(Self {
+            inner,
+            blocks: (indices.start, indices.end, step.max(1) as u64),
+        })
     }
 
     /// The block that starts at `start`, as JSON Lines or as a Parquet file.
-    fn block<'py>(&self, py: Python<'py>, start: u64, as_parquet: bool) -> PyResult<Bound<'py, PyBytes>> {
+    fn block<'py>(
+        &self,
+        py: Python<'py>,
+        start: u64,
+        as_parquet: bool,
+    ) -> PyResult<Bound<'py, PyBytes>> {
         let indices = start..self.blocks.1.min(start.saturating_add(self.blocks.2));
-        Ok(PyBytes::new(py, &run(py, false, |engine| self.inner.block(engine, indices, as_parquet))?))
+        Ok(PyBytes::new(
+            py,
+            &run(py, false, |engine| {
+                self.inner.block(engine, indices, as_parquet)
+            })?,
+        ))
     }
 }

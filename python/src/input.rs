@@ -5,7 +5,9 @@ use dungeondp::{Error, Grid};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyByteArray, PyBytes, PyDict, PyFrozenSet, PyInt, PyIterator, PySet, PyString};
+use pyo3::types::{
+    PyBool, PyByteArray, PyBytes, PyDict, PyFrozenSet, PyInt, PyIterator, PySet, PyString,
+};
 
 /// Why one grid cannot be used.
 #[derive(Clone)]
@@ -16,16 +18,29 @@ pub struct Fault {
 
 impl Fault {
     fn of_value(message: impl ToString) -> Self {
-        Self { is_type: false, message: message.to_string() }
+        Self {
+            is_type: false,
+            message: message.to_string(),
+        }
     }
 
     fn of_type(expected: &str, found: &Bound<'_, PyAny>) -> Self {
-        let found = found.get_type().name().map(|name| name.to_string()).unwrap_or_default();
-        Self { is_type: true, message: format!("expected {expected}, found {found}") }
+        let found = found
+            .get_type()
+            .name()
+            .map(|name| name.to_string())
+            .unwrap_or_default();
+        Self {
+            is_type: true,
+            message: format!("expected {expected}, found {found}"),
+        }
     }
 
     pub fn at(self, place: String) -> Self {
-        Self { message: format!("{place}: {}", self.message), ..self }
+        Self {
+            message: format!("{place}: {}", self.message),
+            ..self
+        }
     }
 }
 
@@ -37,7 +52,11 @@ impl From<Error> for Fault {
 
 impl From<Fault> for PyErr {
     fn from(fault: Fault) -> Self {
-        if fault.is_type { PyTypeError::new_err(fault.message) } else { PyValueError::new_err(fault.message) }
+        if fault.is_type {
+            PyTypeError::new_err(fault.message)
+        } else {
+            PyValueError::new_err(fault.message)
+        }
     }
 }
 
@@ -66,14 +85,33 @@ impl Array {
         if Items::new(&[], &notation).is_err() {
             return Ok(None);
         }
-        let (shape, strides): (Vec<usize>, Vec<i64>) =
-            (plain.getattr("shape")?.extract()?, plain.getattr("strides")?.extract()?);
+        let (shape, strides): (Vec<usize>, Vec<i64>) = (
+            plain.getattr("shape")?.extract()?,
+            plain.getattr("strides")?.extract()?,
+        );
         let first: usize = interface.get_item("data")?.get_item(0)?.extract()?;
-        let reaches = shape.iter().zip(&strides).map(|(&size, &stride)| (size as isize - 1) * stride as isize);
-        let (below, above) = reaches.fold((0, 0), |(below, above), reach| (below + reach.min(0), above + reach.max(0)));
-        let end = first.wrapping_add_signed(above) + plain.getattr("itemsize")?.extract::<usize>()?;
-        let span = if shape.contains(&0) { first..first } else { first.wrapping_add_signed(below)..end };
-        Ok(Some(Self { _owner: plain.unbind(), notation, span, first, shape, strides }))
+        let reaches = shape
+            .iter()
+            .zip(&strides)
+            .map(|(&size, &stride)| (size as isize - 1) * stride as isize);
+        let (below, above) = reaches.fold((0, 0), |(below, above), reach| {
+            (below + reach.min(0), above + reach.max(0))
+        });
+        let end =
+            first.wrapping_add_signed(above) + plain.getattr("itemsize")?.extract::<usize>()?;
+        let span = if shape.contains(&0) {
+            first..first
+        } else {
+            first.wrapping_add_signed(below)..end
+        };
+        Ok(Some(Self {
+            _owner: plain.unbind(),
+            notation,
+            span,
+            first,
+            shape,
+            strides,
+        }))
     }
 
     fn bytes(&self) -> &[u8] {
@@ -93,13 +131,23 @@ impl Array {
     #[inline]
     pub fn grid<'a>(&self, items: Items<'a>, index: usize) -> Result<Dungeon<'a>, Error> {
         let last = self.shape.len() - 1;
-        let offset = (self.first - self.span.start).wrapping_add_signed(index as isize * self.strides[0] as isize);
-        items.grid(offset, [self.shape[last - 1], self.shape[last]], [self.strides[last - 1], self.strides[last]])
+        let offset = (self.first - self.span.start)
+            .wrapping_add_signed(index as isize * self.strides[0] as isize);
+        items.grid(
+            offset,
+            [self.shape[last - 1], self.shape[last]],
+            [self.strides[last - 1], self.strides[last]],
+        )
     }
 
     /// The values of a contiguous array of one dimension and 64-bit integers.
     pub fn offsets(&self) -> Vec<i64> {
-        self.bytes().as_chunks().0.iter().map(|&bytes| i64::from_ne_bytes(bytes)).collect()
+        self.bytes()
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&bytes| i64::from_ne_bytes(bytes))
+            .collect()
     }
 }
 
@@ -110,13 +158,20 @@ pub enum Held {
 
 impl Held {
     /// The outer error is one that Python raised on the way, such as `KeyboardInterrupt`.
-    pub fn of(object: &Bound<'_, PyAny>, array_type: &Bound<'_, PyAny>) -> PyResult<Result<Self, Fault>> {
+    pub fn of(
+        object: &Bound<'_, PyAny>,
+        array_type: &Bound<'_, PyAny>,
+    ) -> PyResult<Result<Self, Fault>> {
         let grid = match (Array::of(object, array_type)?, object.cast::<PyString>()) {
             (Some(array), _) if array.shape.len() == 2 => return Ok(Ok(Self::Array(array))),
-            (Some(array), _) if array.shape != [0] => {
-                Err(Fault::of_value(format_args!("a grid has 2 dimensions, not {}", array.shape.len())))
-            }
-            (_, Ok(text)) => text.to_string_lossy().parse().map_err(|error: Error| error.into()),
+            (Some(array), _) if array.shape != [0] => Err(Fault::of_value(format_args!(
+                "a grid has 2 dimensions, not {}",
+                array.shape.len()
+            ))),
+            (_, Ok(text)) => text
+                .to_string_lossy()
+                .parse()
+                .map_err(|error: Error| error.into()),
             _ => nested(object)?,
         };
         Ok(grid.map(|grid| Self::Grid(Box::new(grid))))
@@ -142,18 +197,25 @@ fn in_order<'py>(object: &Bound<'py, PyAny>) -> Option<Bound<'py, PyIterator>> {
     let is_text = object.is_instance_of::<PyString>()
         || object.is_instance_of::<PyBytes>()
         || object.is_instance_of::<PyByteArray>();
-    let is_unordered =
-        object.is_instance_of::<PyDict>() || object.is_instance_of::<PySet>() || object.is_instance_of::<PyFrozenSet>();
-    (!is_text && !is_unordered && object.len().is_ok()).then(|| object.try_iter().ok()).flatten()
+    let is_unordered = object.is_instance_of::<PyDict>()
+        || object.is_instance_of::<PySet>()
+        || object.is_instance_of::<PyFrozenSet>();
+    (!is_text && !is_unordered && object.len().is_ok())
+        .then(|| object.try_iter().ok())
+        .flatten()
 }
 
 fn nested(object: &Bound<'_, PyAny>) -> PyResult<Result<Grid, Fault>> {
-    let Some(items) = in_order(object) else { return Ok(Err(Fault::of_type("a grid", object))) };
+    let Some(items) = in_order(object) else {
+        return Ok(Err(Fault::of_type("a grid", object)));
+    };
     let mut rows = Vec::new();
     for (row, item) in (1..).zip(items) {
         let item = item?;
         let Some(cells) = in_order(&item) else {
-            return Ok(Err(Fault::of_type("a row of cells", &item).at(format!("row {row}"))));
+            return Ok(Err(
+                Fault::of_type("a row of cells", &item).at(format!("row {row}"))
+            ));
         };
         let mut values = Vec::with_capacity(rows.last().map_or(0, Vec::len));
         for (col, item) in (1..).zip(cells) {
@@ -172,16 +234,29 @@ fn cell(object: &Bound<'_, PyAny>) -> Result<i64, Fault> {
     let py = object.py();
     match object.extract::<i64>() {
         Ok(value) if !object.is_instance_of::<PyBool>() => Ok(value),
-        Err(_) if object.is_instance_of::<PyInt>() || object.hasattr(intern!(py, "bit_count")).unwrap_or(false) => {
+        Err(_)
+            if object.is_instance_of::<PyInt>()
+                || object.hasattr(intern!(py, "bit_count")).unwrap_or(false) =>
+        {
             Err(Fault::of_value("the cell is out of the 64-bit range"))
         }
         // Floats, fractions and decimals give their exact value this way.
-        Err(_) if object.hasattr(intern!(py, "as_integer_ratio")).unwrap_or(false) => {
-            match object.call_method0(intern!(py, "as_integer_ratio")).and_then(|ratio| ratio.extract::<(i64, i64)>()) {
+        Err(_)
+            if object
+                .hasattr(intern!(py, "as_integer_ratio"))
+                .unwrap_or(false) =>
+        {
+            match object
+                .call_method0(intern!(py, "as_integer_ratio"))
+                .and_then(|ratio| ratio.extract::<(i64, i64)>())
+            {
                 Ok((value, 1)) => Ok(value),
                 _ => Err(embed::whole(object.extract().unwrap_or(f64::NAN))
                     .err()
-                    .map_or_else(|| Fault::of_value("the cell is not a whole number"), Fault::from)),
+                    .map_or_else(
+                        || Fault::of_value("the cell is not a whole number"),
+                        Fault::from,
+                    )),
             }
         }
         _ => Err(Fault::of_type("an integer", object)),

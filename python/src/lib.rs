@@ -21,8 +21,12 @@ mod _native {
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-        [("GRIDS", embed::GRIDS), ("REPLIES", embed::REPLIES), ("LABELS", embed::LABELS)]
-            .into_iter()
-            .try_for_each(|(name, fields)| module.add(name, fields))
+        [
+            ("GRIDS", embed::GRIDS),
+            ("REPLIES", embed::REPLIES),
+            ("LABELS", embed::LABELS),
+        ]
+        .into_iter()
+        .try_for_each(|(name, fields)| module.add(name, fields))
     }
 }

@@ -19,12 +19,20 @@ struct Shared {
 }
 
 /// It is locked only under the GIL, and so never at a fork.
-static SHARED: Mutex<Shared> = Mutex::new(Shared { threads: 0, memory: None, engine: None });
+static SHARED: Mutex<Shared> = Mutex::new(Shared {
+    threads: 0,
+    memory: None,
+    engine: None,
+});
 
 fn with_shared<T>(_: Python<'_>, work: impl FnOnce(&mut Shared) -> T) -> T {
     let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
     // A parent's threads do not exist here, and even dropping their pool could wait for them.
-    std::mem::forget(shared.engine.take_if(|(process, _)| *process != std::process::id()));
+    std::mem::forget(
+        shared
+            .engine
+            .take_if(|(process, _)| *process != std::process::id()),
+    );
     work(&mut shared)
 }
 
@@ -52,9 +60,16 @@ pub fn run<T: Send>(
     work: impl FnOnce(&Engine) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
     let (engine, cancel) = with_shared(py, |shared| {
-        let (_, engine) =
-            shared.engine.get_or_insert_with(|| (std::process::id(), Engine::new().with_threads(shared.threads)));
-        embed::cancellable(&shared.memory.map_or_else(|| engine.clone(), |memory| engine.clone().with_memory(memory)))
+        let (_, engine) = shared.engine.get_or_insert_with(|| {
+            (
+                std::process::id(),
+                Engine::new().with_threads(shared.threads),
+            )
+        });
+        embed::cancellable(&shared.memory.map_or_else(
+            || engine.clone(),
+            |memory| engine.clone().with_memory(memory),
+        ))
     });
     py.detach(move || {
         if is_brief {
@@ -62,7 +77,8 @@ pub fn run<T: Send>(
         }
         std::thread::scope(|threads| {
             let (sender, receiver) = channel();
-            std::thread::Builder::new().spawn_scoped(threads, move || sender.send(work(&engine)).is_ok())?;
+            std::thread::Builder::new()
+                .spawn_scoped(threads, move || sender.send(work(&engine)).is_ok())?;
             loop {
                 match receiver.recv_timeout(SIGNAL_POLL) {
                     Ok(result) => return result.map_err(raised),

@@ -31,7 +31,12 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { rows: 200, cols: 200, min: -1000, max: 1000 }
+        Self {
+            rows: 200,
+            cols: 200,
+            min: -1000,
+            max: 1000,
+        }
     }
 }
 
@@ -126,21 +131,32 @@ impl Finding {
         let (mut outside, mut buffer) = (None, Cells::default());
         for part in stretches(shape, 1 << 18) {
             let is_outside = |cell: &i64| !(limits.min..=limits.max).contains(cell);
-            let first_outside = |run| typed!(run, cells => cells.iter().map(|cell| cell.wide()).find(is_outside));
-            outside = outside.or(source.fetch(&part, &mut buffer)?.runs().find_map(first_outside));
+            let first_outside =
+                |run| typed!(run, cells => cells.iter().map(|cell| cell.wide()).find(is_outside));
+            outside = outside.or(source
+                .fetch(&part, &mut buffer)?
+                .runs()
+                .find_map(first_outside));
         }
         let wrong = labels
             .iter()
             .find(|label| **label != Ok(min_health))
-            .map(|label| label.clone().map_or_else(|text| text, |number| number.to_string()));
+            .map(|label| {
+                label
+                    .clone()
+                    .map_or_else(|text| text, |number| number.to_string())
+            });
         Ok(Self {
             fingerprint: fingerprint(source)?,
             shape,
             rating: rate::rate(source, min_health, solver)?,
             is_labelled: !labels.is_empty(),
-            wrong_label: wrong.map(|label| format!("{} is labelled {label}, but needs {min_health}", name())),
-            outside_size: (shape.rows > limits.rows || shape.cols > limits.cols || shape.is_empty())
-                .then(|| format!("{} is {shape}", name())),
+            wrong_label: wrong
+                .map(|label| format!("{} is labelled {label}, but needs {min_health}", name())),
+            outside_size: (shape.rows > limits.rows
+                || shape.cols > limits.cols
+                || shape.is_empty())
+            .then(|| format!("{} is {shape}", name())),
             outside_cells: outside.map(|cell| format!("{} holds {cell}", name())),
         })
     }
@@ -148,11 +164,20 @@ impl Finding {
 
 impl Audit {
     pub(crate) fn new(limits: Limits) -> Self {
-        Self { limits, ..Self::default() }
+        Self {
+            limits,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn add(&mut self, finding: Finding) {
-        let digits = |number: u64| if number <= 1 { 0 } else { number.ilog10() as usize + 1 };
+        let digits = |number: u64| {
+            if number <= 1 {
+                0
+            } else {
+                number.ilog10() as usize + 1
+            }
+        };
         self.dungeons += 1;
         self.duplicates += u64::from(!self.seen.insert(finding.fingerprint));
         self.labelled += u64::from(finding.is_labelled);
@@ -160,7 +185,11 @@ impl Audit {
         self.outside_size += u64::from(finding.outside_size.is_some());
         self.outside_cells += u64::from(finding.outside_cells.is_some());
         self.tiers[finding.rating.tier as usize] += 1;
-        finding.rating.defeats.iter().for_each(|mistake| self.caught[mistake.index()] += 1);
+        finding
+            .rating
+            .defeats
+            .iter()
+            .for_each(|mistake| self.caught[mistake.index()] += 1);
         self.shapes
             .iter_mut()
             .zip(self.limits.kinds(finding.shape))
@@ -169,7 +198,8 @@ impl Audit {
         self.by_answer[digits(finding.rating.min_health as u64)] += 1;
         self.wrong_label_examples.extend(finding.wrong_label);
         self.wrong_label_examples.truncate(EXAMPLES);
-        self.outside_examples.extend(finding.outside_size.or(finding.outside_cells));
+        self.outside_examples
+            .extend(finding.outside_size.or(finding.outside_cells));
         self.outside_examples.truncate(EXAMPLES);
     }
 
@@ -185,13 +215,25 @@ impl Audit {
 
     /// The mistakes that no dungeon exposes.
     pub fn uncaught(&self) -> Vec<Mistake> {
-        Mistake::all().filter(|&mistake| self.caught(mistake) == 0).collect()
+        Mistake::all()
+            .filter(|&mistake| self.caught(mistake) == 0)
+            .collect()
     }
 
     /// Of `one row`, `one column`, `tall`, `wide` and `largest`, those that the limits allow and the set lacks.
     pub fn missing_shapes(&self) -> Vec<&'static str> {
-        let is_missing = |name: &&str| SHAPES.iter().zip(self.shapes).any(|(known, count)| known == name && count == 0);
-        self.limits.wanted_shapes().into_iter().map(|(name, _)| name).filter(is_missing).collect()
+        let is_missing = |name: &&str| {
+            SHAPES
+                .iter()
+                .zip(self.shapes)
+                .any(|(known, count)| known == name && count == 0)
+        };
+        self.limits
+            .wanted_shapes()
+            .into_iter()
+            .map(|(name, _)| name)
+            .filter(is_missing)
+            .collect()
     }
 
     /// Whether every label is right and every known mistake is caught.

@@ -33,11 +33,17 @@ pub struct Claim {
 }
 
 impl Claim {
-    pub(crate) const UNREADABLE: Self = Self { said: Said::Unreadable, route: None };
+    pub(crate) const UNREADABLE: Self = Self {
+        said: Said::Unreadable,
+        route: None,
+    };
 
     /// A claim of this least health.
     pub fn from_number(min_health: i64) -> Self {
-        Self { said: Said::Number(min_health), route: None }
+        Self {
+            said: Said::Number(min_health),
+            route: None,
+        }
     }
 
     /// Reads a reply. Its answer is the last `<answer>` tag, `\boxed{}` or "answer is" phrase, else its only
@@ -53,12 +59,19 @@ impl Claim {
     /// Also claims that this route survives on the least health.
     #[must_use]
     pub fn with_route(self, route: Route) -> Self {
-        Self { route: Some(Box::new(route)), ..self }
+        Self {
+            route: Some(Box::new(route)),
+            ..self
+        }
     }
 
     #[inline(always)]
     pub(crate) fn from_value(value: Value<'_>) -> Self {
-        let number = if let Value::Json(text) | Value::Text(text) = value { number::plain(text) } else { None };
+        let number = if let Value::Json(text) | Value::Text(text) = value {
+            number::plain(text)
+        } else {
+            None
+        };
         number.map_or_else(|| Self::from_other_value(value), Self::from_number)
     }
 
@@ -69,19 +82,30 @@ impl Claim {
             // A chat: the last message is the reply.
             Value::Json(json @ [b'[' | b'{', ..]) => {
                 let chat: serde_json::Value = serde_json::from_slice(json).unwrap_or_default();
-                let last = chat.as_array().map_or(Some(&chat), |messages| messages.last());
+                let last = chat
+                    .as_array()
+                    .map_or(Some(&chat), |messages| messages.last());
                 let content = last.and_then(|message| message["content"].as_str());
-                let only = chat.as_array().filter(|items| items.len() == 1).and_then(|items| items[0].as_str());
+                let only = chat
+                    .as_array()
+                    .filter(|items| items.len() == 1)
+                    .and_then(|items| items[0].as_str());
                 content.or(only).map_or(Self::UNREADABLE, Self::from_text)
             }
-            Value::Json(json) => Self { said: said(number::parse(json, Decimal::Point)), route: None },
+            Value::Json(json) => Self {
+                said: said(number::parse(json, Decimal::Point)),
+                route: None,
+            },
             Value::Grid => Self::UNREADABLE,
         }
     }
 
     /// Adds the route in a field of its own.
     pub(crate) fn and_route(self, value: Option<Value<'_>>) -> Self {
-        match value.filter(|value| !value.is_null()).map(|value| value.text().parse::<Route>()) {
+        match value
+            .filter(|value| !value.is_null())
+            .map(|value| value.text().parse::<Route>())
+        {
             Some(Ok(route)) => self.with_route(route),
             Some(Err(_)) => Self::UNREADABLE,
             None => self,
@@ -101,13 +125,30 @@ fn read_reply(reply: &str) -> Said {
     if reply.trim().is_empty() {
         return Said::Nothing;
     }
-    let text = reply.to_lowercase().replace(['−', '–'], "-").replace("{,}", ",").replace("\\!", "").replace('：', ":");
+    let text = reply
+        .to_lowercase()
+        .replace(['−', '–'], "-")
+        .replace("{,}", ",")
+        .replace("\\!", "")
+        .replace('：', ":");
     // An opening tag that is never closed may be a reply that was cut off in the middle of its number.
-    let tag = text.rfind("<answer>").map(|at| (at, text[at + 8..].split_once("</answer>").map(|(inside, _)| inside)));
-    let boxed = text.rfind("\\boxed{").map(|at| (at, braced(&text[at + 7..])));
-    let enclosed = tag.max(boxed).map(|(at, inside)| (at, inside.map_or(Said::Unreadable, only_number)));
-    let phrase =
-        text.rmatch_indices("answer").find_map(|(at, word)| Some((at, after_phrase(&text[at + word.len()..])?)));
+    let tag = text.rfind("<answer>").map(|at| {
+        (
+            at,
+            text[at + 8..]
+                .split_once("</answer>")
+                .map(|(inside, _)| inside),
+        )
+    });
+    let boxed = text
+        .rfind("\\boxed{")
+        .map(|at| (at, braced(&text[at + 7..])));
+    let enclosed = tag
+        .max(boxed)
+        .map(|(at, inside)| (at, inside.map_or(Said::Unreadable, only_number)));
+    let phrase = text
+        .rmatch_indices("answer")
+        .find_map(|(at, word)| Some((at, after_phrase(&text[at + word.len()..])?)));
     match (enclosed, phrase) {
         (Some((at, said)), Some((later, _))) if at > later => said,
         (_, Some((_, said))) | (Some((_, said)), None) => said,
@@ -129,37 +170,73 @@ fn braced(text: &str) -> Option<&str> {
 fn after_phrase(text: &str) -> Option<Said> {
     let decoration = |letter: char| letter.is_whitespace() || "*_`$\"'".contains(letter);
     let rest = text.trim_start_matches(decoration);
-    let rest = ["is", ":", "="].iter().find_map(|link| rest.strip_prefix(link))?;
+    let rest = ["is", ":", "="]
+        .iter()
+        .find_map(|link| rest.strip_prefix(link))?;
     let rest = rest.trim_start_matches(|letter| decoration(letter) || ":\\([".contains(letter));
     let (number, end) = number_at(rest.as_bytes(), 0)?;
     // A second candidate or a sum: `7 or 8`, `7, 8`, `3 + 4`.
-    let rest = rest[end..].trim_start_matches("**").trim_start_matches(['$', ' ']);
-    let links = [", or maybe", "or maybe", ", or", "(or", "or", "to", ",", "+", "-", "*", "/", "^", "×", "x", "="];
-    let starts_number = |rest: &str| number_at(rest.trim_start_matches([' ', '*', '$']).as_bytes(), 0).is_some();
-    Some(if links.iter().filter_map(|link| rest.strip_prefix(link)).any(starts_number) {
-        Said::Unreadable
-    } else {
-        number
-    })
+    let rest = rest[end..]
+        .trim_start_matches("**")
+        .trim_start_matches(['$', ' ']);
+    let links = [
+        ", or maybe",
+        "or maybe",
+        ", or",
+        "(or",
+        "or",
+        "to",
+        ",",
+        "+",
+        "-",
+        "*",
+        "/",
+        "^",
+        "×",
+        "x",
+        "=",
+    ];
+    let starts_number =
+        |rest: &str| number_at(rest.trim_start_matches([' ', '*', '$']).as_bytes(), 0).is_some();
+    Some(
+        if links
+            .iter()
+            .filter_map(|link| rest.strip_prefix(link))
+            .any(starts_number)
+        {
+            Said::Unreadable
+        } else {
+            number
+        },
+    )
 }
 
 /// Drops the `Case #1:` that some judges ask for.
 fn without_case_number(text: &str) -> &str {
-    let numbered = text.trim_start().strip_prefix("case ").and_then(|rest| rest.split_once(':'));
-    numbered.filter(|(case, _)| case.trim_start_matches('#').parse::<u64>().is_ok()).map_or(text, |(_, rest)| rest)
+    let numbered = text
+        .trim_start()
+        .strip_prefix("case ")
+        .and_then(|rest| rest.split_once(':'));
+    numbered
+        .filter(|(case, _)| case.trim_start_matches('#').parse::<u64>().is_ok())
+        .map_or(text, |(_, rest)| rest)
 }
 
 fn only_number(text: &str) -> Said {
-    let Some(digit) = text.bytes().position(|byte| byte.is_ascii_digit()) else { return Said::Unreadable };
+    let Some(digit) = text.bytes().position(|byte| byte.is_ascii_digit()) else {
+        return Said::Unreadable;
+    };
     let point = digit
         - usize::from(
             text[..digit].ends_with('.')
-                && !text[..digit - 1].ends_with(|letter: char| letter.is_alphabetic() || letter == '.'),
+                && !text[..digit - 1]
+                    .ends_with(|letter: char| letter.is_alphabetic() || letter == '.'),
         );
     let start = point - usize::from(text[..point].ends_with(['-', '+']));
     let before = text[..start].trim_end_matches(['*', '$', ' ']);
-    let is_changed =
-        ["-", "minus", "negative", "not", "n't", "than", "sqrt{"].iter().any(|word| before.ends_with(word));
+    let is_changed = ["-", "minus", "negative", "not", "n't", "than", "sqrt{"]
+        .iter()
+        .any(|word| before.ends_with(word));
     match number_at(text.as_bytes(), start) {
         Some((said, end))
             if !is_changed
@@ -178,7 +255,10 @@ fn number_at(text: &[u8], at: usize) -> Option<(Said, usize)> {
     while byte(text, end) == b',' && skip(text, end + 1, |byte| byte.is_ascii_digit()) == end + 4 {
         end = number::scan(text, end + 1).1;
     }
-    Some((said(number::parse(&text[at..end], Decimal::Point)), end - usize::from(text[end - 1] == b'.')))
+    Some((
+        said(number::parse(&text[at..end], Decimal::Point)),
+        end - usize::from(text[end - 1] == b'.'),
+    ))
 }
 
 #[cfg(test)]
@@ -198,11 +278,17 @@ mod tests {
             ("He needs 7 HP.", Number(7)),
             ("Case #2: 7", Number(7)),
             ("6? No. <answer>7</answer>", Number(7)),
-            ("<answer>7</answer> or rather <ANSWER> 8 </ANSWER>", Number(8)),
+            (
+                "<answer>7</answer> or rather <ANSWER> 8 </ANSWER>",
+                Number(8),
+            ),
             ("From 3 rows, $\\boxed{1{,}200}$.", Number(1200)),
             ("\\boxed{\\text{7}}; I hope the answer is clear", Number(7)),
             ("The answer is 6. No: \\boxed{7}", Number(7)),
-            ("\\boxed{6}, but the final answer is 7, as 6 dies", Number(7)),
+            (
+                "\\boxed{6}, but the final answer is 7, as 6 dies",
+                Number(7),
+            ),
             ("3 rows. **Answer:** **7**", Number(7)),
             ("Answer: 7\n- 3 rows", Number(7)),
             ("6 or 7", Unreadable),
@@ -220,6 +306,9 @@ mod tests {
         for (reply, expected) in cases {
             assert_eq!(Claim::from_text(reply).said, expected, "{reply}");
         }
-        assert_eq!(Claim::from_text("right, down"), Claim::default().with_route("RD".parse().unwrap()));
+        assert_eq!(
+            Claim::from_text("right, down"),
+            Claim::default().with_route("RD".parse().unwrap())
+        );
     }
 }

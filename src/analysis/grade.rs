@@ -56,16 +56,33 @@ pub struct Grade {
 }
 
 #[inline(always)]
-pub(crate) fn grade(source: &dyn Source, min_health: i64, claim: &Claim, solver: &mut Solver<'_>) -> Result<Grade> {
-    let claimed = if let Said::Number(number) = claim.said { Some(number) } else { None };
-    let mut grade = Grade { verdict: Verdict::Wrong, claimed, min_health, consistent_with: Vec::new(), reason: None };
+pub(crate) fn grade(
+    source: &dyn Source,
+    min_health: i64,
+    claim: &Claim,
+    solver: &mut Solver<'_>,
+) -> Result<Grade> {
+    let claimed = if let Said::Number(number) = claim.said {
+        Some(number)
+    } else {
+        None
+    };
+    let mut grade = Grade {
+        verdict: Verdict::Wrong,
+        claimed,
+        min_health,
+        consistent_with: Vec::new(),
+        reason: None,
+    };
     match (claim.said, &claim.route) {
         (Said::Unreadable, _) => grade.verdict = Verdict::Unreadable,
         (Said::Nothing, None) => grade.verdict = Verdict::Missing,
         (Said::Nothing, Some(route)) if route.as_str().is_empty() && source.shape().cells() > 1 => {
             grade.verdict = Verdict::Missing
         }
-        (Said::OtherNumber, _) => grade.reason = Some("the claim is not a whole 64-bit number".to_owned()),
+        (Said::OtherNumber, _) => {
+            grade.reason = Some("the claim is not a whole 64-bit number".to_owned())
+        }
         (Said::Number(number), _) if number != min_health => {
             grade.consistent_with = consistent_with(source, min_health, number, solver)?
         }
@@ -84,9 +101,13 @@ pub(crate) fn grade(source: &dyn Source, min_health: i64, claim: &Claim, solver:
 /// Walks a route, and says why it fails if it does.
 fn replay(source: &dyn Source, route: &Route, start: i64) -> Result<Option<String>> {
     let shape = source.shape();
-    let (rights, downs) = (route.as_str().matches('R').count(), route.as_str().matches('D').count());
+    let (rights, downs) = (
+        route.as_str().matches('R').count(),
+        route.as_str().matches('D').count(),
+    );
     if (downs + 1, rights + 1) != (shape.rows, shape.cols) {
-        let (wanted_rights, wanted_downs) = (shape.cols.saturating_sub(1), shape.rows.saturating_sub(1));
+        let (wanted_rights, wanted_downs) =
+            (shape.cols.saturating_sub(1), shape.rows.saturating_sub(1));
         return Ok(Some(format!(
             "the route goes {rights} right and {downs} down, but the last room is {wanted_rights} right and \
              {wanted_downs} down"
@@ -94,7 +115,13 @@ fn replay(source: &dyn Source, route: &Route, start: i64) -> Result<Option<Strin
     }
     let (mut health, mut col, mut buffer) = (i128::from(start), 0, Cells::default());
     for (row, rights) in route.as_str().split('D').map(str::len).enumerate() {
-        let rooms = source.fetch(&Rect { rows: row..row + 1, cols: col..col + rights + 1 }, &mut buffer)?;
+        let rooms = source.fetch(
+            &Rect {
+                rows: row..row + 1,
+                cols: col..col + rights + 1,
+            },
+            &mut buffer,
+        )?;
         for step in 0..=rights {
             health += i128::from(rooms.get(0, step));
             if health <= 0 {

@@ -25,12 +25,16 @@ impl<N: Int> Table<N> {
         Entry {
             name: "forward-min-need",
             description: "works from the start and keeps, for each room, only the route that has needed least so far",
-            gives: |rooms, _| Ok(N::ONE - forward(rooms, keeping(|(low, sum): (N, N)| (low, sum)))?.0),
+            gives: |rooms, _| {
+                Ok(N::ONE - forward(rooms, keeping(|(low, sum): (N, N)| (low, sum)))?.0)
+            },
         },
         Entry {
             name: "forward-max-sum",
             description: "works from the start and keeps, for each room, only the route with the most health",
-            gives: |rooms, _| Ok(N::ONE - forward(rooms, keeping(|(low, sum): (N, N)| (sum, low)))?.0),
+            gives: |rooms, _| {
+                Ok(N::ONE - forward(rooms, keeping(|(low, sum): (N, N)| (sum, low)))?.0)
+            },
         },
         Entry {
             name: "split-tables",
@@ -73,14 +77,22 @@ impl<N: Int> Table<N> {
             description: "plans only for the single worst room",
             gives: |rooms, _| {
                 let mut worst = 0;
-                rooms.each_band(false, |cells| worst = cells.iter().fold(worst, |worst, &cell| worst.min(cell)))?;
+                rooms.each_band(false, |cells| {
+                    worst = cells.iter().fold(worst, |worst, &cell| worst.min(cell))
+                })?;
                 Ok(N::ONE - N::of(worst))
             },
         },
         Entry {
             name: "capped-search",
             description: "searches for the answer only up to 2000, and gives -1 past that",
-            gives: |_, answer| Ok(if answer <= N::of(2000) { answer } else { -N::ONE }),
+            gives: |_, answer| {
+                Ok(if answer <= N::of(2000) {
+                    answer
+                } else {
+                    -N::ONE
+                })
+            },
         },
     ];
 }
@@ -116,7 +128,11 @@ impl Mistake {
     /// For constants: a name that is not in the table fails to compile.
     pub(crate) const fn named(name: &str) -> Self {
         let mut index = 0;
-        while !Table::<i64>::ENTRIES[index].name.as_bytes().eq_ignore_ascii_case(name.as_bytes()) {
+        while !Table::<i64>::ENTRIES[index]
+            .name
+            .as_bytes()
+            .eq_ignore_ascii_case(name.as_bytes())
+        {
             index += 1;
         }
         Self(index as u8)
@@ -151,17 +167,26 @@ impl FromStr for Mistake {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        Self::all().find(|mistake| mistake.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::all().map(Self::name).collect();
-            Error::usage(format_args!("no mistake is called {}; there are {}", excerpt(name), names.join(", ")))
-        })
+        Self::all()
+            .find(|mistake| mistake.name() == name)
+            .ok_or_else(|| {
+                let names: Vec<_> = Self::all().map(Self::name).collect();
+                Error::usage(format_args!(
+                    "no mistake is called {}; there are {}",
+                    excerpt(name),
+                    names.join(", ")
+                ))
+            })
     }
 }
 
 /// Folds a value for each room from the start. `enter` gets those above and to the left, and the cell. At an
 /// edge it gets the one neighbour twice, and in the first room the default.
 #[inline(always)]
-fn forward<N: Int, T: Copy + Default>(rooms: &Rooms<'_>, enter: impl Fn(T, T, N) -> T) -> Result<T> {
+fn forward<N: Int, T: Copy + Default>(
+    rooms: &Rooms<'_>,
+    enter: impl Fn(T, T, N) -> T,
+) -> Result<T> {
     rooms.roll::<N, T>(
         false,
         T::default(),
@@ -183,8 +208,12 @@ fn keeping<N: Int>(key: impl Fn((N, N)) -> (N, N)) -> impl Fn((N, N), (N, N), N)
     move |above, left, cell| {
         let [one, other] = [above, left].map(|(low, sum)| (low.min(sum + cell), sum + cell));
         let (one_key, other_key) = (key(one), key(other));
-        let is_greater = (one_key.0 > other_key.0) | (one_key.0 == other_key.0) & (one_key.1 > other_key.1);
-        (select_unpredictable(is_greater, one.0, other.0), select_unpredictable(is_greater, one.1, other.1))
+        let is_greater =
+            (one_key.0 > other_key.0) | (one_key.0 == other_key.0) & (one_key.1 > other_key.1);
+        (
+            select_unpredictable(is_greater, one.0, other.0),
+            select_unpredictable(is_greater, one.1, other.1),
+        )
     }
 }
 
@@ -227,7 +256,10 @@ pub(crate) fn greedy<N: Int>(rooms: &Rooms<'_>, mut moved: impl FnMut(bool)) -> 
     let mut col = 0;
     rooms.each_row_with_next(|here, below| {
         enter(here[col]);
-        while here.get(col + 1).is_some_and(|&right| below.is_none_or(|below| right >= below[col])) {
+        while here
+            .get(col + 1)
+            .is_some_and(|&right| below.is_none_or(|below| right >= below[col]))
+        {
             col += 1;
             enter(here[col]);
             moved(true);

@@ -26,7 +26,13 @@ pub enum Tier {
 }
 
 impl Tier {
-    pub(crate) const ALL: [Self; 5] = [Self::Trivial, Self::Easy, Self::Medium, Self::Hard, Self::Expert];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Trivial,
+        Self::Easy,
+        Self::Medium,
+        Self::Hard,
+        Self::Expert,
+    ];
 
     /// The method that earns each tier between the first and the last.
     pub(crate) const LADDER: [(Self, Mistake); 3] = [
@@ -58,7 +64,10 @@ impl FromStr for Tier {
                 Self::ALL.map(Self::name).join(", ")
             ))
         };
-        Self::ALL.into_iter().find(|tier| tier.name() == name).ok_or_else(unknown)
+        Self::ALL
+            .into_iter()
+            .find(|tier| tier.name() == name)
+            .ok_or_else(unknown)
     }
 }
 
@@ -84,12 +93,21 @@ pub(crate) fn first_room_need(first: i64) -> i128 {
 }
 
 /// Rates the dungeon whose trail the solver has just found.
-pub(crate) fn rate(source: &dyn Source, min_health: i64, solver: &mut Solver<'_>) -> Result<Rating> {
+pub(crate) fn rate(
+    source: &dyn Source,
+    min_health: i64,
+    solver: &mut Solver<'_>,
+) -> Result<Rating> {
     let trail = solver.last_trail();
     // Any other route leaves this one somewhere, and survives only if that move was no fork.
     let (forks, unique_route) = (trail.forks, trail.forks == trail.choices);
-    let mut rating =
-        Rating { min_health, tier: Tier::Trivial, defeats: Vec::with_capacity(Mistake::COUNT), forks, unique_route };
+    let mut rating = Rating {
+        min_health,
+        tier: Tier::Trivial,
+        defeats: Vec::with_capacity(Mistake::COUNT),
+        forks,
+        unique_route,
+    };
     if source.shape().is_empty() {
         return Ok(rating);
     }
@@ -119,7 +137,13 @@ pub(crate) fn consistent_with(
         return Ok(Vec::new());
     }
     let rooms = Rooms::of(source, solver.engine, &mut solver.wide_cells)?;
-    let gives_it =
-        |mistake: Mistake| mistake.gives(&rooms, min_health).map(|given| (given == claimed.into()).then_some(mistake));
-    Mistake::all().map(gives_it).filter_map(Result::transpose).collect()
+    let gives_it = |mistake: Mistake| {
+        mistake
+            .gives(&rooms, min_health)
+            .map(|given| (given == claimed.into()).then_some(mistake))
+    };
+    Mistake::all()
+        .map(gives_it)
+        .filter_map(Result::transpose)
+        .collect()
 }

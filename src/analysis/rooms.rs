@@ -32,14 +32,20 @@ impl<'a> Rooms<'a> {
     pub fn held(cells: &'a [i64], shape: Shape) -> Self {
         Self {
             shape,
-            largest: cells.iter().fold(0, |bits, cell| bits | cell.unsigned_abs()),
+            largest: cells
+                .iter()
+                .fold(0, |bits, cell| bits | cell.unsigned_abs()),
             place: Place::Held(cells),
             total: Cell::default(),
         }
     }
 
     /// A small dungeon is widened into `buffer` once.
-    pub fn of(source: &'a dyn Source, engine: &'a Engine, buffer: &'a mut Vec<i64>) -> Result<Self> {
+    pub fn of(
+        source: &'a dyn Source,
+        engine: &'a Engine,
+        buffer: &'a mut Vec<i64>,
+    ) -> Result<Self> {
         let shape = source.shape();
         if shape.cells() > BAND as u64 {
             engine.afford(
@@ -47,10 +53,18 @@ impl<'a> Rooms<'a> {
                 format_args!("trying the known mistakes on {shape} rooms"),
             )?;
             let largest = 1 << (8 * source.width().bytes() - 1);
-            return Ok(Self { shape, largest, place: Place::Streamed(source, engine), total: Cell::default() });
+            return Ok(Self {
+                shape,
+                largest,
+                place: Place::Streamed(source, engine),
+                total: Cell::default(),
+            });
         }
         buffer.clear();
-        source.fetch(&shape.whole(), &mut Cells::default())?.runs().for_each(|run| run.widen_into(buffer));
+        source
+            .fetch(&shape.whole(), &mut Cells::default())?
+            .runs()
+            .for_each(|run| run.widen_into(buffer));
         Ok(Self::held(buffer, shape))
     }
 
@@ -62,13 +76,18 @@ impl<'a> Rooms<'a> {
     pub fn first(&self) -> Result<i64> {
         match self.place {
             Place::Held(cells) => Ok(cells[0]),
-            Place::Streamed(source, _) => Ok(source.fetch(&Shape::new(1, 1).whole(), &mut Cells::default())?.get(0, 0)),
+            Place::Streamed(source, _) => Ok(source
+                .fetch(&Shape::new(1, 1).whole(), &mut Cells::default())?
+                .get(0, 0)),
         }
     }
 
     /// The best total of any route, which several methods start from.
     pub fn remembered_total<N: Int>(&self, work_out: impl FnOnce() -> Result<N>) -> Result<N> {
-        let total = self.total.get().map_or_else(work_out, |total| Ok(N::of(total)))?;
+        let total = self
+            .total
+            .get()
+            .map_or_else(work_out, |total| Ok(N::of(total)))?;
         self.total.set(Some(total.exact()));
         Ok(total)
     }
@@ -85,7 +104,11 @@ impl<'a> Rooms<'a> {
         let (cols, mut result) = (self.shape.cols, None);
         let mut roll = |cells: &[i64], values: &mut [T]| {
             let mut rows = cells.chunks_exact(values.len());
-            while let Some(row) = if upward { rows.next_back() } else { rows.next() } {
+            while let Some(row) = if upward {
+                rows.next_back()
+            } else {
+                rows.next()
+            } {
                 result = Some(step(result.is_none(), row, values));
             }
         };
@@ -134,7 +157,13 @@ fn roll_narrow<const COLS: usize, T: Copy>(
     step: &impl Fn(bool, &[i64], &mut [T]) -> T,
 ) -> T {
     let (rows, mut values) = (cells.as_chunks::<COLS>().0, [start; COLS]);
-    let row = |index: usize| &rows[if upward { rows.len() - 1 - index } else { index }];
+    let row = |index: usize| {
+        &rows[if upward {
+            rows.len() - 1 - index
+        } else {
+            index
+        }]
+    };
     let mut result = step(true, row(0), &mut values);
     for index in 1..rows.len() {
         result = step(false, row(index), &mut values);
@@ -142,16 +171,30 @@ fn roll_narrow<const COLS: usize, T: Copy>(
     result
 }
 
-fn fetch_bands(source: &dyn Source, engine: &Engine, upward: bool, visit: &mut dyn FnMut(&[i64])) -> Result<()> {
+fn fetch_bands(
+    source: &dyn Source,
+    engine: &Engine,
+    upward: bool,
+    visit: &mut dyn FnMut(&[i64]),
+) -> Result<()> {
     let Shape { rows, cols } = source.shape();
-    let (height, progress) = ((BAND / cols).max(1), engine.monitor.cells.stage(source.shape().cells()));
+    let (height, progress) = (
+        (BAND / cols).max(1),
+        engine.monitor.cells.stage(source.shape().cells()),
+    );
     let (bands, mut buffer, mut cells) = (rows.div_ceil(height), Cells::default(), Vec::new());
     for index in 0..bands {
         engine.monitor.check()?;
         let first = if upward { bands - 1 - index } else { index } * height;
-        let band = Rect { rows: first..rows.min(first + height), cols: 0..cols };
+        let band = Rect {
+            rows: first..rows.min(first + height),
+            cols: 0..cols,
+        };
         cells.clear();
-        source.fetch(&band, &mut buffer)?.runs().for_each(|run| run.widen_into(&mut cells));
+        source
+            .fetch(&band, &mut buffer)?
+            .runs()
+            .for_each(|run| run.widen_into(&mut cells));
         visit(&cells);
         progress.advance(band.shape().cells());
     }

@@ -37,7 +37,10 @@ impl Scene {
     pub fn of(name: &str, source: &dyn Source, solver: &mut Solver<'_>) -> Result<Self> {
         let (shape, engine) = (source.shape(), solver.engine);
         let (min_health, trail) = solver.trail(source)?;
-        let fatal = trail.tightest.filter(|_| min_health > 1).and_then(|moves| trail.route.rooms().nth(moves));
+        let fatal = trail
+            .tightest
+            .filter(|_| min_health > 1)
+            .and_then(|moves| trail.route.rooms().nth(moves));
         let detail = if shape.rows.max(shape.cols) <= MAX_DETAILED_SIDE || shape.is_empty() {
             Detail::Rooms(source.to_grid(engine)?)
         } else {
@@ -50,14 +53,27 @@ impl Scene {
             let means = match source.stored_flipped() {
                 Some(flipped) => {
                     let means = block_means(flipped, blocks.flipped(), advance)?;
-                    (0..means.len()).map(|at| means[at % blocks.cols * blocks.rows + at / blocks.cols]).collect()
+                    (0..means.len())
+                        .map(|at| means[at % blocks.cols * blocks.rows + at / blocks.cols])
+                        .collect()
                 }
                 None => block_means(source, blocks, advance)?,
             };
             Detail::Heat { blocks, means }
         };
-        let name = name.chars().take(MAX_NAME).chain(name.chars().nth(MAX_NAME).map(|_| '…')).collect();
-        Ok(Self { name, shape, min_health, route: trail.route.clone(), fatal, detail })
+        let name = name
+            .chars()
+            .take(MAX_NAME)
+            .chain(name.chars().nth(MAX_NAME).map(|_| '…'))
+            .collect();
+        Ok(Self {
+            name,
+            shape,
+            min_health,
+            route: trail.route.clone(),
+            fatal,
+            detail,
+        })
     }
 
     /// Each room of the route, with the health on leaving it.
@@ -66,16 +82,25 @@ impl Scene {
             *health += i128::from(grid.get(row, col)?);
             Some(((row, col), *health))
         };
-        self.route.rooms().scan(self.min_health.into(), enter).collect()
+        self.route
+            .rooms()
+            .scan(self.min_health.into(), enter)
+            .collect()
     }
 
     /// The block of `blocks` that holds a room.
     pub fn block_of(&self, (row, col): (usize, usize), blocks: Shape) -> (usize, usize) {
-        (block_of(row, self.shape.rows, blocks.rows), block_of(col, self.shape.cols, blocks.cols))
+        (
+            block_of(row, self.shape.rows, blocks.rows),
+            block_of(col, self.shape.cols, blocks.cols),
+        )
     }
 
     pub fn title(&self) -> String {
-        format!("Dungeon {}: {} rooms, least starting health {}", self.name, self.shape, self.min_health)
+        format!(
+            "Dungeon {}: {} rooms, least starting health {}",
+            self.name, self.shape, self.min_health
+        )
     }
 
     /// Why one less will not do.
@@ -97,19 +122,26 @@ fn block_of(room: usize, rooms: usize, blocks: usize) -> usize {
     (room as u64 * blocks as u64 / rooms as u64) as usize
 }
 
-fn block_means(source: &dyn Source, blocks: Shape, advance: impl Fn(u64) -> Result<()>) -> Result<Vec<f64>> {
+fn block_means(
+    source: &dyn Source,
+    blocks: Shape,
+    advance: impl Fn(u64) -> Result<()>,
+) -> Result<Vec<f64>> {
     let (shape, mut buffer) = (source.shape(), Cells::default());
     let mut totals = vec![(0.0, 0.0); blocks.rows * blocks.cols];
-    let first_col = |block: usize| (block as u64 * shape.cols as u64).div_ceil(blocks.cols as u64) as usize;
+    let first_col =
+        |block: usize| (block as u64 * shape.cols as u64).div_ceil(blocks.cols as u64) as usize;
     for part in stretches(shape, 1 << 18) {
         let (cells, Rect { rows, cols }) = (source.fetch(&part, &mut buffer)?, &part);
         for (index, row) in rows.clone().enumerate() {
-            let totals = &mut totals[block_of(row, shape.rows, blocks.rows) * blocks.cols..][..blocks.cols];
+            let totals =
+                &mut totals[block_of(row, shape.rows, blocks.rows) * blocks.cols..][..blocks.cols];
             for (block, (sum, count)) in totals.iter_mut().enumerate() {
-                let [start, end] =
-                    [block, block + 1].map(|block| first_col(block).clamp(cols.start, cols.end) - cols.start);
+                let [start, end] = [block, block + 1]
+                    .map(|block| first_col(block).clamp(cols.start, cols.end) - cols.start);
                 let run = cells.row(index).slice(start..end);
-                *sum += typed!(run, run => run.iter().map(|cell| i128::from(cell.wide())).sum::<i128>()) as f64;
+                *sum += typed!(run, run => run.iter().map(|cell| i128::from(cell.wide())).sum::<i128>())
+                    as f64;
                 *count += (end - start) as f64;
             }
         }

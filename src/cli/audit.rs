@@ -67,13 +67,30 @@ impl Audit {
     pub fn run(self, context: &Context) -> Result<Status> {
         let [rows, cols] = parse_size(&self.size)?.map(|side| *side.end());
         if rows == 0 || cols == 0 || self.min > self.max {
-            return Err(Error::usage("the limits allow no dungeon; check --size, --min and --max"));
+            return Err(Error::usage(
+                "the limits allow no dungeon; check --size, --min and --max",
+            ));
         }
-        let limits = Limits { rows, cols, min: self.min, max: self.max };
-        let output = self.output.as_deref().filter(|path| path.as_os_str() != "-");
-        let run = self.inputs.open(&[output, self.fill.as_deref()])?.with_fields(true);
+        let limits = Limits {
+            rows,
+            cols,
+            min: self.min,
+            max: self.max,
+        };
+        let output = self
+            .output
+            .as_deref()
+            .filter(|path| path.as_os_str() != "-");
+        let run = self
+            .inputs
+            .open(&[output, self.fill.as_deref()])?
+            .with_fields(true);
         let mut target = output.map_or_else(|| Ok(context.console.stdout()), Target::create)?;
-        let filling = self.fill.as_deref().map(|path| Writing::to_file(path).dungeons(&context.console)).transpose()?;
+        let filling = self
+            .fill
+            .as_deref()
+            .map(|path| Writing::to_file(path).dungeons(&context.console))
+            .transpose()?;
 
         let mut audit = audit::Audit::new(limits);
         let task = Gather(|record: &Record<'_>, solver: &mut Solver<'_>| {
@@ -85,12 +102,19 @@ impl Audit {
         })?;
         let mut filled = None;
         if !summary.stopped {
-            let is_json = self
-                .to
-                .map_or(output.is_some_and(|path| format_extension(path).starts_with("json")), |to| to == To::Json);
-            let render = if is_json { render::audit::as_json } else { render::audit::as_text };
-            filled =
-                filling.zip(self.fill.as_deref()).map(|(sink, path)| fill(context, &audit, sink, path)).transpose()?;
+            let is_json = self.to.map_or(
+                output.is_some_and(|path| format_extension(path).starts_with("json")),
+                |to| to == To::Json,
+            );
+            let render = if is_json {
+                render::audit::as_json
+            } else {
+                render::audit::as_text
+            };
+            filled = filling
+                .zip(self.fill.as_deref())
+                .map(|(sink, path)| fill(context, &audit, sink, path))
+                .transpose()?;
             target.put(render(&audit, summary.rejected).as_bytes())?;
             target.commit()?;
         }
@@ -104,12 +128,25 @@ fn fill(context: &Context, audit: &audit::Audit, mut sink: Sink, path: &Path) ->
     let engine = &context.engine.unwatched();
     let (fillings, hopeless) = sets::fill(engine, audit)?;
     for mistake in hopeless {
-        context.console.warn(&format!("no dungeon within the limits was found that exposes {mistake}"));
+        context.console.warn(&format!(
+            "no dungeon within the limits was found that exposes {mistake}"
+        ));
     }
-    let records: String =
-        fillings.iter().map(|(gap, grid)| format!("{{\"id\":\"fill-{gap}\",\"grid\":{grid}}}\n")).collect();
+    let records: String = fillings
+        .iter()
+        .map(|(gap, grid)| format!("{{\"id\":\"fill-{gap}\",\"grid\":{grid}}}\n"))
+        .collect();
     let inputs = vec![Input::text("--fill", records)];
-    Job::new(engine, std::slice::from_mut(&mut sink)).read(inputs, ReadOptions::default(), &Generate::default(), Ok)?;
+    Job::new(engine, std::slice::from_mut(&mut sink)).read(
+        inputs,
+        ReadOptions::default(),
+        &Generate::default(),
+        Ok,
+    )?;
     sink.commit()?;
-    Ok(format!("wrote {} to {}", counted(fillings.len() as u64, "dungeon"), shown(path)))
+    Ok(format!(
+        "wrote {} to {}",
+        counted(fillings.len() as u64, "dungeon"),
+        shown(path)
+    ))
 }

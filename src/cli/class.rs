@@ -37,7 +37,12 @@ pub(super) struct Class {
 impl Reports {
     /// These files, and the file of results.
     pub fn paths<'a>(&'a self, writing: &'a Writing) -> [Option<&'a Path>; 4] {
-        [self.scores.as_deref(), self.report.as_deref(), self.junit.as_deref(), writing.path()]
+        [
+            self.scores.as_deref(),
+            self.report.as_deref(),
+            self.junit.as_deref(),
+            writing.path(),
+        ]
     }
 
     pub fn open(
@@ -47,11 +52,24 @@ impl Reports {
         counted: &'static [Column],
         names: &[String],
     ) -> Result<Class> {
-        let score = |name: &String| Score { name: name.clone(), counts: vec![0; counted.len()], ..Score::default() };
+        let score = |name: &String| Score {
+            name: name.clone(),
+            counts: vec![0; counted.len()],
+            ..Score::default()
+        };
         let test_cases = self.junit.as_ref().map(|_| Spool::new()).transpose()?;
         Ok(Class {
-            book: Gradebook { subject, counted, scores: names.iter().map(score).collect(), test_cases },
-            scores: self.scores.as_deref().map(|path| Writing::to_file(path).results(&context.console)).transpose()?,
+            book: Gradebook {
+                subject,
+                counted,
+                scores: names.iter().map(score).collect(),
+                test_cases,
+            },
+            scores: self
+                .scores
+                .as_deref()
+                .map(|path| Writing::to_file(path).results(&context.console))
+                .transpose()?,
             page: self.report.as_deref().map(Target::create).transpose()?,
             junit: self.junit.as_deref().map(Target::create).transpose()?,
         })
@@ -64,12 +82,20 @@ impl Class {
     }
 
     pub fn write(self, context: &Context) -> Result<()> {
-        let Self { book, mut scores, mut page, mut junit } = self;
+        let Self {
+            book,
+            mut scores,
+            mut page,
+            mut junit,
+        } = self;
         if let Some(sink) = &mut scores {
             book.write_scores(Report::new(&context.engine, sink, &book.columns()))?;
         }
-        page.iter_mut().try_for_each(|target| html::write(&book, target))?;
-        junit.iter_mut().try_for_each(|target| book.write_junit(target))?;
+        page.iter_mut()
+            .try_for_each(|target| html::write(&book, target))?;
+        junit
+            .iter_mut()
+            .try_for_each(|target| book.write_junit(target))?;
         scores.map(Sink::commit).transpose()?;
         page.into_iter().chain(junit).try_for_each(Target::commit)
     }

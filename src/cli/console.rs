@@ -34,7 +34,11 @@ enum Phase {
 
 impl Console {
     pub fn new(quiet: bool) -> Self {
-        Self { quiet, started: Instant::now(), bar: ProgressBar::hidden() }
+        Self {
+            quiet,
+            started: Instant::now(),
+            bar: ProgressBar::hidden(),
+        }
     }
 
     /// Shows the engine's progress from now on, if standard error is a terminal.
@@ -69,7 +73,10 @@ impl Console {
             } else {
                 "{bar:30.cyan} {percent:>3}%  {msg}, {eta} left"
             };
-            self.bar.set_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+            self.bar.set_style(
+                ProgressStyle::with_template(template)
+                    .unwrap_or_else(|_| ProgressStyle::default_bar()),
+            );
             self.bar.update(|state| {
                 state.set_len(total.max(1));
                 state.set_pos(done);
@@ -77,14 +84,29 @@ impl Console {
             self.bar.reset_eta();
         }
         self.bar.set_position(done);
-        let (dungeons, seconds) = (monitor.dungeons.load(Relaxed), self.started.elapsed().as_secs_f64());
+        let (dungeons, seconds) = (
+            monitor.dungeons.load(Relaxed),
+            self.started.elapsed().as_secs_f64(),
+        );
         self.bar.set_message(match phase {
-            Phase::Cells(total) => format!("of {} cells, {} cells/s", scaled(total as f64), scaled(self.bar.per_sec())),
+            Phase::Cells(total) => format!(
+                "of {} cells, {} cells/s",
+                scaled(total as f64),
+                scaled(self.bar.per_sec())
+            ),
             Phase::Input(_) if dungeons == 0 => {
-                format!("{} read, {}/s", bytes(done as f64), bytes(done as f64 / seconds))
+                format!(
+                    "{} read, {}/s",
+                    bytes(done as f64),
+                    bytes(done as f64 / seconds)
+                )
             }
             Phase::Input(_) => {
-                format!("{}, {} a second", counted(dungeons, "dungeon"), scaled(dungeons as f64 / seconds))
+                format!(
+                    "{}, {} a second",
+                    counted(dungeons, "dungeon"),
+                    scaled(dungeons as f64 / seconds)
+                )
             }
         });
     }
@@ -136,8 +158,14 @@ impl Console {
     /// The closing line: what was done and how long it took, then the remarks.
     pub fn conclude(&self, done: &str, remarks: impl IntoIterator<Item = String>) {
         self.end_progress();
-        let remarks: String = remarks.into_iter().map(|remark| format!("; {remark}")).collect();
-        self.inform(&format!("{done} in {:.2} s{remarks}", self.started.elapsed().as_secs_f64()));
+        let remarks: String = remarks
+            .into_iter()
+            .map(|remark| format!("; {remark}"))
+            .collect();
+        self.inform(&format!(
+            "{done} in {:.2} s{remarks}",
+            self.started.elapsed().as_secs_f64()
+        ));
     }
 
     /// The closing line of a run over records.
@@ -148,18 +176,26 @@ impl Console {
             String::new()
         };
         let remarks = [
-            (summary.rejected > 0).then(|| format!("{}{unshown}", counted(summary.rejected, "bad record"))),
+            (summary.rejected > 0)
+                .then(|| format!("{}{unshown}", counted(summary.rejected, "bad record"))),
             (summary.empty > 0).then(|| format!("{} with no rooms", grouped(summary.empty))),
-            (summary.skipped > 0).then(|| format!("{} left out by --where", grouped(summary.skipped))),
+            (summary.skipped > 0)
+                .then(|| format!("{} left out by --where", grouped(summary.skipped))),
             summary.stopped.then(|| "stopped by --fail-fast".to_owned()),
         ];
-        let done = format!("{verb} {} ({})", counted(summary.done, "dungeon"), counted(summary.cells, "cell"));
+        let done = format!(
+            "{verb} {} ({})",
+            counted(summary.done, "dungeon"),
+            counted(summary.cells, "cell")
+        );
         self.conclude(&done, more.into_iter().chain(remarks.into_iter().flatten()));
     }
 
     /// `ProgressBar::println` would print nothing while the bar is hidden.
     pub fn say(&self, line: &str) {
-        let _ = self.bar.suspend(|| io::stderr().write_all(format!("{line}\n").as_bytes()));
+        let _ = self
+            .bar
+            .suspend(|| io::stderr().write_all(format!("{line}\n").as_bytes()));
     }
 }
 

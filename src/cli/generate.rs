@@ -51,7 +51,12 @@ pub(super) struct Generate {
     #[arg(long, value_name = "TIER", help_heading = "Goals")]
     tier: Option<Tier>,
     /// Only dungeons that expose this known mistake, such as greedy
-    #[arg(long, value_name = "MISTAKE", value_delimiter = ',', help_heading = "Goals")]
+    #[arg(
+        long,
+        value_name = "MISTAKE",
+        value_delimiter = ',',
+        help_heading = "Goals"
+    )]
     defeats: Vec<Mistake>,
     /// Only dungeons in which one route alone survives on the least health
     #[arg(long, help_heading = "Goals")]
@@ -76,12 +81,26 @@ impl Generate {
     pub fn run(mut self, context: &Context) -> Result<Status> {
         let Context { engine, console } = context;
         let is_folder = |path: &&Path| {
-            self.splits.is_some() || path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
+            self.splits.is_some()
+                || path.is_dir()
+                || path.to_string_lossy().ends_with(std::path::is_separator)
         };
         let is_cases = self.writing.named_format() == Some(Format::Cases) && self.splits.is_none();
         let folder = self.writing.path().filter(is_folder).filter(|_| !is_cases);
-        self.cells.seed = self.cells.seed.or_else(|| folder.and_then(dataset::seed_of));
-        let Self { tier, unique_route, distinct, route, table, rate, prompt, .. } = self;
+        self.cells.seed = self
+            .cells
+            .seed
+            .or_else(|| folder.and_then(dataset::seed_of));
+        let Self {
+            tier,
+            unique_route,
+            distinct,
+            route,
+            table,
+            rate,
+            prompt,
+            ..
+        } = self;
         let recipe = Recipe {
             tier,
             defeats: self.defeats.clone(),
@@ -90,7 +109,12 @@ impl Generate {
             ..self.cells.recipe(&self.size, console)?
         };
         let task = generate::Generate {
-            labels: Labels { route, table, rate, verify: false },
+            labels: Labels {
+                route,
+                table,
+                rate,
+                verify: false,
+            },
             prompt,
             split_bounds: Vec::new(),
         };
@@ -100,11 +124,15 @@ impl Generate {
 
         if let Some(folder) = folder {
             if Format::of_path(folder).is_some() && !folder.is_dir() {
-                return Err(Error::usage("splits go to a folder, such as `-o my-set/`; --to picks the files' format")
-                    .at(shown(folder)));
+                return Err(Error::usage(
+                    "splits go to a folder, such as `-o my-set/`; --to picks the files' format",
+                )
+                .at(shown(folder)));
             }
-            let (splits, format) =
-                (self.splits.unwrap_or_default(), self.writing.named_format().unwrap_or(Format::Parquet));
+            let (splits, format) = (
+                self.splits.unwrap_or_default(),
+                self.writing.named_format().unwrap_or(Format::Parquet),
+            );
             let written = Dataset {
                 folder,
                 recipe: &recipe,
@@ -115,11 +143,19 @@ impl Generate {
                 shard: self.shard,
             }
             .write(engine)?;
-            let sizes: Vec<_> =
-                written.splits.iter().map(|(split, rows)| format!("{split} {}", grouped(*rows))).collect();
-            let kept = (written.kept > 0).then(|| format!("{} were finished already", grouped(written.kept)));
+            let sizes: Vec<_> = written
+                .splits
+                .iter()
+                .map(|(split, rows)| format!("{split} {}", grouped(*rows)))
+                .collect();
+            let kept = (written.kept > 0)
+                .then(|| format!("{} were finished already", grouped(written.kept)));
             console.conclude(
-                &format!("Wrote {} to {}", counted(written.files, "file"), shown(folder)),
+                &format!(
+                    "Wrote {} to {}",
+                    counted(written.files, "file"),
+                    shown(folder)
+                ),
                 [sizes.join(", ")].into_iter().chain(kept),
             );
             return Ok(Status::AllWell);
@@ -133,7 +169,8 @@ impl Generate {
             )));
         }
         let mut feed = Generator::new(engine, &recipe, indices.end)?.feed(indices);
-        let summary = Job::new(engine, std::slice::from_mut(&mut sink)).run(&mut feed, &task, Ok)?;
+        let summary =
+            Job::new(engine, std::slice::from_mut(&mut sink)).run(&mut feed, &task, Ok)?;
         sink.commit()?;
         console.summarise("Generated", &summary, []);
         Ok(Status::AllWell)

@@ -34,7 +34,11 @@ Examples:
   dungeondp judge --cases tests.jsonl --time-limit 1 -- ./my-solver")]
 pub(super) struct Judge {
     /// Python, Java, C++ or JavaScript files as on LeetCode, or folders of them
-    #[arg(value_name = "SOLUTION", required_unless_present = "command", conflicts_with = "command")]
+    #[arg(
+        value_name = "SOLUTION",
+        required_unless_present = "command",
+        conflicts_with = "command"
+    )]
     solutions: Vec<PathBuf>,
     /// Any program: it reads `ROWS COLS` and the rows, and prints the answer
     #[arg(last = true, value_name = "COMMAND")]
@@ -60,8 +64,11 @@ pub(super) struct Judge {
 }
 
 fn parse_seconds(text: &str) -> Result<Duration> {
-    let seconds =
-        text.trim_end_matches('s').parse::<f64>().ok().filter(|seconds| *seconds > 0.0 && *seconds <= 86_400.0);
+    let seconds = text
+        .trim_end_matches('s')
+        .parse::<f64>()
+        .ok()
+        .filter(|seconds| *seconds > 0.0 && *seconds <= 86_400.0);
     seconds
         .map(Duration::from_secs_f64)
         .ok_or_else(|| Error::usage("a time limit is above 0 and at most 86400 seconds"))
@@ -69,13 +76,21 @@ fn parse_seconds(text: &str) -> Result<Duration> {
 
 impl Judge {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (engine, console, outputs) = (&context.engine, &context.console, self.reports.paths(&self.writing));
-        let mut programs = Program::list(&self.solutions)?;
-        programs.extend(
-            (!self.command.is_empty()).then(|| Program::Command { words: self.command.clone(), many: self.many }),
+        let (engine, console, outputs) = (
+            &context.engine,
+            &context.console,
+            self.reports.paths(&self.writing),
         );
+        let mut programs = Program::list(&self.solutions)?;
+        programs.extend((!self.command.is_empty()).then(|| Program::Command {
+            words: self.command.clone(),
+            many: self.many,
+        }));
         let names: Vec<_> = programs.iter().map(Program::name).collect();
-        keep_apart(&Vec::from_iter(programs.iter().flat_map(Program::files).map(Input::Path)), &outputs)?;
+        keep_apart(
+            &Vec::from_iter(programs.iter().flat_map(Program::files).map(Input::Path)),
+            &outputs,
+        )?;
         let (cases, bad_cases) = self.cases(context, &outputs)?;
         if bad_cases > 0 && self.reading.fails_fast() {
             return Ok(Status::Flawed);
@@ -93,28 +108,49 @@ impl Judge {
         let mut sink = self.writing.results(console)?;
         let format = sink.format;
         let draws = format == Format::Table && self.writing.path().is_none();
-        let mut report = Report::new(engine, &mut sink, if draws { &COLUMNS[..5] } else { COLUMNS });
-        let allowance = Allowance { time: self.time_limit, memory: self.memory_limit };
+        let mut report = Report::new(
+            engine,
+            &mut sink,
+            if draws { &COLUMNS[..5] } else { COLUMNS },
+        );
+        let allowance = Allowance {
+            time: self.time_limit,
+            memory: self.memory_limit,
+        };
         let (mut drawings, mut accepted, mut unjudged) = (String::new(), 0, 0);
         let _orphans = cleanup::guarded(|| Ok::<_, Error>(((), system::adopt_orphans())))?;
-        engine.monitor.input.expect((programs.len() * cases.len()) as u64);
+        engine
+            .monitor
+            .input
+            .expect((programs.len() * cases.len()) as u64);
         console.watch(engine);
 
         let work = |(index, program)| Ok((index, judge::judge(engine, program, &cases, allowance)));
-        pipeline::map(engine, programs.iter().enumerate(), work, |(index, judgement)| {
-            match &judgement {
-                Ok(judgement) => accepted += u64::from(judgement.verdict() == Verdict::Accepted),
-                Err(error) => {
-                    console.error(&format!("{}: {error}", Printable(&names[index])));
-                    unjudged += 1;
+        pipeline::map(
+            engine,
+            programs.iter().enumerate(),
+            work,
+            |(index, judgement)| {
+                match &judgement {
+                    Ok(judgement) => {
+                        accepted += u64::from(judgement.verdict() == Verdict::Accepted)
+                    }
+                    Err(error) => {
+                        console.error(&format!("{}: {error}", Printable(&names[index])));
+                        unjudged += 1;
+                    }
                 }
-            }
-            let entry = Entry { name: &names[index], cases: &cases, judgement };
-            entry.write_row(&mut report, format)?;
-            entry.enter(engine, &mut class.book, index)?;
-            drawings.extend(draws.then(|| class.book.scores[index].failures_as_text()));
-            Ok(())
-        })?;
+                let entry = Entry {
+                    name: &names[index],
+                    cases: &cases,
+                    judgement,
+                };
+                entry.write_row(&mut report, format)?;
+                entry.enter(engine, &mut class.book, index)?;
+                drawings.extend(draws.then(|| class.book.scores[index].failures_as_text()));
+                Ok(())
+            },
+        )?;
         report.finish()?;
         sink.commit()?;
         class.write(context)?;
@@ -126,7 +162,13 @@ impl Judge {
             counted(programs.len() as u64 - unjudged, "program"),
             counted(cases.len() as u64, "dungeon")
         );
-        console.conclude(&done, [format!("{accepted} accepted"), "they ran with limits, but in no sandbox".to_owned()]);
+        console.conclude(
+            &done,
+            [
+                format!("{accepted} accepted"),
+                "they ran with limits, but in no sandbox".to_owned(),
+            ],
+        );
         Ok(if unjudged > 0 {
             Status::Unfinished
         } else {
@@ -147,13 +189,25 @@ impl Judge {
         let (run, mut cases) = (self.reading.open_files(&self.cases, outputs)?, Vec::new());
         let shows_file = run.shows_file;
         let task = Gather(|record: &Record<'_>, _: &mut Solver<'_>| {
-            Case::new(record.name(shows_file), record.dungeon()?.source().to_grid(engine)?, engine).map(Some)
+            Case::new(
+                record.name(shows_file),
+                record.dungeon()?.source().to_grid(engine)?,
+                engine,
+            )
+            .map(Some)
         });
-        let summary =
-            run.through(&Context { engine: engine.clone(), console: Console::new(true) }, &task, None, |more| {
+        let summary = run.through(
+            &Context {
+                engine: engine.clone(),
+                console: Console::new(true),
+            },
+            &task,
+            None,
+            |more| {
                 cases.extend(more);
                 Ok(())
-            })?;
+            },
+        )?;
         Ok((cases, summary.rejected))
     }
 }

@@ -100,7 +100,11 @@ enum Status {
 
 impl Status {
     fn well_if(condition: bool) -> Self {
-        if condition { Self::AllWell } else { Self::Flawed }
+        if condition {
+            Self::AllWell
+        } else {
+            Self::Flawed
+        }
     }
 }
 
@@ -111,7 +115,10 @@ pub fn main() -> ExitCode {
         .with_threads(tuning.threads.map_or(0, usize::from))
         .with_kernel(tuning.kernel)
         .with_memory(tuning.memory.try_into().unwrap_or(usize::MAX));
-    let context = Context { console: Console::new(tuning.quiet), engine };
+    let context = Context {
+        console: Console::new(tuning.quiet),
+        engine,
+    };
     let status = match prepare_process(&context.console).and_then(|()| command.run(&context)) {
         Ok(status) => status,
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Status::AllWell,
@@ -154,9 +161,17 @@ impl Command {
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "dungeondp", &mut script);
-                context.console.stdout().put(&script).map(|()| Status::AllWell)
+                context
+                    .console
+                    .stdout()
+                    .put(&script)
+                    .map(|()| Status::AllWell)
             }
-            Self::Man => context.console.stdout().put(&man_page()?).map(|()| Status::AllWell),
+            Self::Man => context
+                .console
+                .stdout()
+                .put(&man_page()?)
+                .map(|()| Status::AllWell),
         }
     }
 }
@@ -170,9 +185,14 @@ fn man_page() -> Result<Vec<u8>> {
     whole.render_synopsis_section(&mut page)?;
     whole.render_options_section(&mut page)?;
     for command in command.get_subcommands_mut() {
-        let mut usage = command.clone().bin_name(format!("dungeondp {}", command.get_name())).term_width(72);
+        let mut usage = command
+            .clone()
+            .bin_name(format!("dungeondp {}", command.get_name()))
+            .term_width(72);
         let mut section = clap_mangen::roff::Roff::new();
-        section.control("SH", [command.get_name().to_uppercase().as_str()]).control("nf", []);
+        section
+            .control("SH", [command.get_name().to_uppercase().as_str()])
+            .control("nf", []);
         page.extend(
             section
                 .text([clap_mangen::roff::roman(usage.render_help().to_string())])
@@ -196,7 +216,10 @@ mod tests {
         for command in command.get_subcommands_mut() {
             let help = command.render_help().to_string();
             let last_paragraph = help.trim_end().rsplit("\n\n").next().unwrap();
-            assert!(help.lines().count() <= 60 && last_paragraph.starts_with("Examples:"), "{help}");
+            assert!(
+                help.lines().count() <= 60 && last_paragraph.starts_with("Examples:"),
+                "{help}"
+            );
         }
     }
 }

@@ -19,7 +19,12 @@ pub(super) struct Inputs {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// One dungeon, such as '[[-2,-3],[4,-1]]'
-    #[arg(long, value_name = "TEXT", conflicts_with = "files", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "TEXT",
+        conflicts_with = "files",
+        allow_hyphen_values = true
+    )]
     grid: Option<String>,
     #[command(flatten)]
     reading: Reading,
@@ -70,7 +75,9 @@ enum Mark {
 }
 
 fn parse_filter(text: &str) -> Result<(String, String)> {
-    let (name, value) = text.split_once('=').ok_or_else(|| Error::usage("a filter is KEY=VALUE"))?;
+    let (name, value) = text
+        .split_once('=')
+        .ok_or_else(|| Error::usage("a filter is KEY=VALUE"))?;
     Ok((name.to_owned(), value.to_owned()))
 }
 
@@ -78,7 +85,10 @@ impl Inputs {
     /// `outputs` are the files that the command will write.
     pub fn open<'a>(&'a self, outputs: &[Option<&Path>]) -> Result<Run<'a>> {
         match &self.grid {
-            Some(text) => self.reading.open(vec![Input::text("--grid", text.as_str())], false, outputs),
+            Some(text) => {
+                self.reading
+                    .open(vec![Input::text("--grid", text.as_str())], false, outputs)
+            }
             None => self.reading.open_files(&self.files, outputs),
         }
     }
@@ -90,10 +100,19 @@ impl Reading {
     }
 
     pub fn open_files(&self, files: &[PathBuf], outputs: &[Option<&Path>]) -> Result<Run<'_>> {
-        self.open(Input::list(files, false)?, files.iter().any(|file| file.is_dir()), outputs)
+        self.open(
+            Input::list(files, false)?,
+            files.iter().any(|file| file.is_dir()),
+            outputs,
+        )
     }
 
-    fn open(&self, inputs: Vec<Input>, has_folder: bool, outputs: &[Option<&Path>]) -> Result<Run<'_>> {
+    fn open(
+        &self,
+        inputs: Vec<Input>,
+        has_folder: bool,
+        outputs: &[Option<&Path>],
+    ) -> Result<Run<'_>> {
         keep_apart(&inputs, &[outputs, &[self.rejects.as_deref()]].concat())?;
         let either = |yes: bool, no: bool| (yes || no).then_some(yes);
         let options = ReadOptions {
@@ -103,11 +122,22 @@ impl Reading {
             header: either(self.header, self.no_header),
             index: either(self.index, self.no_index),
             one_grid: self.one_grid,
-            decimal: self.decimal.map(|mark| if matches!(mark, Mark::Point) { Decimal::Point } else { Decimal::Comma }),
+            decimal: self.decimal.map(|mark| {
+                if matches!(mark, Mark::Point) {
+                    Decimal::Point
+                } else {
+                    Decimal::Comma
+                }
+            }),
             wants_raw: self.rejects.is_some(),
             ..ReadOptions::default()
         };
-        Ok(Run { reading: self, shows_file: inputs.len() > 1 || has_folder, inputs, options })
+        Ok(Run {
+            reading: self,
+            shows_file: inputs.len() > 1 || has_folder,
+            inputs,
+            options,
+        })
     }
 }
 
@@ -138,12 +168,22 @@ impl Run<'_> {
         merge: impl FnMut(T::Tally) -> Result<()>,
     ) -> Result<Summary> {
         let Context { engine, console } = context;
-        if self.inputs.iter().any(|input| matches!(input, Input::Stdin)) && std::io::stdin().is_terminal() {
+        if self
+            .inputs
+            .iter()
+            .any(|input| matches!(input, Input::Stdin))
+            && std::io::stdin().is_terminal()
+        {
             console.inform("Reading dungeons from the keyboard; Ctrl-D ends them.");
         } else {
             console.watch(engine);
         }
-        let mut rejects = self.reading.rejects.as_deref().map(Target::create).transpose()?;
+        let mut rejects = self
+            .reading
+            .rejects
+            .as_deref()
+            .map(Target::create)
+            .transpose()?;
         let job = Job {
             shows_file: self.shows_file,
             fail_fast: self.reading.fail_fast,
@@ -153,7 +193,9 @@ impl Run<'_> {
         };
         let summary = job.read(self.inputs, self.options, task, merge)?;
         rejects.map(Target::commit).transpose()?;
-        sink.filter(|_| !summary.stopped).map(Sink::commit).transpose()?;
+        sink.filter(|_| !summary.stopped)
+            .map(Sink::commit)
+            .transpose()?;
         Ok(summary)
     }
 }

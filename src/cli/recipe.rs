@@ -38,7 +38,10 @@ impl Cells {
         recipe.check()?;
         // Even with `-q`: without it the run could never be repeated.
         if self.seed.is_none() {
-            console.say(&format!("No seed was given, so one was drawn: --seed {}", recipe.seed));
+            console.say(&format!(
+                "No seed was given, so one was drawn: --seed {}",
+                recipe.seed
+            ));
         }
         Ok(recipe)
     }

@@ -48,7 +48,12 @@ enum To {
 
 impl Show {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (console, output) = (&context.console, self.output.as_deref().filter(|path| path.as_os_str() != "-"));
+        let (console, output) = (
+            &context.console,
+            self.output
+                .as_deref()
+                .filter(|path| path.as_os_str() != "-"),
+        );
         let by_extension = |path| match format_extension(path).as_str() {
             "" => Ok(To::Text),
             extension => To::from_str(extension, true)
@@ -67,10 +72,15 @@ impl Show {
 
         let (earliest, matches) = (AtomicU64::new(u64::MAX), AtomicU64::new(0));
         let task = Gather(|record: &Record<'_>, solver: &mut Solver<'_>| {
-            let is_wanted = self.id.as_ref().map_or(record.index == 0, |id| record.id() == *id);
+            let is_wanted = self
+                .id
+                .as_ref()
+                .map_or(record.index == 0, |id| record.id() == *id);
             matches.fetch_add(is_wanted.into(), Relaxed);
             let is_first = is_wanted && earliest.fetch_min(record.index, Relaxed) > record.index;
-            is_first.then(|| Scene::of(&record.id(), record.dungeon()?.source(), solver)).transpose()
+            is_first
+                .then(|| Scene::of(&record.id(), record.dungeon()?.source(), solver))
+                .transpose()
         });
         let mut scene = None;
         let summary = run.through(context, &task, None, |scenes| {
@@ -78,17 +88,23 @@ impl Show {
             Ok(())
         })?;
         let Some(scene) = scene.filter(|_| !summary.stopped) else {
-            let wanted = self.id.map_or("there is no dungeon to show".to_owned(), |id| {
-                format!("no readable dungeon has the id {}", excerpt(id))
-            });
+            let wanted = self
+                .id
+                .map_or("there is no dungeon to show".to_owned(), |id| {
+                    format!("no readable dungeon has the id {}", excerpt(id))
+                });
             console.error(&wanted);
-            return Ok(if summary.rejected > 0 { Status::Flawed } else { Status::Unfinished });
+            return Ok(if summary.rejected > 0 {
+                Status::Flawed
+            } else {
+                Status::Unfinished
+            });
         };
 
         match target {
-            None if picture == Picture::Text => {
-                console.coloured_stdout().put(render::terminal::draw(&scene).as_bytes())?
-            }
+            None if picture == Picture::Text => console
+                .coloured_stdout()
+                .put(render::terminal::draw(&scene).as_bytes())?,
             target => {
                 let mut target = target.unwrap_or_else(|| console.stdout());
                 target.put(&render::draw(&scene, picture)?)?;
@@ -96,11 +112,16 @@ impl Show {
             }
         }
         let remark = match (self.id, matches.into_inner()) {
-            (None, _) if summary.read > 1 => Some("this is the first, and --id picks another".to_owned()),
+            (None, _) if summary.read > 1 => {
+                Some("this is the first, and --id picks another".to_owned())
+            }
             (_, count @ 2..) => Some(format!("this is the first of {count} with that id")),
             _ => None,
         };
-        console.conclude(&format!("Drew 1 of {}", counted(summary.read, "dungeon")), remark);
+        console.conclude(
+            &format!("Drew 1 of {}", counted(summary.read, "dungeon")),
+            remark,
+        );
         Ok(Status::well_if(summary.rejected == 0))
     }
 }

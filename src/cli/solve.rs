@@ -65,8 +65,23 @@ impl Rate {
 
 impl Options {
     fn run(self, context: &Context, verb: &str, rate: bool) -> Result<Status> {
-        let Self { route, table, verify, keep, inputs, writing } = self;
-        let task = solve::Solve { labels: Labels { route, table, verify, rate }, keep };
+        let Self {
+            route,
+            table,
+            verify,
+            keep,
+            inputs,
+            writing,
+        } = self;
+        let task = solve::Solve {
+            labels: Labels {
+                route,
+                table,
+                verify,
+                rate,
+            },
+            keep,
+        };
         let run = inputs.open(&[writing.path()])?.with_fields(keep);
         let summary = run.through(context, &task, Some(writing.results(&context.console)?), Ok)?;
         context.console.summarise(verb, &summary, []);

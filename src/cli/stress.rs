@@ -38,17 +38,28 @@ pub(super) struct Stress {
 
 impl Stress {
     pub fn run(self, Context { engine, console }: &Context) -> Result<Status> {
-        let (recipe, mut sink) = (self.cells.recipe(&self.size, console)?, self.writing.results(console)?);
+        let (recipe, mut sink) = (
+            self.cells.recipe(&self.size, console)?,
+            self.writing.results(console)?,
+        );
         let mut report = Report::new(engine, &mut sink, &[]);
         console.watch(engine);
         let (done, remark, holds) = if self.sweep {
             match stress::sweep(engine, &recipe, self.verify, &mut report)? {
                 0 => ("Swept".to_owned(), "all runs agree".to_owned(), true),
-                count => ("Swept".to_owned(), format!("{} disagreed", counted(count, "run")), false),
+                count => (
+                    "Swept".to_owned(),
+                    format!("{} disagreed", counted(count, "run")),
+                    false,
+                ),
             }
         } else {
             let measured = stress::once(engine, &recipe, self.route, self.verify, &mut report)?;
-            (format!("Solved {} rooms", measured.shape), format!("{} cells/s", scaled(measured.rate())), measured.holds)
+            (
+                format!("Solved {} rooms", measured.shape),
+                format!("{} cells/s", scaled(measured.rate())),
+                measured.holds,
+            )
         };
         report.finish()?;
         sink.commit()?;

@@ -12,8 +12,8 @@ use crate::output::{Compression, Format, Sink, same_place};
 
 /// Extensions that promise what no format here would keep. Any other unknown one gets JSON Lines.
 const FOREIGN: &[&str] = &[
-    "xlsx", "xls", "ods", "html", "xml", "yaml", "pdf", "png", "svg", "arrow", "feather", "npz", "pkl", "h5", "db",
-    "zip", "bz2", "xz",
+    "xlsx", "xls", "ods", "html", "xml", "yaml", "pdf", "png", "svg", "arrow", "feather", "npz",
+    "pkl", "h5", "db", "zip", "bz2", "xz",
 ];
 
 #[derive(Args)]
@@ -29,11 +29,16 @@ pub(super) struct Writing {
 
 impl Writing {
     pub fn to_file(path: &Path) -> Self {
-        Self { output: Some(path.to_owned()), to: None }
+        Self {
+            output: Some(path.to_owned()),
+            to: None,
+        }
     }
 
     pub fn path(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| path.as_os_str() != "-")
+        self.output
+            .as_deref()
+            .filter(|path| path.as_os_str() != "-")
     }
 
     pub fn named_format(&self) -> Option<Format> {
@@ -41,11 +46,17 @@ impl Writing {
     }
 
     fn format(&self, console: &Console) -> Result<Format> {
-        match (self.named_format().or_else(|| self.path().and_then(Format::of_path)), self.path()) {
+        match (
+            self.named_format()
+                .or_else(|| self.path().and_then(Format::of_path)),
+            self.path(),
+        ) {
             (Some(format), _) => Ok(format),
             (None, Some(path)) if FOREIGN.contains(&format_extension(path).as_str()) => {
-                Err(Error::usage("this format cannot be written; use .jsonl, .json, .csv, .tsv or .parquet")
-                    .at(shown(path)))
+                Err(Error::usage(
+                    "this format cannot be written; use .jsonl, .json, .csv, .tsv or .parquet",
+                )
+                .at(shown(path)))
             }
             (None, None) if console.is_terminal() => Ok(Format::Table),
             (None, _) => Ok(Format::Jsonl),
@@ -80,9 +91,15 @@ pub(super) fn keep_apart(inputs: &[Input], outputs: &[Option<&Path>]) -> Result<
     let outputs: Vec<&Path> = outputs.iter().copied().flatten().collect();
     for (index, output) in outputs.iter().enumerate() {
         if inputs.iter().any(|input| input.is_at(output)) {
-            return Err(Error::usage("this is an input, and would be overwritten; name another file").at(shown(output)));
+            return Err(Error::usage(
+                "this is an input, and would be overwritten; name another file",
+            )
+            .at(shown(output)));
         }
-        if outputs[..index].iter().any(|other| same_place(output, other)) {
+        if outputs[..index]
+            .iter()
+            .any(|other| same_place(output, other))
+        {
             return Err(Error::usage("two outputs name this file").at(shown(output)));
         }
     }

@@ -25,10 +25,16 @@ impl Dtype {
     /// Reads NumPy's notation, such as `<i2`.
     pub fn parse(notation: &str) -> Result<Self> {
         let (order, kind, size) = match *notation.as_bytes() {
-            [order @ (b'<' | b'>' | b'|' | b'='), kind @ (b'i' | b'u'), size @ (b'1' | b'2' | b'4' | b'8')]
-            | [order @ (b'<' | b'>' | b'='), kind @ b'f', size @ (b'2' | b'4' | b'8')] => {
-                (order, kind, usize::from(size - b'0'))
-            }
+            [
+                order @ (b'<' | b'>' | b'|' | b'='),
+                kind @ (b'i' | b'u'),
+                size @ (b'1' | b'2' | b'4' | b'8'),
+            ]
+            | [
+                order @ (b'<' | b'>' | b'='),
+                kind @ b'f',
+                size @ (b'2' | b'4' | b'8'),
+            ] => (order, kind, usize::from(size - b'0')),
             _ if notation.contains('O') => {
                 return Err(Error::usage(
                     "the array holds Python objects, as a ragged list does; save each grid as integers, \
@@ -45,7 +51,13 @@ impl Dtype {
         Ok(Self {
             kind,
             size,
-            is_swapped: size > 1 && order == if cfg!(target_endian = "little") { b'>' } else { b'<' },
+            is_swapped: size > 1
+                && order
+                    == if cfg!(target_endian = "little") {
+                        b'>'
+                    } else {
+                        b'<'
+                    },
         })
     }
 
@@ -84,7 +96,15 @@ impl Dtype {
                     <$type>::from_ne_bytes(raw)
                 };
                 if stride == self.size as isize {
-                    narrow(bytes[first..][..count * self.size].as_chunks().0.iter().map(|&raw| read(raw)), $exact, out)
+                    narrow(
+                        bytes[first..][..count * self.size]
+                            .as_chunks()
+                            .0
+                            .iter()
+                            .map(|&raw| read(raw)),
+                        $exact,
+                        out,
+                    )
                 } else {
                     let item = |index: usize| {
                         bytes[first.wrapping_add_signed(index as isize * stride)..]
@@ -185,8 +205,22 @@ pub(crate) struct Array<'a> {
 }
 
 impl<'a> Array<'a> {
-    pub fn new(bytes: Bytes<'a>, dtype: Dtype, offset: u64, shape: Shape, strides: [i64; 2]) -> Self {
-        Self { bytes, dtype, offset, shape, strides, is_flipped: false, first_bad_cell: OnceLock::new() }
+    pub fn new(
+        bytes: Bytes<'a>,
+        dtype: Dtype,
+        offset: u64,
+        shape: Shape,
+        strides: [i64; 2],
+    ) -> Self {
+        Self {
+            bytes,
+            dtype,
+            offset,
+            shape,
+            strides,
+            is_flipped: false,
+            first_bad_cell: OnceLock::new(),
+        }
     }
 
     /// The array as a source that reads along whichever way the items lie closer.
@@ -197,7 +231,12 @@ impl<'a> Array<'a> {
         {
             return Box::new(self);
         }
-        Box::new(Flipped(Self { shape: self.shape.flipped(), strides: [across, down], is_flipped: true, ..self }))
+        Box::new(Flipped(Self {
+            shape: self.shape.flipped(),
+            strides: [across, down],
+            is_flipped: true,
+            ..self
+        }))
     }
 
     /// Appends the items from the one at `offset` on, `stride` bytes apart.
@@ -210,21 +249,29 @@ impl<'a> Array<'a> {
         out: &mut Cells,
     ) -> Result<Result<(), (usize, Error)>> {
         let size = self.dtype.size;
-        if let (Bytes::File(file, name), Some(cells)) =
-            (&self.bytes, self.dtype.as_cells(bytemuck::cast_slice(&[0i32])))
-            && stride == size as i64
+        if let (Bytes::File(file, name), Some(cells)) = (
+            &self.bytes,
+            self.dtype.as_cells(bytemuck::cast_slice(&[0i32])),
+        ) && stride == size as i64
         {
             let read = |cells: &mut [u8]| disk::read_at(file, offset, cells).at(name).map(Ok);
             return match cells.width() {
-                Width::I16 => out.fill(count, 0, |cells: &mut [i16]| read(bytemuck::cast_slice_mut(cells))),
-                _ => out.fill(count, 0, |cells: &mut [i32]| read(bytemuck::cast_slice_mut(cells))),
+                Width::I16 => out.fill(count, 0, |cells: &mut [i16]| {
+                    read(bytemuck::cast_slice_mut(cells))
+                }),
+                _ => out.fill(count, 0, |cells: &mut [i32]| {
+                    read(bytemuck::cast_slice_mut(cells))
+                }),
             };
         }
         let step = (BLOCK / (stride.unsigned_abs() as usize).max(size)).max(1);
         for done in (0..count).step_by(step) {
             let items = step.min(count - done);
             let converted = match &self.bytes {
-                Bytes::Memory(bytes) => self.dtype.convert(bytes, offset as usize, stride as isize, items, out),
+                Bytes::Memory(bytes) => {
+                    self.dtype
+                        .convert(bytes, offset as usize, stride as isize, items, out)
+                }
                 Bytes::File(file, name) => {
                     scratch.resize((items - 1) * stride as usize + size, 0);
                     disk::read_at(file, offset, scratch).at(name)?;
@@ -243,9 +290,13 @@ impl<'a> Array<'a> {
         let ([down, across], cols) = (self.strides, self.shape.cols as u64);
         let mut scratch = Vec::new();
         let mut read = |first: u64, count: usize, stride: i64, out: &mut Cells| {
-            let offset = self.offset.wrapping_add_signed((first / cols) as i64 * down + (first % cols) as i64 * across);
+            let offset = self
+                .offset
+                .wrapping_add_signed((first / cols) as i64 * down + (first % cols) as i64 * across);
             self.read(offset, stride, count, &mut scratch, out)?
-                .map_err(|(index, error)| bad_cell(error, first + index as u64, cols, self.is_flipped))
+                .map_err(|(index, error)| {
+                    bad_cell(error, first + index as u64, cols, self.is_flipped)
+                })
         };
         if cols == 1 || Some(down) == across.checked_mul(cols as i64) {
             let stride = if cols == 1 { down } else { across };
@@ -253,15 +304,24 @@ impl<'a> Array<'a> {
                 read(cells.start, (cells.end - cells.start) as usize, stride, out)
             });
         }
-        rect.rows
-            .clone()
-            .try_for_each(|row| read(row as u64 * cols + rect.cols.start as u64, rect.cols.len(), across, out))
+        rect.rows.clone().try_for_each(|row| {
+            read(
+                row as u64 * cols + rect.cols.start as u64,
+                rect.cols.len(),
+                across,
+                out,
+            )
+        })
     }
 }
 
 /// Names the room of the item at `position`, in storage that is `cols` wide.
 pub(crate) fn bad_cell(error: Error, position: u64, cols: u64, is_flipped: bool) -> Error {
-    let (row, col) = if is_flipped { (position % cols, position / cols) } else { (position / cols, position % cols) };
+    let (row, col) = if is_flipped {
+        (position % cols, position / cols)
+    } else {
+        (position / cols, position % cols)
+    };
     error.at(format_args!("row {}, column {}", row + 1, col + 1))
 }
 
@@ -283,30 +343,50 @@ impl Source for Array<'_> {
                 self.load_anywhere(&part, &mut cells).err()
             };
             self.first_bad_cell
-                .get_or_init(|| stretches(self.shape, BLOCK).find_map(&mut check).unwrap_or(error))
+                .get_or_init(|| {
+                    stretches(self.shape, BLOCK)
+                        .find_map(&mut check)
+                        .unwrap_or(error)
+                })
                 .clone()
         };
         if rect.shape().is_empty() {
             return Ok(());
         }
-        self.load_anywhere(rect, out)
-            .map_err(|error| if error.costs_one_record() { first_bad_cell(error) } else { error })
+        self.load_anywhere(rect, out).map_err(|error| {
+            if error.costs_one_record() {
+                first_bad_cell(error)
+            } else {
+                error
+            }
+        })
     }
 
     fn resident(&self) -> Option<View<'_>> {
-        let (Bytes::Memory(bytes), [down, across], size) = (&self.bytes, self.strides, self.dtype.size) else {
+        let (Bytes::Memory(bytes), [down, across], size) =
+            (&self.bytes, self.strides, self.dtype.size)
+        else {
             return None;
         };
         let stride = usize::try_from(down)
             .ok()
             .filter(|down| down % size == 0 && across == size as i64 && !self.shape.is_empty())?
             / size;
-        let bytes =
-            bytes.get(self.offset as usize..)?.get(..((self.shape.rows - 1) * stride + self.shape.cols) * size)?;
-        Some(View { cells: self.dtype.as_cells(bytes)?, shape: self.shape, stride })
+        let bytes = bytes
+            .get(self.offset as usize..)?
+            .get(..((self.shape.rows - 1) * stride + self.shape.cols) * size)?;
+        Some(View {
+            cells: self.dtype.as_cells(bytes)?,
+            shape: self.shape,
+            stride,
+        })
     }
 
     fn least_run(&self) -> usize {
-        if matches!(self.bytes, Bytes::File(..)) { 2 << 10 } else { 0 }
+        if matches!(self.bytes, Bytes::File(..)) {
+            2 << 10
+        } else {
+            0
+        }
     }
 }

@@ -61,16 +61,33 @@ pub(super) fn read(
     climb: Climb,
 ) -> Option<Climbed> {
     let first_row = &head[..1 + style.first_row_start(head.get(1..)?)?];
-    let (shape, _) = style.parse(first_row, Edges::default(), &mut Scanner::new(engine.kernel), &mut Cells::default());
-    let (range, row) = (rest.start..end_of_grid(file, rest, style)?, first_row.len() as u64);
+    let (shape, _) = style.parse(
+        first_row,
+        Edges::default(),
+        &mut Scanner::new(engine.kernel),
+        &mut Cells::default(),
+    );
+    let (range, row) = (
+        rest.start..end_of_grid(file, rest, style)?,
+        first_row.len() as u64,
+    );
     let most = (engine.memory / 16 / (engine.threads + 1)) as u64;
-    let band_size = (row * (engine.grain.tile_rows as u64 / 2).max(4)).max(engine.grain.chunk as u64).min(most);
+    let band_size = (row * (engine.grain.tile_rows as u64 / 2).max(4))
+        .max(engine.grain.chunk as u64)
+        .min(most);
     let longest_row = row + row / 4 + 64;
     let bands = (range.end - range.start) / band_size.max(1);
-    if shape.rows != 1 || shape.cols == 0 || band_size < 2 * longest_row || !(1..1 << 22).contains(&bands) {
+    if shape.rows != 1
+        || shape.cols == 0
+        || band_size < 2 * longest_row
+        || !(1..1 << 22).contains(&bands)
+    {
         return None;
     }
-    let progress = engine.monitor.cells.stage((range.end - range.start) / row * shape.cols as u64);
+    let progress = engine
+        .monitor
+        .cells
+        .stage((range.end - range.start) / row * shape.cols as u64);
     let found = (0..bands).map(|_| OnceLock::new()).collect();
     let text = Text {
         engine,
@@ -97,7 +114,11 @@ pub(super) fn read(
         }
     }
     store.shape = Shape::new((cells / shape.cols as u64) as usize, shape.cols);
-    Some(Climbed { store, bytes: text.range.end - text.range.start, lines })
+    Some(Climbed {
+        store,
+        bytes: text.range.end - text.range.start,
+        lines,
+    })
 }
 
 /// Where the last grid of the file ends.
@@ -113,22 +134,51 @@ fn end_of_grid(file: &File, rest: &Range<u64>, style: Style) -> Option<u64> {
 }
 
 impl Text<'_> {
-    fn parse(&self, index: usize, bytes: &mut Run<u8>, scanner: &mut Scanner, cells: &mut Cells) -> Option<Band> {
-        let (from, is_last) = (self.range.start + index as u64 * self.band_size, index + 1 == self.found.len());
-        let to = if is_last { self.range.end } else { from + self.band_size + self.longest_row };
+    fn parse(
+        &self,
+        index: usize,
+        bytes: &mut Run<u8>,
+        scanner: &mut Scanner,
+        cells: &mut Cells,
+    ) -> Option<Band> {
+        let (from, is_last) = (
+            self.range.start + index as u64 * self.band_size,
+            index + 1 == self.found.len(),
+        );
+        let to = if is_last {
+            self.range.end
+        } else {
+            from + self.band_size + self.longest_row
+        };
         let text = bytes.spare((to - from) as usize);
         disk::read_at(self.file, from, text).ok()?;
         // Two neighbours search the same bytes, and so agree on the row that parts them.
-        let row_after = |at: usize| Some(at + self.style.first_row_start(&text[at..at + self.longest_row as usize])?);
+        let row_after = |at: usize| {
+            Some(
+                at + self
+                    .style
+                    .first_row_start(&text[at..at + self.longest_row as usize])?,
+            )
+        };
         let start = if index == 0 { 0 } else { row_after(0)? };
-        let end = if is_last { text.len() } else { row_after(self.band_size as usize)? };
+        let end = if is_last {
+            text.len()
+        } else {
+            row_after(self.band_size as usize)?
+        };
 
         let (mut parts, mut lines, mut at) = (Vec::new(), 0, start);
         while at < end {
             // Parts that fit the cache are quicker to parse, now and if they are wanted again.
             let next = at + self.engine.grain.chunk / 16 + 1;
-            let stop = if next + (self.longest_row as usize) < end { row_after(next)? } else { end };
-            let (shape, ending) = self.style.parse(&text[at..stop], Edges::default(), scanner, cells);
+            let stop = if next + (self.longest_row as usize) < end {
+                row_after(next)?
+            } else {
+                end
+            };
+            let (shape, ending) =
+                self.style
+                    .parse(&text[at..stop], Edges::default(), scanner, cells);
             let closes = is_last && stop == end && matches!(self.style, Style::Literal { .. });
             if ending.ok()? != closes.then_some(stop - at) || shape.cols != self.cols {
                 return None;
@@ -142,7 +192,12 @@ impl Text<'_> {
             at = stop;
         }
         self.progress.advance(cells.len() as u64);
-        Some(Band { parts, lines, width: cells.open().width() }).filter(|band| !band.parts.is_empty())
+        Some(Band {
+            parts,
+            lines,
+            width: cells.open().width(),
+        })
+        .filter(|band| !band.parts.is_empty())
     }
 }
 
@@ -152,8 +207,10 @@ impl Bands for Text<'_> {
     }
 
     fn load(&self, index: usize, out: &mut Cells) -> Result<()> {
-        let (mut bytes, mut scanner) =
-            self.scratch.take().unwrap_or_else(|| (Run::default(), Scanner::new(self.engine.kernel)));
+        let (mut bytes, mut scanner) = self
+            .scratch
+            .take()
+            .unwrap_or_else(|| (Run::default(), Scanner::new(self.engine.kernel)));
         let band = self
             .parse(index, &mut bytes, &mut scanner, out)
             .ok_or_else(|| Error::invalid("the text is not one clean grid"))?;

@@ -21,8 +21,12 @@ pub(crate) fn grid(
     cells: &mut Cells,
 ) -> Result<(Shape, Option<Range<usize>>), Flaw> {
     let first = skip_space(text, 0);
-    let is_bare = matches!(text[first..], [b'[', b'[', ..] | [b'(', b'(', ..]) && byte(text, first + 2) != b'[';
-    let Some(start) = is_bare.then_some(first).or_else(|| prose::find_literal(text, first)) else {
+    let is_bare = matches!(text[first..], [b'[', b'[', ..] | [b'(', b'(', ..])
+        && byte(text, first + 2) != b'[';
+    let Some(start) = is_bare
+        .then_some(first)
+        .or_else(|| prose::find_literal(text, first))
+    else {
         return plain_rows(text, first, decimal, scanner, cells).map(|shape| (shape, None));
     };
     let (shape, end) = literal(text, start, scanner, cells)?;
@@ -32,7 +36,8 @@ pub(crate) fn grid(
     if prose::find_literal(text, end).is_some() {
         return Err(Flaw::invalid(end, "the text holds two grids"));
     }
-    let stated = || prose::stated_answer(&text[end..]).map(|found| end + found.start..end + found.end);
+    let stated =
+        || prose::stated_answer(&text[end..]).map(|found| end + found.start..end + found.end);
     Ok((shape, prose::answer_after(text, end).or_else(stated)))
 }
 
@@ -49,11 +54,16 @@ pub(crate) fn literal(
     let next = lines::skip(text, end, |byte| byte == b',' || byte == b' ');
     let more_rows = byte(text, next) == text[start] && number::starts_at(text, next + 1);
     if more_rows
-        || byte(text, end) == text[end - 1] && text[start] != b'(' && byte(text, start.wrapping_sub(1)) != text[start]
+        || byte(text, end) == text[end - 1]
+            && text[start] != b'('
+            && byte(text, start.wrapping_sub(1)) != text[start]
     {
         return Err(Flaw::invalid(
             end,
-            format_args!("{} follows the grid's closing bracket", excerpt(&text[end..lines::end(text, end)])),
+            format_args!(
+                "{} follows the grid's closing bracket",
+                excerpt(&text[end..lines::end(text, end)])
+            ),
         ));
     }
     Ok((literal.shape, end))
@@ -67,8 +77,15 @@ fn plain_rows(
     cells: &mut Cells,
 ) -> Result<Shape, Flaw> {
     if !number::starts_at(text, first) {
-        let found = if first == text.len() { "nothing".to_owned() } else { excerpt(text) };
-        return Err(Flaw::invalid(first, format_args!("expected a grid, found {found}")));
+        let found = if first == text.len() {
+            "nothing".to_owned()
+        } else {
+            excerpt(text)
+        };
+        return Err(Flaw::invalid(
+            first,
+            format_args!("expected a grid, found {found}"),
+        ));
     }
     let (header, count) = judge_text::skip_count(text, first);
     if judge_text::counts::<2>(text, header).is_some() && count.is_none_or(|count| count == 1) {
@@ -78,12 +95,26 @@ fn plain_rows(
     if lines::end(text, first) >= text.trim_ascii_end().len() {
         return Err(Flaw::invalid(
             first,
-            format_args!("expected a grid, found {}; a flat list needs `rows` and `cols`", excerpt(text)),
+            format_args!(
+                "expected a grid, found {}; a flat list needs `rows` and `cols`",
+                excerpt(text)
+            ),
         ));
     }
-    let mut rows = Rows::new(text, Dialect { decimal, ..Dialect::default() }.settled(&text[first..]), scanner, cells);
+    let mut rows = Rows::new(
+        text,
+        Dialect {
+            decimal,
+            ..Dialect::default()
+        }
+        .settled(&text[first..]),
+        scanner,
+        cells,
+    );
     match rows.block(first)? {
-        Some(blank) if skip_space(text, blank) < text.len() => Err(Flaw::invalid(blank, "the text holds two grids")),
+        Some(blank) if skip_space(text, blank) < text.len() => {
+            Err(Flaw::invalid(blank, "the text holds two grids"))
+        }
         _ => Ok(rows.shape),
     }
 }
@@ -104,10 +135,18 @@ pub(crate) fn flat(
         cells.discard();
         return match Literal::new(text, scanner, cells).row(0)? {
             (count, end) if end == text.len() => Ok(count),
-            (_, end) => Err(Flaw::invalid(end, format_args!("{} follows the list of cells", excerpt(&text[end..])))),
+            (_, end) => Err(Flaw::invalid(
+                end,
+                format_args!("{} follows the list of cells", excerpt(&text[end..])),
+            )),
         };
     }
-    let dialect = Dialect { decimal, spans_blanks: true, ..Dialect::default() }.settled(text);
+    let dialect = Dialect {
+        decimal,
+        spans_blanks: true,
+        ..Dialect::default()
+    }
+    .settled(text);
     let mut rows = Rows::new(text, dialect, scanner, cells);
     rows.block(0)?;
     Ok(rows.shape.rows * rows.shape.cols)

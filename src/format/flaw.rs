@@ -17,7 +17,12 @@ pub(crate) struct Flaw {
 
 impl Flaw {
     pub fn new(offset: usize, cause: Error) -> Self {
-        Self { offset, row: None, col: None, cause }
+        Self {
+            offset,
+            row: None,
+            col: None,
+            cause,
+        }
     }
 
     #[cold]
@@ -26,11 +31,17 @@ impl Flaw {
     }
 
     pub fn in_row(self, row: usize) -> Self {
-        Self { row: Some(row), ..self }
+        Self {
+            row: Some(row),
+            ..self
+        }
     }
 
     pub fn in_col(self, col: usize) -> Self {
-        Self { col: Some(col), ..self }
+        Self {
+            col: Some(col),
+            ..self
+        }
     }
 
     /// For a flaw in text that was taken out of a record at `offset`.
@@ -40,7 +51,10 @@ impl Flaw {
 
     pub fn into_error(self) -> Error {
         match (self.row, self.col) {
-            (Some(row), Some(col)) => self.cause.at(format_args!("row {}, column {}", row + 1, col + 1)),
+            (Some(row), Some(col)) => {
+                self.cause
+                    .at(format_args!("row {}, column {}", row + 1, col + 1))
+            }
             (Some(row), None) => self.cause.at(format_args!("row {}", row + 1)),
             (None, Some(col)) => self.cause.at(format_args!("cell {}", col + 1)),
             (None, None) => self.cause,
@@ -50,7 +64,12 @@ impl Flaw {
 
 /// Adds `rows` rows of `cols` cells, which start at `offset`, unless the rows before them are of another width.
 #[inline]
-pub(crate) fn add_rows(shape: &mut Shape, rows: usize, cols: usize, offset: usize) -> Result<(), Flaw> {
+pub(crate) fn add_rows(
+    shape: &mut Shape,
+    rows: usize,
+    cols: usize,
+    offset: usize,
+) -> Result<(), Flaw> {
     if shape.rows > 0 && cols != shape.cols {
         return Err(Flaw::invalid(offset, ragged(cols, shape.cols)).in_row(shape.rows));
     }

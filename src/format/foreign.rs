@@ -9,7 +9,11 @@ const UNPACK: &str = "unpack it first; only gzip and zstd are read as they are";
 const EXPORT: &str = "export the grids as JSON Lines, CSV, Parquet or .npy";
 
 const SIGNATURES: &[(&[u8], &str, &str)] = &[
-    (b"\xd0\xcf\x11\xe0", "an old Excel workbook (.xls) or another Office file", AS_CSV),
+    (
+        b"\xd0\xcf\x11\xe0",
+        "an old Excel workbook (.xls) or another Office file",
+        AS_CSV,
+    ),
     (b"BZh", "a bzip2 archive", UNPACK),
     (b"\xfd7zXZ\0", "an xz archive", UNPACK),
     (b"7z\xbc\xaf", "a 7-Zip archive", UNPACK),
@@ -32,7 +36,11 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
     (b"\x7fELF", "a program", "name a file of dungeons"),
     (b"\xff\xfe\0\0", "UTF-32 text", "save it as UTF-8"),
     (b"\0\0\xfe\xff", "UTF-32 text", "save it as UTF-8"),
-    (b"version https://git-lfs", "a Git LFS pointer", "fetch the real file with `git lfs pull`"),
+    (
+        b"version https://git-lfs",
+        "a Git LFS pointer",
+        "fetch the real file with `git lfs pull`",
+    ),
     (b"<?xml", "an XML document", EXPORT),
     (b"<!DOCTYPE", "an HTML page", "download the raw file"),
     (b"<!doctype", "an HTML page", "download the raw file"),
@@ -43,17 +51,25 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
 pub(crate) fn refuse(head: &[u8]) -> Result<()> {
     let has = |name: &str| find(head, name.as_bytes()).is_some();
     let first_line = &head[..crate::lines::end(head, 0).min(64)];
-    let (what, cure) = match SIGNATURES.iter().find(|(signature, ..)| head.starts_with(signature)) {
+    let (what, cure) = match SIGNATURES
+        .iter()
+        .find(|(signature, ..)| head.starts_with(signature))
+    {
         Some(&(_, what, cure)) => (what, cure),
         None if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") => match () {
             () if has("xl/") => ("an Excel workbook (.xlsx)", AS_CSV),
             () if has("opendocument.spreadsheet") => ("an OpenDocument workbook (.ods)", AS_CSV),
             () if has("word/") => ("a Word document (.docx)", "save it as plain text"),
             () if has(".npy") => ("a NumPy .npz archive", "unzip it and read the .npy files"),
-            () => ("a zip archive, or a workbook such as .xlsx", "unzip it, or save the sheet as CSV"),
+            () => (
+                "a zip archive, or a workbook such as .xlsx",
+                "unzip it, or save the sheet as CSV",
+            ),
         },
         None if head.get(257..262) == Some(b"ustar") => ("a tar archive", UNPACK),
-        None if first_line.contains(&0) && !has("[[") => ("binary data in an unknown format", EXPORT),
+        None if first_line.contains(&0) && !has("[[") => {
+            ("binary data in an unknown format", EXPORT)
+        }
         None => return Ok(()),
     };
     Err(Error::usage(format_args!("this is {what}; {cure}")))

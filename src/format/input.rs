@@ -9,7 +9,9 @@ use super::stream::{Buffers, Reader, Stream};
 use crate::error::{At, Error, Printable, Result};
 use crate::monitor::Monitor;
 
-const DATA_EXTENSIONS: [&str; 9] = ["jsonl", "ndjson", "json", "csv", "tsv", "txt", "in", "npy", "parquet"];
+const DATA_EXTENSIONS: [&str; 9] = [
+    "jsonl", "ndjson", "json", "csv", "tsv", "txt", "in", "npy", "parquet",
+];
 /// The files that hold the answers to a `.in` file of the same name.
 pub(crate) const ANSWER_EXTENSIONS: [&str; 2] = ["ans", "out"];
 
@@ -36,16 +38,22 @@ impl Input {
                 };
                 let files = files_in(path, &|file| is_data(&format_extension(file)))?;
                 if files.is_empty() {
-                    return Err(
-                        Error::usage(format_args!("no data files (.{})", DATA_EXTENSIONS.join(", ."))).at(shown(path))
-                    );
+                    return Err(Error::usage(format_args!(
+                        "no data files (.{})",
+                        DATA_EXTENSIONS.join(", .")
+                    ))
+                    .at(shown(path)));
                 }
                 inputs.extend(files.into_iter().map(Self::Path));
             } else {
                 inputs.push(Self::Path(path.clone()));
             }
         }
-        Ok(if paths.is_empty() { vec![Self::Stdin] } else { inputs })
+        Ok(if paths.is_empty() {
+            vec![Self::Stdin]
+        } else {
+            inputs
+        })
     }
 
     pub fn text(name: &str, text: impl Into<Vec<u8>>) -> Self {
@@ -68,14 +76,21 @@ impl Input {
             Self::File(_, file) => file.metadata(),
             Self::Reader(..) => return None,
         };
-        metadata.ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
+        metadata
+            .ok()
+            .filter(fs::Metadata::is_file)
+            .map(|metadata| metadata.len())
     }
 
     /// The `.ans` or `.out` file beside a `.in` file.
     pub fn answer_file(&self) -> Option<PathBuf> {
         let Self::Path(path) = self else { return None };
-        path.extension().filter(|extension| extension.eq_ignore_ascii_case("in"))?;
-        ANSWER_EXTENSIONS.iter().map(|extension| path.with_extension(extension)).find(|sibling| sibling.is_file())
+        path.extension()
+            .filter(|extension| extension.eq_ignore_ascii_case("in"))?;
+        ANSWER_EXTENSIONS
+            .iter()
+            .map(|extension| path.with_extension(extension))
+            .find(|sibling| sibling.is_file())
     }
 
     /// Whether writing to `path` would destroy this input.
@@ -91,8 +106,12 @@ impl Input {
     pub(super) fn open(self, monitor: &Arc<Monitor>, buffers: &Buffers) -> Result<Stream> {
         match self {
             Self::Stdin => Stream::of_file(stdin_file()?, monitor, buffers),
-            Self::Path(path) if path.is_file() => Stream::of_file(File::open(path)?, monitor, buffers),
-            Self::Path(path) => Stream::of_reader(move || Ok(Box::new(File::open(path)?)), monitor, buffers),
+            Self::Path(path) if path.is_file() => {
+                Stream::of_file(File::open(path)?, monitor, buffers)
+            }
+            Self::Path(path) => {
+                Stream::of_reader(move || Ok(Box::new(File::open(path)?)), monitor, buffers)
+            }
             Self::File(_, file) => Stream::of_file(file, monitor, buffers),
             Self::Reader(_, reader) => Stream::of_reader(move || Ok(reader), monitor, buffers),
         }
@@ -106,20 +125,31 @@ pub(crate) fn shown(path: &Path) -> String {
 
 /// The lower-case extension under any `.gz` or `.zst`.
 pub(crate) fn format_extension(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let name = name.strip_suffix(".gz").or_else(|| name.strip_suffix(".zst")).unwrap_or(&name);
-    name.rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
+    let name = name
+        .strip_suffix(".gz")
+        .or_else(|| name.strip_suffix(".zst"))
+        .unwrap_or(&name);
+    name.rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
+        .to_owned()
 }
 
 /// The wanted files in and under a folder, in name order. Hidden ones, and links to folders, are left out.
 pub(crate) fn files_in(folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
-    let mut entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>).at(shown(folder))?;
+    let mut entries = fs::read_dir(folder)
+        .and_then(Iterator::collect::<io::Result<Vec<_>>>)
+        .at(shown(folder))?;
     entries.sort_by_key(fs::DirEntry::file_name);
     let mut files = Vec::new();
-    for entry in entries
-        .iter()
-        .filter(|entry| !entry.file_name().to_string_lossy().starts_with(['.', '~']) && entry.file_name() != "__MACOSX")
-    {
+    for entry in entries.iter().filter(|entry| {
+        !entry.file_name().to_string_lossy().starts_with(['.', '~'])
+            && entry.file_name() != "__MACOSX"
+    }) {
         if entry.file_type().at(shown(&entry.path()))?.is_dir() {
             files.extend(files_in(&entry.path(), is_wanted)?);
         } else if is_wanted(&entry.path()) {

@@ -65,7 +65,9 @@ impl Framer<'_> {
     pub fn next(&mut self, from: usize) -> Option<Next> {
         let at = skip_space(self.text, from);
         match self.text[at..] {
-            [b'{', ..] | [b'[', b'[', b'-' | b'0'..=b'9', ..] if self.place == Place::Top && !self.answers => {
+            [b'{', ..] | [b'[', b'[', b'-' | b'0'..=b'9', ..]
+                if self.place == Place::Top && !self.answers =>
+            {
                 Some(Next::Record(at))
             }
             _ => self.any_next(at),
@@ -77,13 +79,17 @@ impl Framer<'_> {
         let text = self.text;
         loop {
             at = skip_space(text, at);
-            let undecided =
-                !self.is_whole && text.len() - at < 3 && !text[at..].iter().any(|&byte| lines::is_end(byte));
+            let undecided = !self.is_whole
+                && text.len() - at < 3
+                && !text[at..].iter().any(|&byte| lines::is_end(byte));
             if at == text.len() || undecided {
                 return self.is_whole.then_some(Next::End);
             }
             match (self.place, text[at]) {
-                _ if is_comment(&text[at..]) || text[at..].starts_with(b"```") || text[at] == 0x1a => {
+                _ if is_comment(&text[at..])
+                    || text[at..].starts_with(b"```")
+                    || text[at] == 0x1a =>
+                {
                     at = self.line_end(at)? - 1
                 }
                 // Files that were joined with `cat` have a byte-order mark at each joint.
@@ -115,9 +121,14 @@ impl Framer<'_> {
         let first = skip_space(text, at + 1);
         let second = skip_space(text, (first + 1).min(text.len()));
         let is_empty_so_far = byte(text, second) == b']'
-            && text[second..].iter().filter(|byte| !byte.is_ascii_whitespace()).nth(3).is_none();
+            && text[second..]
+                .iter()
+                .filter(|byte| !byte.is_ascii_whitespace())
+                .nth(3)
+                .is_none();
         if !self.is_whole
-            && (second == text.len() || is_empty_so_far && byte(text, skip_space(text, second + 1)) == b',')
+            && (second == text.len()
+                || is_empty_so_far && byte(text, skip_space(text, second + 1)) == b',')
         {
             return None;
         }
@@ -145,7 +156,9 @@ impl Framer<'_> {
                 )
             }
             Skim::CutShort if !self.is_whole => None,
-            _ => Some(lines::end(text, at) < first && !starts_anew(text, first) && text[first] != b'['),
+            _ => Some(
+                lines::end(text, at) < first && !starts_anew(text, first) && text[first] != b'[',
+            ),
         }
     }
 
@@ -168,8 +181,10 @@ impl Framer<'_> {
         if !self.is_whole && text.len() - at < 4 && !ends_line {
             return None;
         }
-        let fine =
-            at == text.len() || ends_line || is_comment(&text[at..]) || opens_record(text, at) && text[at + 1] != b']';
+        let fine = at == text.len()
+            || ends_line
+            || is_comment(&text[at..])
+            || opens_record(text, at) && text[at + 1] != b']';
         if self.place == Place::Top {
             return Some(if fine { Ok(at) } else { Err(at) });
         }
@@ -183,7 +198,8 @@ impl Framer<'_> {
             && byte(text, next) == b'['
             && number::starts_at(text, first)
             && text[end - 1] == b']';
-        if stray_row && self.place == Place::AfterItem || !fine && !matches!(text[at], b',' | b']') {
+        if stray_row && self.place == Place::AfterItem || !fine && !matches!(text[at], b',' | b']')
+        {
             return Some(Err(at));
         }
         self.place = Place::AfterItem;
@@ -194,7 +210,14 @@ impl Framer<'_> {
     pub fn extent(&mut self, start: usize) -> Option<Step> {
         let resume_from = match self.skim(start) {
             Skim::Closed(end) => match self.after_value(end)? {
-                Ok(next) => return Some(Step { end, next, place: self.place, is_sound: true }),
+                Ok(next) => {
+                    return Some(Step {
+                        end,
+                        next,
+                        place: self.place,
+                        is_sound: true,
+                    });
+                }
                 Err(_) => end,
             },
             Skim::CutShort if !self.is_whole => return None,
@@ -202,9 +225,18 @@ impl Framer<'_> {
         };
         let end = self.resume(start, resume_from)?;
         if self.place != Place::Top {
-            self.place = if self.text[end - 1] == b',' { Place::InList } else { Place::Unsure };
+            self.place = if self.text[end - 1] == b',' {
+                Place::InList
+            } else {
+                Place::Unsure
+            };
         }
-        Some(Step { end, next: end, place: self.place, is_sound: false })
+        Some(Step {
+            end,
+            next: end,
+            place: self.place,
+            is_sound: false,
+        })
     }
 
     /// The end of a broken record: just before the next line that starts one.
@@ -212,8 +244,11 @@ impl Framer<'_> {
         let text = self.text;
         // Only what starts a line has an indent: the start of any other's line may lie in another chunk.
         let line = lines::start(text, start);
-        let indent =
-            if self.place != Place::Top && line > 0 && skip_blanks(text, line) == start { start - line } else { 0 };
+        let indent = if self.place != Place::Top && line > 0 && skip_blanks(text, line) == start {
+            start - line
+        } else {
+            0
+        };
         let trimmed = |end: usize| start + text[start..end].trim_ascii_end().len().max(1);
         let mut end = self.line_end(from)?;
         // A record that fills its line is not spread over several.
@@ -227,7 +262,10 @@ impl Framer<'_> {
             }
             let line_end = self.line_end(first)?;
             let depth = first - lines::start(text, first);
-            let continues = matches!(text[..end].trim_ascii_end().last(), Some(b',' | b'[' | b':'));
+            let continues = matches!(
+                text[..end].trim_ascii_end().last(),
+                Some(b',' | b'[' | b':')
+            );
             let starts_one = match text[first] {
                 b'[' => !continues || opens_record(text, first),
                 b']' => depth < indent,
@@ -253,7 +291,9 @@ impl Framer<'_> {
             b'"' => return skim_string(text, start),
             _ if self.place == Place::Top => return Skim::Broken,
             _ => {
-                let end = skip(text, start + 1, |byte| !matches!(byte, b',' | b']' | b'\n' | b'\r'));
+                let end = skip(text, start + 1, |byte| {
+                    !matches!(byte, b',' | b']' | b'\n' | b'\r')
+                });
                 return if end < text.len() {
                     Skim::Closed(start + text[start..end].trim_ascii_end().len().max(1))
                 } else {
@@ -283,18 +323,37 @@ impl Framer<'_> {
 
     /// The end of the last record that is surely whole, or 0. The place moves on to there.
     pub fn cut(&mut self) -> usize {
-        let seam = if self.place == Place::Top { last_seam(self.text).unwrap_or(0) } else { 0 };
-        let first = Step { end: 0, next: seam, place: self.place, is_sound: true };
+        let seam = if self.place == Place::Top {
+            last_seam(self.text).unwrap_or(0)
+        } else {
+            0
+        };
+        let first = Step {
+            end: 0,
+            next: seam,
+            place: self.place,
+            is_sound: true,
+        };
         let steps: Vec<_> = self.steps(first).collect();
         // The decoder sees nothing after the cut, which can change how it takes the last records or a broken one.
         let sound = steps.iter().take_while(|step| step.is_sound).count();
         let reads_alike = |steps: &&[Step]| {
-            let (last, from) = (steps[steps.len() - 1], sound.min(steps.len()).saturating_sub(3));
-            let decoder =
-                Self { text: &self.text[..last.next], is_whole: true, ends_in_list: last.place != Place::Top, ..*self };
+            let (last, from) = (
+                steps[steps.len() - 1],
+                sound.min(steps.len()).saturating_sub(3),
+            );
+            let decoder = Self {
+                text: &self.text[..last.next],
+                is_whole: true,
+                ends_in_list: last.place != Place::Top,
+                ..*self
+            };
             decoder.steps(steps[from]).eq(steps[from..].iter().copied())
         };
-        let mut candidates = (1..=steps.len()).rev().take(CUTS_TRIED).map(|count| &steps[..count]);
+        let mut candidates = (1..=steps.len())
+            .rev()
+            .take(CUTS_TRIED)
+            .map(|count| &steps[..count]);
         let last = candidates
             .find(reads_alike)
             .or((steps.len() > MOST_UNCUT).then_some(&steps))
@@ -306,10 +365,18 @@ impl Framer<'_> {
     /// `first`, and then a step for each record after it.
     fn steps(self, first: Step) -> impl Iterator<Item = Step> {
         std::iter::successors(Some(first), move |step| {
-            let mut framer = Self { place: step.place, ..self };
+            let mut framer = Self {
+                place: step.place,
+                ..self
+            };
             match framer.next(step.next)? {
                 Next::Record(start) => framer.extent(start),
-                Next::Unclosed(at) => Some(Step { end: at, next: at, place: framer.place, is_sound: false }),
+                Next::Unclosed(at) => Some(Step {
+                    end: at,
+                    next: at,
+                    place: framer.place,
+                    is_sound: false,
+                }),
                 Next::End => None,
             }
         })
@@ -318,7 +385,9 @@ impl Framer<'_> {
 
 fn skim_string(text: &[u8], mut at: usize) -> Skim {
     loop {
-        at = skip(text, at + 1, |byte| byte != b'"' && byte != b'\\' && !lines::is_end(byte));
+        at = skip(text, at + 1, |byte| {
+            byte != b'"' && byte != b'\\' && !lines::is_end(byte)
+        });
         match text[at..] {
             [b'"', ..] => return Skim::Closed(at + 1),
             [] | [b'\\'] => return Skim::CutShort,
@@ -330,7 +399,9 @@ fn skim_string(text: &[u8], mut at: usize) -> Skim {
 
 /// The first place in any stretch of a file where a record surely starts.
 pub(crate) fn first_seam(text: &[u8]) -> Option<usize> {
-    memchr2_iter(b'\n', b'\r', text).map(|end| end + 1).find(|&at| starts_anew(text, at))
+    memchr2_iter(b'\n', b'\r', text)
+        .map(|end| end + 1)
+        .find(|&at| starts_anew(text, at))
 }
 
 fn last_seam(text: &[u8]) -> Option<usize> {

@@ -18,7 +18,9 @@ pub(crate) fn counts<const N: usize>(text: &[u8], mut at: usize) -> Option<[u64;
     let mut counts = [0; N];
     for count in &mut counts {
         at = skip_blanks(text, at);
-        let (value, end) = byte(text, at).is_ascii_digit().then(|| number::scan(text, at))?;
+        let (value, end) = byte(text, at)
+            .is_ascii_digit()
+            .then(|| number::scan(text, at))?;
         (*count, at) = (value.ok()? as u64, end);
     }
     at = skip_blanks(text, at);
@@ -36,7 +38,12 @@ pub(crate) fn skip_filler(text: &[u8], mut at: usize) -> usize {
 
 /// Passes over up to `rows` rows, of `cols` cells if known. A line of two counts ends them early, so a dungeon
 /// that lacks a row does not swallow the next. Returns where they end, and how many more may follow the text.
-pub(crate) fn skip_rows(text: &[u8], mut at: usize, mut rows: u64, cols: Option<u64>) -> (usize, u64) {
+pub(crate) fn skip_rows(
+    text: &[u8],
+    mut at: usize,
+    mut rows: u64,
+    cols: Option<u64>,
+) -> (usize, u64) {
     while rows > 0 {
         let line = skip_filler(text, at);
         if line == text.len() {
@@ -61,7 +68,11 @@ pub(crate) fn frame(text: &[u8], at: usize) -> Option<(Range<usize>, bool)> {
     let (end, missing) = skip_rows(text, lines::next(text, start), rows, cols);
     // A row too many belongs to this dungeon, and spoils it.
     let next = skip_filler(text, end);
-    if missing == 0 && next < text.len() && counts::<2>(text, next).is_none() && !text[next].is_ascii_alphabetic() {
+    if missing == 0
+        && next < text.len()
+        && counts::<2>(text, next).is_none()
+        && !text[next].is_ascii_alphabetic()
+    {
         let (end, more) = skip_rows(text, next, u64::MAX, None);
         return Some((start..end, more == 0));
     }
@@ -69,10 +80,18 @@ pub(crate) fn frame(text: &[u8], at: usize) -> Option<(Range<usize>, bool)> {
 }
 
 /// Reads the dungeon that fills `text` from `start` on.
-pub(crate) fn grid(text: &[u8], start: usize, scanner: &mut Scanner, cells: &mut Cells) -> Result<Shape, Flaw> {
+pub(crate) fn grid(
+    text: &[u8],
+    start: usize,
+    scanner: &mut Scanner,
+    cells: &mut Cells,
+) -> Result<Shape, Flaw> {
     let Some(declared) = counts(text, start) else {
         let found = excerpt(&text[start..lines::end(text, start)]);
-        return Err(Flaw::invalid(start, format_args!("expected `ROWS COLS`, found {found}")));
+        return Err(Flaw::invalid(
+            start,
+            format_args!("expected `ROWS COLS`, found {found}"),
+        ));
     };
     let mut rows = Rows::new(text, Dialect::JUDGE, scanner, cells);
     rows.block(lines::next(text, start))?;
@@ -84,7 +103,10 @@ pub(crate) fn check_shape([rows, cols]: [u64; 2], found: Shape) -> Result<Shape,
     if declared == found || declared.is_empty() && found.is_empty() && rows <= 1 {
         return Ok(declared);
     }
-    let (found_rows, found_cols) = (counted(found.rows as u64, "row"), counted(found.cols as u64, "cell"));
+    let (found_rows, found_cols) = (
+        counted(found.rows as u64, "row"),
+        counted(found.cols as u64, "cell"),
+    );
     Err(Flaw::invalid(
         0,
         format_args!(
@@ -107,14 +129,20 @@ pub(crate) fn fits(text: &[u8], whole: bool) -> bool {
     let (mut at, declared) = skip_count(text, skip_space(text, 0));
     let mut found = 0;
     while let Some((range, complete)) = frame(text, at) {
-        let Some([rows, cols]) = counts(text, range.start) else { return false };
+        let Some([rows, cols]) = counts(text, range.start) else {
+            return false;
+        };
         let body = lines::from(&text[..range.end], range.start).skip(1);
         let widths: Vec<_> = body
             .filter(|&(at, _)| skip_filler(text, at) == at)
             .map(|(_, line)| rows::split(line, b' ').len())
             .collect();
         let is_short = (widths.len() as u64) < rows && (complete || whole);
-        if rows == 0 || is_short || widths.len() as u64 > rows || widths.iter().any(|&width| width as u64 != cols) {
+        if rows == 0
+            || is_short
+            || widths.len() as u64 > rows
+            || widths.iter().any(|&width| width as u64 != cols)
+        {
             return false;
         }
         (at, found) = (range.end, found + 1);

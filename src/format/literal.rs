@@ -24,7 +24,14 @@ pub(crate) struct Literal<'a> {
 impl<'a> Literal<'a> {
     #[inline]
     pub fn new(text: &'a [u8], scanner: &'a mut Scanner, cells: &'a mut Cells) -> Self {
-        Self { text, scanner, cells, comments: false, commas: None, shape: Shape::default() }
+        Self {
+            text,
+            scanner,
+            cells,
+            comments: false,
+            commas: None,
+            shape: Shape::default(),
+        }
     }
 
     /// Reads the grid whose outer bracket is at `at`, and returns where it ends.
@@ -37,7 +44,9 @@ impl<'a> Literal<'a> {
     /// The shape and end of the grid at `at`, if the scanner takes all of it. If not, some cells may be left open.
     #[inline(always)]
     pub fn clean_grid(&mut self, at: usize) -> Option<(Shape, usize)> {
-        let taken = self.scanner.rows(Spelling::Nested(b'['), self.text, at + 1, 0, self.cells);
+        let taken = self
+            .scanner
+            .rows(Spelling::Nested(b'['), self.text, at + 1, 0, self.cells);
         (taken.shape.rows > 0 && byte(self.text, taken.last_end + 1) == b']')
             .then_some((taken.shape, taken.last_end + 2))
     }
@@ -48,7 +57,13 @@ impl<'a> Literal<'a> {
         if !matches!(byte(self.text, at), b'[' | b'{') || self.commas == Some(false) {
             return self.any_rows(at, closer);
         }
-        let taken = self.scanner.rows(Spelling::Nested(self.text[at]), self.text, at, 0, self.cells);
+        let taken = self.scanner.rows(
+            Spelling::Nested(self.text[at]),
+            self.text,
+            at,
+            0,
+            self.cells,
+        );
         if taken.shape.rows == 0 {
             return self.any_rows(at, closer);
         }
@@ -57,7 +72,9 @@ impl<'a> Literal<'a> {
             return Ok(Some(taken.last_end + 2));
         }
         self.commas = self.commas.or((taken.shape.cells() > 1).then_some(true));
-        let next = self.separator(taken.last_end + 1, closer).map_err(|flaw| flaw.in_row(taken.shape.rows - 1))?;
+        let next = self
+            .separator(taken.last_end + 1, closer)
+            .map_err(|flaw| flaw.in_row(taken.shape.rows - 1))?;
         self.any_rows(next, closer)
     }
 
@@ -71,7 +88,9 @@ impl<'a> Literal<'a> {
             let row = self.shape.rows;
             let (cols, end) = self.row(at).map_err(|flaw| flaw.in_row(row))?;
             add_rows(&mut self.shape, 1, cols, at)?;
-            at = self.separator(end, closer).map_err(|flaw| flaw.in_row(row))?;
+            at = self
+                .separator(end, closer)
+                .map_err(|flaw| flaw.in_row(row))?;
         }
         Ok(None)
     }
@@ -82,9 +101,12 @@ impl<'a> Literal<'a> {
         let mut at = start;
         let mut in_call = false;
         if byte(text, at).is_ascii_alphabetic() {
-            at = skip(text, at, |byte| is_name(byte) || byte == b' ' || byte == b'!');
+            at = skip(text, at, |byte| {
+                is_name(byte) || byte == b' ' || byte == b'!'
+            });
             in_call = byte(text, at) == b'(';
-            let is_type = text[at..].starts_with(b"[]") && byte(text, skip_blanks(text, at + 2)) == b'{';
+            let is_type =
+                text[at..].starts_with(b"[]") && byte(text, skip_blanks(text, at + 2)) == b'{';
             at = skip_blanks(text, at + usize::from(in_call) + 2 * usize::from(is_type));
         }
         let Some(closer) = closer_of(byte(text, at)).filter(|_| !starts_anew(text, at)) else {
@@ -92,7 +114,10 @@ impl<'a> Literal<'a> {
             return Err(match token {
                 [b'.', b'.', ..] => Flaw::new(start, Unfit::NotANumber.explain(token)),
                 _ if starts_anew(text, at) => self.cut_short().moved_to(start),
-                _ => Flaw::invalid(start, format_args!("expected a row in brackets, found {}", excerpt(token))),
+                _ => Flaw::invalid(
+                    start,
+                    format_args!("expected a row in brackets, found {}", excerpt(token)),
+                ),
             });
         };
         let mut count = 0;
@@ -101,16 +126,25 @@ impl<'a> Literal<'a> {
             let end = self.cell(at).map_err(|flaw| flaw.in_col(count))?;
             at = match (byte(text, end), self.commas) {
                 (b',', Some(true)) => self.skip_filler(end + 1),
-                (b' ', Some(false)) if matches!(byte(text, lines::skip_few_spaces(text, end)), b'-' | b'0'..=b'9') => {
+                (b' ', Some(false))
+                    if matches!(
+                        byte(text, lines::skip_few_spaces(text, end)),
+                        b'-' | b'0'..=b'9'
+                    ) =>
+                {
                     lines::skip_few_spaces(text, end)
                 }
-                _ => self.separator(end, closer).map_err(|flaw| flaw.in_col(count))?,
+                _ => self
+                    .separator(end, closer)
+                    .map_err(|flaw| flaw.in_col(count))?,
             };
             count += 1;
         }
         at += 1;
         if in_call {
-            at = skip(text, at, |byte| is_name(byte) || b", ='\n\r".contains(&byte));
+            at = skip(text, at, |byte| {
+                is_name(byte) || b", ='\n\r".contains(&byte)
+            });
             if byte(text, at) != b')' {
                 return Err(Flaw::invalid(start, "a `(` is never closed"));
             }
@@ -125,13 +159,18 @@ impl<'a> Literal<'a> {
         let (first, closer) = match byte(text, start) {
             quote @ (b'"' | b'\'') => (start + 1, Some(quote)),
             b'n' => match skip(text, start, is_name) {
-                end if byte(text, end) == b'(' && is_numpy_scalar(&text[start..end]) => (end + 1, Some(b')')),
+                end if byte(text, end) == b'(' && is_numpy_scalar(&text[start..end]) => {
+                    (end + 1, Some(b')'))
+                }
                 _ => (start, None),
             },
             _ => (start, None),
         };
         if let (Ok(value), end) = number::scan(text, first)
-            && closer.map_or_else(|| ends_token(byte(text, end)), |closer| byte(text, end) == closer)
+            && closer.map_or_else(
+                || ends_token(byte(text, end)),
+                |closer| byte(text, end) == closer,
+            )
             && (closer.is_some() || !has_leading_zero(&text[first..end]))
         {
             self.cells.push(value);
@@ -146,7 +185,9 @@ impl<'a> Literal<'a> {
         let cause = match token {
             [] => return Err(self.cut_short()),
             [b',', ..] => Unfit::NotANumber.explain(b""),
-            [b'[' | b'{', ..] if starts_anew(self.text, start) => return Err(self.cut_short().moved_to(start)),
+            [b'[' | b'{', ..] if starts_anew(self.text, start) => {
+                return Err(self.cut_short().moved_to(start));
+            }
             [b'[', ..] => Error::invalid("expected a number, found a list: a grid has two levels"),
             _ => match number::parse(token, Decimal::Point) {
                 Ok(_) if has_leading_zero(token) => Error::invalid(format_args!(
@@ -174,9 +215,16 @@ impl<'a> Literal<'a> {
         if (comma || at > end) && *self.commas.get_or_insert(comma) == comma {
             return Ok(if comma { self.skip_filler(at + 1) } else { at });
         }
-        let expected = if comma { "a space, as between the cells before," } else { "`,`" };
+        let expected = if comma {
+            "a space, as between the cells before,"
+        } else {
+            "`,`"
+        };
         let (closer, found) = (char::from(closer), excerpt(self.token(at)));
-        Err(Flaw::invalid(at, format_args!("expected {expected} or `{closer}` next, found {found}")))
+        Err(Flaw::invalid(
+            at,
+            format_args!("expected {expected} or `{closer}` next, found {found}"),
+        ))
     }
 
     #[inline(always)]
@@ -191,10 +239,14 @@ impl<'a> Literal<'a> {
     /// What stands at `at`, up to the next separator.
     fn token(&self, at: usize) -> &'a [u8] {
         let end = match byte(self.text, at) {
-            quote @ (b'"' | b'\'') => skip(self.text, at + 1, |byte| byte != quote && !lines::is_end(byte)) + 1,
-            _ => {
-                skip(self.text, at + 1, |byte| !ends_token(byte) || byte == b')' && self.text[at].is_ascii_alphabetic())
+            quote @ (b'"' | b'\'') => {
+                skip(self.text, at + 1, |byte| {
+                    byte != quote && !lines::is_end(byte)
+                }) + 1
             }
+            _ => skip(self.text, at + 1, |byte| {
+                !ends_token(byte) || byte == b')' && self.text[at].is_ascii_alphabetic()
+            }),
         };
         &self.text[at.min(self.text.len())..end.min(self.text.len())]
     }
@@ -248,7 +300,10 @@ pub(crate) fn is_name(byte: u8) -> bool {
 
 #[inline(always)]
 fn ends_token(byte: u8) -> bool {
-    matches!(byte, b',' | b']' | b'}' | b')' | b' ' | b'\t' | b'\n' | b'\r')
+    matches!(
+        byte,
+        b',' | b']' | b'}' | b')' | b' ' | b'\t' | b'\n' | b'\r'
+    )
 }
 
 #[inline(always)]
@@ -259,6 +314,10 @@ fn has_leading_zero(token: &[u8]) -> bool {
 
 #[inline]
 fn is_numpy_scalar(name: &[u8]) -> bool {
-    let kind = name.strip_prefix(b"np.").or_else(|| name.strip_prefix(b"numpy."));
-    kind.is_some_and(|kind| kind.starts_with(b"int") || kind.starts_with(b"uint") || kind.starts_with(b"float"))
+    let kind = name
+        .strip_prefix(b"np.")
+        .or_else(|| name.strip_prefix(b"numpy."));
+    kind.is_some_and(|kind| {
+        kind.starts_with(b"int") || kind.starts_with(b"uint") || kind.starts_with(b"float")
+    })
 }

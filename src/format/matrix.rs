@@ -29,7 +29,9 @@ impl Matrix {
                 let line = &text[at..lines::end(text, at)];
                 let cells = rows::split(line, self.dialect.settled(line).delimiter.unwrap_or(b','));
                 let cells = cells.get(self.dialect.margin..).unwrap_or_default();
-                if may_be_header && (labels::header_corner(cells).is_some() || labels::count_from_zero(cells)) {
+                if may_be_header
+                    && (labels::header_corner(cells).is_some() || labels::count_from_zero(cells))
+                {
                     may_be_header = false;
                 } else if !self.titled || labels::is_bad_row(cells, 0) {
                     break;
@@ -48,11 +50,18 @@ impl Matrix {
     /// The end of the last dungeon that is surely whole, or 0.
     pub fn cut(&self, text: &[u8]) -> usize {
         let near_end = lines::next(text, text.len().saturating_sub(16 << 10));
-        self.seams(text, near_end).last().or_else(|| self.seams(text, 0).last()).unwrap_or(0)
+        self.seams(text, near_end)
+            .last()
+            .or_else(|| self.seams(text, 0).last())
+            .unwrap_or(0)
     }
 
     fn seams(&self, text: &[u8], from: usize) -> impl Iterator<Item = usize> {
-        let text = if self.dialect.spans_blanks { &[] } else { lines::complete(text) };
+        let text = if self.dialect.spans_blanks {
+            &[]
+        } else {
+            lines::complete(text)
+        };
         lines::from(text, from.min(text.len()))
             .map(|(start, _)| start)
             .filter(move |&start| rows::is_blank(text, start))
@@ -62,11 +71,18 @@ impl Matrix {
         let text = decoder.text;
         let mut start = self.first_row(text, 0);
         while start < text.len() {
-            let mut rows =
-                Rows::new(text, self.dialect.settled(&text[start..]), &mut decoder.scanner, &mut decoder.batch.cells);
+            let mut rows = Rows::new(
+                text,
+                self.dialect.settled(&text[start..]),
+                &mut decoder.scanner,
+                &mut decoder.batch.cells,
+            );
             let (shape, end) = match rows.block(start) {
                 Ok(blank) => (Ok(rows.shape), blank),
-                Err(flaw) => (Err(flaw), block_end(text, start).filter(|_| !self.dialect.spans_blanks)),
+                Err(flaw) => (
+                    Err(flaw),
+                    block_end(text, start).filter(|_| !self.dialect.spans_blanks),
+                ),
             };
             let end = end.unwrap_or(text.len());
             decoder.bare(start..end, shape, None);
@@ -77,5 +93,8 @@ impl Matrix {
 
 /// The first blank line after the line at `at`.
 pub(crate) fn block_end(text: &[u8], at: usize) -> Option<usize> {
-    lines::from(text, at).skip(1).map(|(start, _)| start).find(|&start| rows::is_blank(text, start))
+    lines::from(text, at)
+        .skip(1)
+        .map(|(start, _)| start)
+        .find(|&start| rows::is_blank(text, start))
 }

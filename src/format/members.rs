@@ -23,7 +23,10 @@ pub(crate) struct Member<'a> {
 
 impl<'a> Member<'a> {
     pub fn new(name: &'a str, value: Value<'a>) -> Self {
-        Self { name: name.as_bytes().into(), value }
+        Self {
+            name: name.as_bytes().into(),
+            value,
+        }
     }
 
     #[inline(always)]
@@ -56,7 +59,10 @@ pub(crate) fn object<'a>(
         }
         let start = skip_space(text, colon + 1);
         let end = value_end(members.len(), &name, start)?;
-        members.push(Member { name, value: Value::Json(&text[start..end]) });
+        members.push(Member {
+            name,
+            value: Value::Json(&text[start..end]),
+        });
         at = after_item(text, end, b'}')?;
     }
     Ok(at + 1)
@@ -65,7 +71,9 @@ pub(crate) fn object<'a>(
 /// The members of an object that is known to be valid.
 pub(crate) fn of_object(json: &[u8]) -> Result<Vec<Member<'_>>, Flaw> {
     let mut members = Vec::new();
-    object(json, 0, &mut members, |_, _, start| checked_value_end(json, start))?;
+    object(json, 0, &mut members, |_, _, start| {
+        checked_value_end(json, start)
+    })?;
     Ok(members)
 }
 
@@ -102,7 +110,11 @@ fn after_item(text: &[u8], end: usize, closer: u8) -> Result<usize, Flaw> {
     match byte(text, at) {
         b',' => Ok(skip_space(text, at + 1)),
         found if found == closer => Ok(at),
-        _ => Err(unexpected(text, at, &format!("`,` or `{}`", char::from(closer)))),
+        _ => Err(unexpected(
+            text,
+            at,
+            &format!("`,` or `{}`", char::from(closer)),
+        )),
     }
 }
 
@@ -111,9 +123,8 @@ fn after_item(text: &[u8], end: usize, closer: u8) -> Result<usize, Flaw> {
 pub(crate) fn value_end(text: &[u8], at: usize) -> Result<usize, Flaw> {
     let shortcut = match byte(text, at) {
         b'"' => plain_string_end(text, at),
-        b'1'..=b'9' => {
-            Some(skip(text, at, |byte| byte.is_ascii_digit())).filter(|&end| matches!(byte(text, end), b',' | b'}'))
-        }
+        b'1'..=b'9' => Some(skip(text, at, |byte| byte.is_ascii_digit()))
+            .filter(|&end| matches!(byte(text, end), b',' | b'}')),
         _ => None,
     };
     shortcut.map_or_else(|| general_end(text, at), Ok)
@@ -122,11 +133,13 @@ pub(crate) fn value_end(text: &[u8], at: usize) -> Result<usize, Flaw> {
 #[inline(always)]
 fn plain_string_end(text: &[u8], at: usize) -> Option<usize> {
     const ONES: u64 = u64::MAX / 255;
-    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES * 0x80);
+    let below =
+        |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES * 0x80);
     let mut at = at + 1;
     while let Some(&bytes) = text.get(at..).and_then(<[u8]>::first_chunk) {
         let word = u64::from_le_bytes(bytes);
-        let special = below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1) | below(word, b' ');
+        let special =
+            below(word ^ (ONES * 0x22), 1) | below(word ^ (ONES * 0x5c), 1) | below(word, b' ');
         if special != 0 {
             at += special.trailing_zeros() as usize / 8;
             return (text[at] == b'"').then_some(at + 1);
@@ -149,7 +162,10 @@ fn general_end(text: &[u8], at: usize) -> Result<usize, Flaw> {
             let start = skip_space(text, line);
             Err(Flaw::invalid(
                 start,
-                format_args!("not valid JSON: {cause} in {}", excerpt(&text[start..lines::end(text, start)])),
+                format_args!(
+                    "not valid JSON: {cause} in {}",
+                    excerpt(&text[start..lines::end(text, start)])
+                ),
             ))
         }
         _ => Err(unexpected(text, text.len(), "more")),
@@ -176,7 +192,12 @@ pub(crate) fn is_too_deep(json: &[u8], mut depth: usize) -> bool {
 }
 
 pub(crate) fn too_deep(at: usize) -> Flaw {
-    Flaw::new(at, Error::limit(format_args!("the nesting passes the limit of {MAX_DEPTH} levels")))
+    Flaw::new(
+        at,
+        Error::limit(format_args!(
+            "the nesting passes the limit of {MAX_DEPTH} levels"
+        )),
+    )
 }
 
 #[cold]
@@ -189,6 +210,9 @@ pub(crate) fn unexpected(text: &[u8], at: usize, expected: &str) -> Flaw {
     }
     Flaw::invalid(
         at,
-        format_args!("not valid JSON: expected {expected}, found {}", excerpt(&text[at..lines::end(text, at)])),
+        format_args!(
+            "not valid JSON: expected {expected}, found {}",
+            excerpt(&text[at..lines::end(text, at)])
+        ),
     )
 }

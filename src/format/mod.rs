@@ -68,25 +68,46 @@ enum Format {
 
 impl Reader {
     pub fn new(engine: &Engine, inputs: Vec<Input>, options: ReadOptions) -> Self {
-        engine.monitor.input.expect(inputs.iter().map(Input::size).sum::<Option<u64>>().unwrap_or(0));
+        engine.monitor.input.expect(
+            inputs
+                .iter()
+                .map(Input::size)
+                .sum::<Option<u64>>()
+                .unwrap_or(0),
+        );
         let inputs = inputs.into_iter().enumerate();
-        Self { engine: engine.clone(), options: Arc::new(options), inputs, buffers: Buffers::default(), current: None }
+        Self {
+            engine: engine.clone(),
+            options: Arc::new(options),
+            inputs,
+            buffers: Buffers::default(),
+            current: None,
+        }
     }
 
     fn open(&self, index: usize, input: Input, stop: &Stop<'_>) -> Result<Format> {
         let (engine, options) = (&self.engine, &self.options);
-        let mut origin = Origin { name: input.name(), index, record_end: b"\n", ..Origin::default() };
+        let mut origin = Origin {
+            name: input.name(),
+            index,
+            record_end: b"\n",
+            ..Origin::default()
+        };
         if let Some(path) = input.answer_file().filter(|_| options.wants_fields) {
             let text = std::fs::read(&path).at(input::shown(&path))?;
             let text = encoding_rs::Encoding::for_bom(&text)
                 .map_or_else(|| utf8(&text), |(encoding, _)| encoding.decode(&text).0);
-            origin.labels =
-                lines::from(text.as_bytes(), 0).map(|(_, line)| utf8(line.trim_ascii()).into_owned()).collect();
+            origin.labels = lines::from(text.as_bytes(), 0)
+                .map(|(_, line)| utf8(line.trim_ascii()).into_owned())
+                .collect();
         }
         let mut stream = input.open(&engine.monitor, &self.buffers)?;
-        let starts_like = |head: &[u8], magic: &[u8]| head.len() < magic.len() && magic.starts_with(head);
+        let starts_like =
+            |head: &[u8], magic: &[u8]| head.len() < magic.len() && magic.starts_with(head);
         while !stream.has_ended()
-            && [npy::MAGIC, parquet::MAGIC].iter().any(|magic| starts_like(stream.buffered(), magic))
+            && [npy::MAGIC, parquet::MAGIC]
+                .iter()
+                .any(|magic| starts_like(stream.buffered(), magic))
         {
             stream.fill(4096, stop)?;
         }
@@ -103,9 +124,13 @@ impl Reader {
         } else if is_npy {
             Format::Npy(Box::new(NpyReader::new(engine, options, origin, stream)))
         } else if head.starts_with(parquet::MAGIC) || options.format == Some(InputFormat::Parquet) {
-            Format::Parquet(Box::new(ParquetReader::open(engine, options, origin, stream, stop)?))
+            Format::Parquet(Box::new(ParquetReader::open(
+                engine, options, origin, stream, stop,
+            )?))
         } else {
-            Format::Text(Box::new(TextReader::open(engine, options, origin, stream, stop)?))
+            Format::Text(Box::new(TextReader::open(
+                engine, options, origin, stream, stop,
+            )?))
         })
     }
 }
@@ -124,7 +149,9 @@ impl Feed for Reader {
                 }
             }
             self.current = None;
-            let Some((index, input)) = self.inputs.next() else { return Ok(None) };
+            let Some((index, input)) = self.inputs.next() else {
+                return Ok(None);
+            };
             let name = input.name();
             let format = self.open(index, input, stop).at(Printable(&name))?;
             self.current = Some((name, format));

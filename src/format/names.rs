@@ -1,9 +1,19 @@
 //! The names that fields go by. Each list is in order of preference, and case never matters.
 
 /// What holds a dungeon.
-pub const GRIDS: &[&str] = &["grid", "dungeon", "matrix", "board", "points", "map", "input"];
-pub(crate) const CASES: &[&str] =
-    &["input_output", "test_cases", "testcases", "tests", "cases", "examples", "dungeons", "puzzles"];
+pub const GRIDS: &[&str] = &[
+    "grid", "dungeon", "matrix", "board", "points", "map", "input",
+];
+pub(crate) const CASES: &[&str] = &[
+    "input_output",
+    "test_cases",
+    "testcases",
+    "tests",
+    "cases",
+    "examples",
+    "dungeons",
+    "puzzles",
+];
 
 /// What a student or a model said.
 pub const REPLIES: &[&str] = &[
@@ -42,12 +52,16 @@ pub(crate) const ROUTES: &[&str] = &["route", "moves"];
 /// The place of `name` in `names`.
 #[inline]
 pub(crate) fn rank(names: &[&str], name: &[u8]) -> Option<usize> {
-    names.iter().position(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+    names
+        .iter()
+        .position(|known| name.eq_ignore_ascii_case(known.as_bytes()))
 }
 
 /// Whether the field may hold an answer.
 pub(crate) fn is_claim(name: &[u8]) -> bool {
-    [REPLIES, LABELS, ROUTES].iter().any(|names| rank(names, name).is_some())
+    [REPLIES, LABELS, ROUTES]
+        .iter()
+        .any(|names| rank(names, name).is_some())
 }
 
 /// Rules out most names that are no claim's, by their length and first letter alone.
@@ -65,5 +79,6 @@ pub(crate) fn may_be_claim(name: &[u8]) -> bool {
         }
         letters
     };
-    name.first().is_some_and(|first| FIRST_LETTERS[name.len() % 32] >> (first % 32) & 1 == 1)
+    name.first()
+        .is_some_and(|first| FIRST_LETTERS[name.len() % 32] >> (first % 32) & 1 == 1)
 }

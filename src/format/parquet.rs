@@ -44,16 +44,22 @@ fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     GUARDED.set(true);
     let result = catch_unwind(AssertUnwindSafe(work));
     GUARDED.set(false);
-    result.unwrap_or_else(|_| Err(Error::io("the Parquet file is damaged, or uses a feature that cannot be read")))
+    result.unwrap_or_else(|_| {
+        Err(Error::io(
+            "the Parquet file is damaged, or uses a feature that cannot be read",
+        ))
+    })
 }
 
 impl From<parquet::errors::ParquetError> for Error {
     fn from(error: parquet::errors::ParquetError) -> Self {
         match error {
-            parquet::errors::ParquetError::External(inner) => match inner.downcast::<std::io::Error>() {
-                Ok(error) => Self::from(*error),
-                Err(other) => Self::io(other),
-            },
+            parquet::errors::ParquetError::External(inner) => {
+                match inner.downcast::<std::io::Error>() {
+                    Ok(error) => Self::from(*error),
+                    Err(other) => Self::io(other),
+                }
+            }
             other => Self::io(format_args!("the Parquet data cannot be used: {other}")),
         }
     }
@@ -80,27 +86,39 @@ impl ParquetReader {
         mut stream: Stream,
         stop: &Stop<'_>,
     ) -> Result<Self> {
-        let unread = stream.in_file().map_or(0, |(_, rest)| rest.end - rest.start - stream.buffered().len() as u64);
+        let unread = stream.in_file().map_or(0, |(_, rest)| {
+            rest.end - rest.start - stream.buffered().len() as u64
+        });
         let (handle, _) = stream.make_seekable(stop)?;
         guarded(|| {
             let file = SerializedFileReader::new(handle.try_clone()?)?;
             let schema = file.metadata().file_metadata().schema_descr_ptr();
             let columns = schema.root_schema().get_fields();
-            let ranked =
-                columns.iter().filter_map(|column| Some((options.grid_rank(column.name().as_bytes())?, column)));
-            let best = ranked.min_by_key(|(rank, column)| (column.is_primitive(), *rank)).map(|(_, column)| column);
-            let has =
-                |names: &[&str]| columns.iter().any(|column| names::rank(names, column.name().as_bytes()).is_some());
+            let ranked = columns
+                .iter()
+                .filter_map(|column| Some((options.grid_rank(column.name().as_bytes())?, column)));
+            let best = ranked
+                .min_by_key(|(rank, column)| (column.is_primitive(), *rank))
+                .map(|(_, column)| column);
+            let has = |names: &[&str]| {
+                columns
+                    .iter()
+                    .any(|column| names::rank(names, column.name().as_bytes()).is_some())
+            };
             if best.is_none() && !options.answers && !has(names::CASES) && !has(&["cells"]) {
-                let found: Vec<_> = columns.iter().take(8).map(|column| excerpt(column.name())).collect();
+                let found: Vec<_> = columns
+                    .iter()
+                    .take(8)
+                    .map(|column| excerpt(column.name()))
+                    .collect();
                 return Err(Error::usage(format_args!(
                     "no column of grids among {}; name it with --field",
                     found.join(", ")
                 )));
             }
             let grid = best.and_then(|column| {
-                let mut leaves =
-                    (0..schema.num_columns()).filter(|&leaf| schema.get_column_root(leaf).name() == column.name());
+                let mut leaves = (0..schema.num_columns())
+                    .filter(|&leaf| schema.get_column_root(leaf).name() == column.name());
                 let leaf = leaves.next().filter(|_| leaves.next().is_none())?;
                 GridColumn::new(column, leaf, &schema.column(leaf))
             });
@@ -117,16 +135,27 @@ impl ParquetReader {
                 }
                 None => true,
             };
-            let needed: Vec<_> = columns.iter().filter(|column| is_needed(column.name())).cloned().collect();
+            let needed: Vec<_> = columns
+                .iter()
+                .filter(|column| is_needed(column.name()))
+                .cloned()
+                .collect();
             let others = if needed.is_empty() {
                 None
             } else {
-                let projection = Type::group_type_builder(schema.name()).with_fields(needed).build()?;
+                let projection = Type::group_type_builder(schema.name())
+                    .with_fields(needed)
+                    .build()?;
                 let second = Box::new(SerializedFileReader::new(handle.try_clone()?)?);
                 // Batches are counted in values, whatever their size.
-                Some(RowIter::from_file_into(second).with_batch_size(16).project(Some(projection))?)
+                Some(
+                    RowIter::from_file_into(second)
+                        .with_batch_size(16)
+                        .project(Some(projection))?,
+                )
             };
-            let bytes_per_row = unread as f64 / file.metadata().file_metadata().num_rows().max(1) as f64;
+            let bytes_per_row =
+                unread as f64 / file.metadata().file_metadata().num_rows().max(1) as f64;
             let (engine, options, origin) = (engine.clone(), Arc::clone(options), Arc::new(origin));
             Ok(Self {
                 engine,
@@ -156,15 +185,31 @@ impl ParquetReader {
         if rows.ends.is_empty() {
             return Ok(None);
         }
-        self.engine.monitor.input.advance((self.bytes_per_row * rows.ends.len() as f64) as u64);
+        self.engine
+            .monitor
+            .input
+            .advance((self.bytes_per_row * rows.ends.len() as f64) as u64);
         let (options, kernel) = (Arc::clone(&self.options), self.engine.kernel);
-        let (name, weight) = (self.grid.as_ref().map(|grid| grid.name.clone()).unwrap_or_default(), rows.bytes());
+        let (name, weight) = (
+            self.grid
+                .as_ref()
+                .map(|grid| grid.name.clone())
+                .unwrap_or_default(),
+            rows.bytes(),
+        );
         let fill = move |batch: &mut Batch| {
-            rows.decode(&name, &mut Decoder::new(&rows.json, batch, &options, kernel));
+            rows.decode(
+                &name,
+                &mut Decoder::new(&rows.json, batch, &options, kernel),
+            );
             batch.text.extend(&rows.json);
             Ok(())
         };
-        Ok(Some(Chunk { origin: Arc::clone(&self.origin), weight, fill: Box::new(fill) }))
+        Ok(Some(Chunk {
+            origin: Arc::clone(&self.origin),
+            weight,
+            fill: Box::new(fill),
+        }))
     }
 
     fn next_row(&mut self) -> Result<bool> {
@@ -173,13 +218,18 @@ impl ParquetReader {
                 return Ok(false);
             }
             let group = self.file.get_row_group(self.next_group)?;
-            (self.next_group, self.rows_left_in_group) =
-                (self.next_group + 1, group.metadata().num_rows().max(0) as u64);
+            (self.next_group, self.rows_left_in_group) = (
+                self.next_group + 1,
+                group.metadata().num_rows().max(0) as u64,
+            );
             if let Some(grid) = &mut self.grid {
                 let cells = group.metadata().column(grid.leaf).num_values().max(0) as u128
                     / u128::from(self.rows_left_in_group.max(1));
                 self.engine
-                    .afford(cells * BYTES_PER_CELL, format_args!("a Parquet row of {cells} cells"))
+                    .afford(
+                        cells * BYTES_PER_CELL,
+                        format_args!("a Parquet row of {cells} cells"),
+                    )
                     .map_err(Error::usage)?;
                 grid.reader = Some(group.get_column_reader(grid.leaf)?);
             }
@@ -258,7 +308,11 @@ impl Rows {
         let (mut start, mut cells) = (0, self.cells.as_slice());
         for &(end, shape) in &self.ends {
             let (own, rest) = cells.split_at(shape.map_or(0, |shape| shape.rows * shape.cols));
-            let width = own.iter().map(|&cell| Width::of(cell)).max().unwrap_or_default();
+            let width = own
+                .iter()
+                .map(|&cell| Width::of(cell))
+                .max()
+                .unwrap_or_default();
             decoder.batch.cells.extend_with(width, own.iter().copied());
             match members::of_object(&self.json[start..end]) {
                 Ok(mut members) => {
@@ -298,7 +352,9 @@ impl GridColumn {
             NONE | INT_8 | INT_16 | INT_32 | INT_64 | UINT_8 | UINT_16 | UINT_32 | UINT_64
         );
         let path = std::iter::successors(Some(column), |node| {
-            node.is_group().then(|| node.get_fields().first().map(AsRef::as_ref)).flatten()
+            node.is_group()
+                .then(|| node.get_fields().first().map(AsRef::as_ref))
+                .flatten()
         });
         let optional = path
             .map(|node| node.get_basic_info().repetition())
@@ -328,44 +384,79 @@ impl GridColumn {
         macro_rules! read {
             ($reader:ident, $exact:expr) => {{
                 let mut values = Vec::new();
-                let (rows, ..) =
-                    $reader.read_records(1, Some(&mut self.definitions), Some(&mut self.repetitions), &mut values)?;
+                let (rows, ..) = $reader.read_records(
+                    1,
+                    Some(&mut self.definitions),
+                    Some(&mut self.repetitions),
+                    &mut values,
+                )?;
                 self.values.extend(values.into_iter().map($exact));
                 rows
             }};
         }
         let float = |value: f64| {
-            array::whole(value)
-                .map_err(|_| if value.is_finite() { format!("{value:?}") } else { format!("\"{value}\"") })
+            array::whole(value).map_err(|_| {
+                if value.is_finite() {
+                    format!("{value:?}")
+                } else {
+                    format!("\"{value}\"")
+                }
+            })
         };
         let unsigned = self.is_unsigned;
         let rows = match &mut self.reader {
             Some(ColumnReader::Int32ColumnReader(reader)) => {
-                read!(reader, |value| Ok(if unsigned { i64::from(value as u32) } else { value.into() }))
+                read!(reader, |value| Ok(if unsigned {
+                    i64::from(value as u32)
+                } else {
+                    value.into()
+                }))
             }
             Some(ColumnReader::Int64ColumnReader(reader)) => {
-                read!(reader, |value| if unsigned && value < 0 { Err((value as u64).to_string()) } else { Ok(value) })
+                read!(reader, |value| if unsigned && value < 0 {
+                    Err((value as u64).to_string())
+                } else {
+                    Ok(value)
+                })
             }
-            Some(ColumnReader::FloatColumnReader(reader)) => read!(reader, |value| float(value.into())),
+            Some(ColumnReader::FloatColumnReader(reader)) => {
+                read!(reader, |value| float(value.into()))
+            }
             Some(ColumnReader::DoubleColumnReader(reader)) => read!(reader, float),
             _ => 0,
         };
-        if rows == 1 { Ok(()) } else { Err(too_few_rows()) }
+        if rows == 1 {
+            Ok(())
+        } else {
+            Err(too_few_rows())
+        }
     }
 
     /// The shape of the row's grid, if it is a full rectangle of cells.
     fn shape(&self) -> Option<Shape> {
-        let cols = 1 + self.repetitions.iter().skip(1).take_while(|&&level| level == 2).count();
-        let is_row = |row: &[i16]| row.len() == cols && row[0] < 2 && row[1..].iter().all(|&level| level == 2);
-        let is_full = self.values.len() == self.definitions.len() && self.values.iter().all(Result::is_ok);
-        (is_full && self.repetitions.chunks(cols).all(is_row)).then(|| Shape::new(self.values.len() / cols, cols))
+        let cols = 1 + self
+            .repetitions
+            .iter()
+            .skip(1)
+            .take_while(|&&level| level == 2)
+            .count();
+        let is_row = |row: &[i16]| {
+            row.len() == cols && row[0] < 2 && row[1..].iter().all(|&level| level == 2)
+        };
+        let is_full =
+            self.values.len() == self.definitions.len() && self.values.iter().all(Result::is_ok);
+        (is_full && self.repetitions.chunks(cols).all(is_row))
+            .then(|| Shape::new(self.values.len() / cols, cols))
     }
 
     fn write_member(&self, json: &mut Vec<u8>) -> Result<()> {
         let [has_rows, has_cells, has_value] = self.defined;
         let (mut rows, mut values) = (Vec::<Option<Vec<String>>>::new(), self.values.iter());
-        for (&level, &repetition) in
-            self.definitions.iter().zip(&self.repetitions).filter(|(level, _)| **level >= has_rows)
+        for (&level, &repetition) in self
+            .definitions
+            .iter()
+            .zip(&self.repetitions)
+            .filter(|(level, _)| **level >= has_rows)
         {
             if repetition < 2 {
                 rows.push((level >= has_cells - 1).then(Vec::new));
@@ -373,16 +464,32 @@ impl GridColumn {
             if let Some(Some(row)) = rows.last_mut().filter(|_| level >= has_cells) {
                 let value = (level == has_value).then(|| values.next()).flatten();
                 row.push(value.map_or("null".to_owned(), |value| {
-                    value.clone().map_or_else(|text| text, |cell| cell.to_string())
+                    value
+                        .clone()
+                        .map_or_else(|text| text, |cell| cell.to_string())
                 }));
             }
         }
         let rows: Vec<_> = rows
             .iter()
-            .map(|row| row.as_ref().map_or("null".to_owned(), |row| format!("[{}]", row.join(","))))
+            .map(|row| {
+                row.as_ref()
+                    .map_or("null".to_owned(), |row| format!("[{}]", row.join(",")))
+            })
             .collect();
-        let is_null = self.definitions.first().is_none_or(|&level| level < has_rows - 1);
-        let grid = if is_null { "null".to_owned() } else { format!("[{}]", rows.join(",")) };
-        Ok(write!(json, "{}:{grid}", serde_json::Value::from(self.name.as_str()))?)
+        let is_null = self
+            .definitions
+            .first()
+            .is_none_or(|&level| level < has_rows - 1);
+        let grid = if is_null {
+            "null".to_owned()
+        } else {
+            format!("[{}]", rows.join(","))
+        };
+        Ok(write!(
+            json,
+            "{}:{grid}",
+            serde_json::Value::from(self.name.as_str())
+        )?)
     }
 }

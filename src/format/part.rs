@@ -45,8 +45,22 @@ impl Style {
             Self::Rows(_) => Some(lines::complete(text).len()),
         };
         match row_start.filter(|&at| at > 0) {
-            Some(at) => Some((at, Edges { starts_in_row, ends_in_row: false })),
-            None => self.last_cell_start(text).map(|at| (at, Edges { starts_in_row, ends_in_row: true })),
+            Some(at) => Some((
+                at,
+                Edges {
+                    starts_in_row,
+                    ends_in_row: false,
+                },
+            )),
+            None => self.last_cell_start(text).map(|at| {
+                (
+                    at,
+                    Edges {
+                        starts_in_row,
+                        ends_in_row: true,
+                    },
+                )
+            }),
         }
     }
 
@@ -60,7 +74,9 @@ impl Style {
                     b' '
                 }
             }
-            Self::Rows(_) if rows::is_comment(text, 0) || memchr(b'#', text).is_some() => return None,
+            Self::Rows(_) if rows::is_comment(text, 0) || memchr(b'#', text).is_some() => {
+                return None;
+            }
             Self::Rows(dialect) => dialect.delimiter.unwrap_or(b','),
         };
         let mut quotes = memchr_iter(b'"', text).count();
@@ -73,7 +89,9 @@ impl Style {
                     && quotes.is_multiple_of(2)
                     && matches!(text[at - 1], b'0'..=b'9' | b'"' | b')' | b'.')
                     && {
-                        let next = lines::skip(text, at + 1, |byte| byte.is_ascii_whitespace() && byte != b'\t');
+                        let next = lines::skip(text, at + 1, |byte| {
+                            byte.is_ascii_whitespace() && byte != b'\t'
+                        });
                         let next = next + usize::from(lines::byte(text, next) == b'"');
                         (number::starts_at(text, next) || lines::byte(text, next) == b'n')
                             && !(matches!(self, Self::Rows(_))
@@ -94,25 +112,44 @@ impl Style {
         let text = &text[..text.len() - usize::from(edges.ends_in_row)];
         match self {
             Self::Rows(dialect) => {
-                let dialect =
-                    if edges.starts_in_row { Dialect { margin: 0, index: false, ..dialect } } else { dialect };
+                let dialect = if edges.starts_in_row {
+                    Dialect {
+                        margin: 0,
+                        index: false,
+                        ..dialect
+                    }
+                } else {
+                    dialect
+                };
                 let mut rows = Rows::new(text, dialect, scanner, cells);
                 let end = rows.block(0);
                 (rows.shape, end)
             }
             Self::Literal { commas } => {
                 // A stretch of a row gets the brackets that make it a row. The first takes the place of a space.
-                let spaces = if edges.starts_in_row { lines::skip_space(text, 0) } else { 0 };
-                let (opener, closer) =
-                    (&b"["[..usize::from(edges.starts_in_row)], &b"]"[..usize::from(edges.ends_in_row)]);
-                let bracketed = (opener.len() + closer.len() > 0).then(|| [opener, &text[spaces..], closer].concat());
-                let mut literal = Literal::new(bracketed.as_deref().unwrap_or(text), scanner, cells);
+                let spaces = if edges.starts_in_row {
+                    lines::skip_space(text, 0)
+                } else {
+                    0
+                };
+                let (opener, closer) = (
+                    &b"["[..usize::from(edges.starts_in_row)],
+                    &b"]"[..usize::from(edges.ends_in_row)],
+                );
+                let bracketed = (opener.len() + closer.len() > 0)
+                    .then(|| [opener, &text[spaces..], closer].concat());
+                let mut literal =
+                    Literal::new(bracketed.as_deref().unwrap_or(text), scanner, cells);
                 literal.commas = Some(commas);
                 let end = literal.rows(0, b']');
-                let in_text = |at: usize| (at + spaces).saturating_sub(opener.len()).min(text.len());
+                let in_text =
+                    |at: usize| (at + spaces).saturating_sub(opener.len()).min(text.len());
                 (
                     literal.shape,
-                    end.map(|end| end.map(in_text)).map_err(|flaw| Flaw { offset: in_text(flaw.offset), ..flaw }),
+                    end.map(|end| end.map(in_text)).map_err(|flaw| Flaw {
+                        offset: in_text(flaw.offset),
+                        ..flaw
+                    }),
                 )
             }
         }

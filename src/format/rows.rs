@@ -26,17 +26,34 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    pub const JUDGE: Self = Self { delimiter: Some(b' '), decimal: None, margin: 0, index: false, spans_blanks: true };
+    pub const JUDGE: Self = Self {
+        delimiter: Some(b' '),
+        decimal: None,
+        margin: 0,
+        index: false,
+        spans_blanks: true,
+    };
 
     /// The dialect for the block that starts with the first line of `text`.
     pub fn settled(self, text: &[u8]) -> Self {
-        let delimiter = self.delimiter.or_else(|| sniff(&text[..lines::end(text, 0)])).unwrap_or(b',');
-        Self { delimiter: Some(delimiter), decimal: Some(self.decimal.unwrap_or(decimal_beside(delimiter))), ..self }
+        let delimiter = self
+            .delimiter
+            .or_else(|| sniff(&text[..lines::end(text, 0)]))
+            .unwrap_or(b',');
+        Self {
+            delimiter: Some(delimiter),
+            decimal: Some(self.decimal.unwrap_or(decimal_beside(delimiter))),
+            ..self
+        }
     }
 }
 
 pub(crate) fn decimal_beside(delimiter: u8) -> Decimal {
-    if delimiter == b';' { Decimal::Unknown } else { Decimal::Point }
+    if delimiter == b';' {
+        Decimal::Unknown
+    } else {
+        Decimal::Point
+    }
 }
 
 /// The delimiter of a line of numbers; `None` if it has one cell.
@@ -59,7 +76,9 @@ pub(crate) fn sniff(line: &[u8]) -> Option<u8> {
 /// Whether the line at `at` holds nothing but padding.
 #[inline]
 pub(crate) fn is_blank(text: &[u8], at: usize) -> bool {
-    let end = skip(text, at, |byte| matches!(byte, b' ' | b'\t' | b',' | b';' | b'|' | b'"' | 0x1a));
+    let end = skip(text, at, |byte| {
+        matches!(byte, b' ' | b'\t' | b',' | b';' | b'|' | b'"' | 0x1a)
+    });
     end == text.len() || lines::is_end(text[end])
 }
 
@@ -71,17 +90,22 @@ pub(crate) fn is_comment(text: &[u8], at: usize) -> bool {
         [b'#', ..] => !is_spreadsheet_error(line),
         [b'|', b' ' | b'-' | b':', ..] => {
             let line = &line[..lines::end(line, 0)];
-            line.iter().all(|byte| b"|-: ".contains(byte)) && line.windows(2).any(|pair| pair == b"--")
+            line.iter().all(|byte| b"|-: ".contains(byte))
+                && line.windows(2).any(|pair| pair == b"--")
         }
         _ => line.starts_with(b"```") || line.starts_with(b"//"),
     }
 }
 
 pub(crate) fn is_spreadsheet_error(cell: &[u8]) -> bool {
-    const ERRORS: [&str; 8] = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!"];
+    const ERRORS: [&str; 8] = [
+        "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!",
+    ];
     // A column that is too narrow shows only hashes.
     let after_hashes = skip(cell, 0, |byte| byte == b'#');
-    ERRORS.iter().any(|error| cell.starts_with(error.as_bytes()))
+    ERRORS
+        .iter()
+        .any(|error| cell.starts_with(error.as_bytes()))
         || after_hashes > 2 && b",;\t|".contains(&byte(cell, after_hashes))
 }
 
@@ -98,8 +122,20 @@ pub(crate) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     /// The dialect is settled.
-    pub fn new(text: &'a [u8], dialect: Dialect, scanner: &'a mut Scanner, cells: &'a mut Cells) -> Self {
-        Self { text, dialect, delimiter: dialect.delimiter.unwrap_or(b','), scanner, cells, shape: Shape::default() }
+    pub fn new(
+        text: &'a [u8],
+        dialect: Dialect,
+        scanner: &'a mut Scanner,
+        cells: &'a mut Cells,
+    ) -> Self {
+        Self {
+            text,
+            dialect,
+            delimiter: dialect.delimiter.unwrap_or(b','),
+            scanner,
+            cells,
+            shape: Shape::default(),
+        }
     }
 
     /// Reads rows from `at` on, and returns the start of the blank line that ends them, if one does.
@@ -115,7 +151,13 @@ impl<'a> Rows<'a> {
                 continue;
             }
             if scannable && rest == 0 {
-                let taken = self.scanner.rows(Spelling::Lines(self.delimiter), text, at, self.shape.cols, self.cells);
+                let taken = self.scanner.rows(
+                    Spelling::Lines(self.delimiter),
+                    text,
+                    at,
+                    self.shape.cols,
+                    self.cells,
+                );
                 if taken.shape.rows > 0 {
                     add_rows(&mut self.shape, taken.shape.rows, taken.shape.cols, at)?;
                     at = lines::skip_end(text, taken.last_end);
@@ -154,23 +196,30 @@ impl<'a> Rows<'a> {
                 end += if byte(text, end + 2) == b'0' { 3 } else { 2 };
             }
             let follows = byte(text, end + quoted);
-            let is_whole_cell =
-                (quoted == 0 || byte(text, end) == b'"') && (follows == delimiter || lines::is_end(follows));
+            let is_whole_cell = (quoted == 0 || byte(text, end) == b'"')
+                && (follows == delimiter || lines::is_end(follows));
             let end = match value {
                 Ok(value)
                     if is_whole_cell
                         && (decimal == Decimal::Point
-                            || text[at..end].iter().all(|&byte| byte != b'.' && byte | 0x20 != b'e')) =>
+                            || text[at..end]
+                                .iter()
+                                .all(|&byte| byte != b'.' && byte | 0x20 != b'e')) =>
                 {
                     self.cells.push(value);
                     end + quoted
                 }
                 _ if is_blank(text, at)
-                    || count > 0 && text[at] == b'#' && delimiter == b' ' && is_comment(text, at) =>
+                    || count > 0
+                        && text[at] == b'#'
+                        && delimiter == b' '
+                        && is_comment(text, at) =>
                 {
                     return Ok((count, lines::end(text, at)));
                 }
-                _ => self.odd_cell(at, decimal).map_err(|flaw| flaw.in_col(count))?,
+                _ => self
+                    .odd_cell(at, decimal)
+                    .map_err(|flaw| flaw.in_col(count))?,
             };
             count += 1;
             at = next_cell(text, end, delimiter);
@@ -182,14 +231,18 @@ impl<'a> Rows<'a> {
     fn odd_cell(&mut self, at: usize, decimal: Decimal) -> Result<usize, Flaw> {
         let mut end = cell_end(self.text, at, self.delimiter);
         let mut token = &self.text[at..end];
-        if let Some(comment) = (1..if token.ends_with(b"\"") { 0 } else { token.len() })
+        if let Some(comment) = (1..if token.ends_with(b"\"") {
+            0
+        } else {
+            token.len()
+        })
             .find(|&at| token[at] == b'#' && token[at - 1] == b' ')
             .map(|at| at - 1)
         {
             (token, end) = (&token[..comment], lines::end(self.text, at));
         }
-        let value =
-            number::parse(token, decimal).map_err(|unfit: Unfit| Flaw::new(at, unfit.explain(unquoted(token))))?;
+        let value = number::parse(token, decimal)
+            .map_err(|unfit: Unfit| Flaw::new(at, unfit.explain(unquoted(token))))?;
         self.cells.push(value);
         Ok(end)
     }
@@ -197,20 +250,28 @@ impl<'a> Rows<'a> {
 
 #[inline(always)]
 fn skip_padding(text: &[u8], at: usize, delimiter: u8) -> usize {
-    skip(text, at, |byte| byte == b' ' || byte == b'\t' && delimiter != b'\t')
+    skip(text, at, |byte| {
+        byte == b' ' || byte == b'\t' && delimiter != b'\t'
+    })
 }
 
 /// Where the cell after the one that ends at `end` starts.
 #[inline(always)]
 fn next_cell(text: &[u8], end: usize, delimiter: u8) -> usize {
-    skip_padding(text, end + usize::from(byte(text, end) == delimiter), delimiter)
+    skip_padding(
+        text,
+        end + usize::from(byte(text, end) == delimiter),
+        delimiter,
+    )
 }
 
 fn cell_end(text: &[u8], mut at: usize, delimiter: u8) -> usize {
     if byte(text, at) == b'"' {
         at = skip(text, at + 1, |byte| byte != b'"' && !lines::is_end(byte));
     }
-    skip(text, at, |byte| byte != delimiter && !lines::is_end(byte) && (byte != b'\t' || delimiter != b' '))
+    skip(text, at, |byte| {
+        byte != delimiter && !lines::is_end(byte) && (byte != b'\t' || delimiter != b' ')
+    })
 }
 
 fn unquoted(cell: &[u8]) -> &[u8] {
@@ -228,6 +289,11 @@ pub(crate) fn split(line: &[u8], delimiter: u8) -> Vec<&[u8]> {
         cells.push(unquoted(&line[at..end]));
         at = next_cell(line, end, delimiter).max(at + 1);
     }
-    cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+    cells.truncate(
+        cells
+            .iter()
+            .rposition(|cell| !cell.is_empty())
+            .map_or(0, |last| last + 1),
+    );
     cells
 }

@@ -54,7 +54,14 @@ pub(crate) struct Scanner {
 
 impl Scanner {
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, count_only: false, is_spaced: false, words: Vec::new(), long: Vec::new(), values: Vec::new() }
+        Self {
+            kernel,
+            count_only: false,
+            is_spaced: false,
+            words: Vec::new(),
+            long: Vec::new(),
+            values: Vec::new(),
+        }
     }
 
     /// Whether shortcuts are on. With the scalar kernel every record takes the general decoders.
@@ -65,7 +72,14 @@ impl Scanner {
 
     /// Appends the rows from `start` on that have `cols` cells, or as many as the first if that is 0.
     #[inline(always)]
-    pub fn rows(&mut self, spelling: Spelling, text: &[u8], start: usize, cols: usize, cells: &mut Cells) -> Taken {
+    pub fn rows(
+        &mut self,
+        spelling: Spelling,
+        text: &[u8],
+        start: usize,
+        cols: usize,
+        cells: &mut Cells,
+    ) -> Taken {
         macro_rules! take {
             ($nested:literal, $spaced:literal, $delimiter:expr) => {{
                 let input = Input { text, start, delimiter: $delimiter };
@@ -115,12 +129,20 @@ impl Scanner {
                 #[inline(always)]
                 |out: &mut [i16]| {
                     for (words, out) in words.iter().zip(out.as_chunks_mut::<32>().0) {
-                        convert(simd, &words[..16]).relaxed_narrow(convert(simd, &words[16..])).store_array(out);
+                        convert(simd, &words[..16])
+                            .relaxed_narrow(convert(simd, &words[16..]))
+                            .store_array(out);
                     }
                 },
             );
         }
-        Some(if self.long.is_empty() || self.patch(input.text, first, count, cells) { taken } else { Taken::default() })
+        Some(
+            if self.long.is_empty() || self.patch(input.text, first, count, cells) {
+                taken
+            } else {
+                Taken::default()
+            },
+        )
     }
 
     /// Stage one. Also returns where the grammar broke, if it was that which ended the rows.
@@ -131,14 +153,18 @@ impl Scanner {
         input: Input<'_>,
         mut cols: usize,
     ) -> (Taken, usize) {
-        let Input { text, start, delimiter } = input;
+        let Input {
+            text,
+            start,
+            delimiter,
+        } = input;
         let (mut at, mut count, mut rows, mut last_end) = (start, 0, 0, 0);
         let (mut next_row_end, mut row_ends) = (cols.wrapping_sub(1), every_nth_bit(cols));
         let (mut words, mut padded) = (self.words.as_mut_slice(), [0; 64]);
         let mut window = window_at::<NESTED>(text, at, &mut padded);
         // What stands before the start is no part of the grammar.
-        let mut bytes =
-            u8x64::load_array_ref(simd, window) & u8x64::from_fn(simd, |index| if index < LOOK_BACK { 0 } else { !0 });
+        let mut bytes = u8x64::load_array_ref(simd, window)
+            & u8x64::from_fn(simd, |index| if index < LOOK_BACK { 0 } else { !0 });
         let mut origin = 1 << LOOK_BACK;
         let stop = loop {
             let marks = Marks::of::<S, NESTED, SPACED>(bytes, delimiter, origin);
@@ -153,7 +179,13 @@ impl Scanner {
             }
             let valid = marks.bad.wrapping_sub(1) & !marks.bad;
             if marks.long_ends & valid != 0 {
-                note_long(&mut self.long, marks.long_ends & valid, marks.ends, count, at);
+                note_long(
+                    &mut self.long,
+                    marks.long_ends & valid,
+                    marks.ends,
+                    count,
+                    at,
+                );
             }
 
             let closers = marks.ends & marks.closers & valid;
@@ -164,7 +196,10 @@ impl Scanner {
                     cols = count + closing.trailing_zeros() as usize + 1;
                     (next_row_end, row_ends) = (cols - 1, every_nth_bit(cols));
                 }
-                if closing != (row_ends << next_row_end.wrapping_sub(count).min(63)) & (!0 >> closing.leading_zeros()) {
+                if closing
+                    != (row_ends << next_row_end.wrapping_sub(count).min(63))
+                        & (!0 >> closing.leading_zeros())
+                {
                     break text.len();
                 }
                 let closed = closing.count_ones() as usize;
@@ -178,13 +213,23 @@ impl Scanner {
             window = window_at::<NESTED>(text, at, &mut padded);
             bytes = u8x64::load_array_ref(simd, window);
         };
-        (Taken { shape: Shape::new(rows, cols), last_end }, stop)
+        (
+            Taken {
+                shape: Shape::new(rows, cols),
+                last_end,
+            },
+            stop,
+        )
     }
 
     /// Parses the long numbers. If one is out of range, it takes all `count` cells back.
     #[inline(always)]
     fn patch(&mut self, text: &[u8], first: usize, count: usize, cells: &mut Cells) -> bool {
-        let long = &self.long[..self.long.iter().rposition(|&(index, _)| index < count).map_or(0, |last| last + 1)];
+        let long = &self.long[..self
+            .long
+            .iter()
+            .rposition(|&(index, _)| index < count)
+            .map_or(0, |last| last + 1)];
         self.values.resize(self.values.len().max(long.len()), 0);
         let (values, mut low, mut high) = (&mut self.values[..long.len()], 0, 0);
         for (slot, &(_, end)) in values.iter_mut().zip(long) {
@@ -198,7 +243,10 @@ impl Scanner {
         if self.count_only {
             cells.extend_with(width, values);
         } else {
-            cells.set_each(width, long.iter().map(|&(index, _)| first + index).zip(values));
+            cells.set_each(
+                width,
+                long.iter().map(|&(index, _)| first + index).zip(values),
+            );
         }
         true
     }
@@ -219,9 +267,18 @@ fn grown(words: &mut Vec<u32>, count: usize) -> &mut [u32] {
 }
 
 #[inline(always)]
-fn note_long(notes: &mut Vec<(usize, usize)>, mut long_ends: u64, ends: u64, count: usize, at: usize) {
+fn note_long(
+    notes: &mut Vec<(usize, usize)>,
+    mut long_ends: u64,
+    ends: u64,
+    count: usize,
+    at: usize,
+) {
     notes.extend((0..long_ends.count_ones()).map(|_| {
-        let (earlier, end) = (ends & (long_ends - 1) & !long_ends, long_ends.trailing_zeros() as usize);
+        let (earlier, end) = (
+            ends & (long_ends - 1) & !long_ends,
+            long_ends.trailing_zeros() as usize,
+        );
         long_ends &= long_ends - 1;
         (count + earlier.count_ones() as usize, at + end - LOOK_BACK)
     }));
@@ -241,15 +298,26 @@ struct Marks {
 impl Marks {
     /// `origin` marks the first byte of the scan, if this window has it.
     #[inline(always)]
-    fn of<S: Simd, const NESTED: bool, const SPACED: bool>(bytes: u8x64<S>, delimiter: u8, origin: u64) -> Self {
+    fn of<S: Simd, const NESTED: bool, const SPACED: bool>(
+        bytes: u8x64<S>,
+        delimiter: u8,
+        origin: u64,
+    ) -> Self {
         macro_rules! is {
             ($byte:expr) => {
                 bytes.simd_eq($byte).to_bitmask()
             };
         }
-        let digits = (bytes + (0x80 - b'0')).bitcast::<i8x64<S>>().simd_lt(i8::MIN + 10).to_bitmask();
+        let digits = (bytes + (0x80 - b'0'))
+            .bitcast::<i8x64<S>>()
+            .simd_lt(i8::MIN + 10)
+            .to_bitmask();
         let (minuses, delimiters) = (is!(b'-'), is!(if NESTED { b',' } else { delimiter }));
-        let spaces = if SPACED { is!(b' ') & if NESTED { !0 } else { !delimiters } } else { 0 };
+        let spaces = if SPACED {
+            is!(b' ') & if NESTED { !0 } else { !delimiters }
+        } else {
+            0
+        };
 
         let numbers = digits | minuses;
         let (starts, ends) = (numbers & !(numbers << 1), !numbers & (numbers << 1));
@@ -269,22 +337,36 @@ impl Marks {
             expected = after(delimiters) | (feeds << 1) | ((returns << 1) & !feeds) | origin;
             bad = 0;
         }
-        bad |= (starts ^ expected) | (minuses & !starts) | (ends & !((digits << 1) & (delimiters | closers)));
+        bad |= (starts ^ expected)
+            | (minuses & !starts)
+            | (ends & !((digits << 1) & (delimiters | closers)));
         // A leading zero may be the tail of `1,000`.
         bad |= ((is!(b'0') & !(digits << 1)) << 1) & digits;
 
         let (ends, pairs) = (ends & FRESH, numbers & (numbers << 1));
-        Self { ends, long_ends: ends & (pairs << 2) & (pairs << 4), closers, bad: bad & FRESH }
+        Self {
+            ends,
+            long_ends: ends & (pairs << 2) & (pairs << 4),
+            closers,
+            bad: bad & FRESH,
+        }
     }
 }
 
 /// The window whose fresh bytes start at `at`.
 #[inline(always)]
-fn window_at<'a, const NESTED: bool>(text: &'a [u8], at: usize, padded: &'a mut [u8; 64]) -> &'a [u8; 64] {
+fn window_at<'a, const NESTED: bool>(
+    text: &'a [u8],
+    at: usize,
+    padded: &'a mut [u8; 64],
+) -> &'a [u8; 64] {
     #[cold]
     fn pad<'a>(text: &[u8], at: usize, filler: u8, window: &'a mut [u8; 64]) -> &'a [u8; 64] {
         window.fill(filler);
-        let (from, to) = (at.saturating_sub(LOOK_BACK).min(text.len()), text.len().min(at + STEP));
+        let (from, to) = (
+            at.saturating_sub(LOOK_BACK).min(text.len()),
+            text.len().min(at + STEP),
+        );
         window[LOOK_BACK.saturating_sub(at)..][..to - from].copy_from_slice(&text[from..to]);
         window
     }
@@ -327,7 +409,11 @@ fn gather<S: Simd>(simd: S, window: &[u8; 64], ends: u64, out: &mut [u32; WINDOW
         let first = LOOK_BACK + 8 * group;
         let shuffle = u8x16::load_array_ref(simd, &SHUFFLES[usize::from((ends >> first) as u8)]);
         let words = u8x16::from_slice(simd, &window[8 * group..][..16]).swizzle_dyn(shuffle);
-        let earlier = if group == 0 { 0 } else { (ends << (64 - first)).count_ones() as usize };
+        let earlier = if group == 0 {
+            0
+        } else {
+            (ends << (64 - first)).count_ones() as usize
+        };
         words.store_slice(bytemuck::cast_slice_mut(&mut out[earlier..][..4]));
     }
 }
@@ -345,6 +431,7 @@ fn convert<S: Simd>(simd: S, words: &[u32]) -> i32x16<S> {
 
     let digits: u16x32<S> = (digits.bitcast::<u32x16<S>>() & !outside).bitcast();
     let pairs: i16x32<S> = ((digits * (10 << 8 | 1)) >> 8).bitcast();
-    let size = pairs.pairwise_dot_product(u32x16::splat(simd, 1 << 16 | 100).bitcast::<i16x32<S>>());
+    let size =
+        pairs.pairwise_dot_product(u32x16::splat(simd, 1 << 16 | 100).bitcast::<i16x32<S>>());
     positive.select(size, -size)
 }

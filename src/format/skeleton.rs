@@ -35,16 +35,25 @@ struct Joint<'a> {
 impl<'a> Joint<'a> {
     fn new(text: &'a [u8]) -> Self {
         let word = |byte_of: fn(u8) -> u8| {
-            text.iter().take(16).rev().fold(0, |word, &byte| word << 8 | u128::from(byte_of(byte)))
+            text.iter()
+                .take(16)
+                .rev()
+                .fold(0, |word, &byte| word << 8 | u128::from(byte_of(byte)))
         };
-        Self { text, word: word(|byte| byte), mask: word(|_| !0) }
+        Self {
+            text,
+            word: word(|byte| byte),
+            mask: word(|_| !0),
+        }
     }
 
     /// Where it ends, if it stands at `at`.
     #[inline(always)]
     fn after(&self, text: &[u8], at: usize) -> Option<usize> {
-        let starts_alike = u128::from_le_bytes(*text.get(at..)?.first_chunk()?) & self.mask == self.word;
-        (starts_alike && (self.text.len() <= 16 || text[at..].starts_with(self.text))).then_some(at + self.text.len())
+        let starts_alike =
+            u128::from_le_bytes(*text.get(at..)?.first_chunk()?) & self.mask == self.word;
+        (starts_alike && (self.text.len() <= 16 || text[at..].starts_with(self.text)))
+            .then_some(at + self.text.len())
     }
 }
 
@@ -52,14 +61,23 @@ impl<'a> Skeleton<'a> {
     /// Takes the form of `object`, which has these members, if it is plain.
     pub fn learn(&mut self, decoder: &Decoder<'_>, object: &'a [u8], members: &[Member<'a>]) {
         self.bones.clear();
-        let Some(roles) = decoder.roles(members.iter().map(|member| &*member.name)) else { return };
+        let Some(roles) = decoder.roles(members.iter().map(|member| &*member.name)) else {
+            return;
+        };
         let mut at = 0;
         for (member, role) in members.iter().zip(roles) {
-            let (&std::borrow::Cow::Borrowed(name), Value::Json(value)) = (&member.name, member.value) else {
+            let (&std::borrow::Cow::Borrowed(name), Value::Json(value)) =
+                (&member.name, member.value)
+            else {
                 return self.bones.clear();
             };
             let start = object.element_offset(&value[0]).unwrap_or(at);
-            self.bones.push(Bone { joint: Joint::new(&object[at..start]), role, name, value });
+            self.bones.push(Bone {
+                joint: Joint::new(&object[at..start]),
+                role,
+                name,
+                value,
+            });
             at = start + value.len();
         }
         self.tail = Joint::new(&object[at..]);
@@ -74,7 +92,8 @@ impl<'a> Skeleton<'a> {
             at = match bone.role {
                 Role::Grid if byte(text, start) == b'[' => {
                     let (found, end) =
-                        Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells).clean_grid(start)?;
+                        Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells)
+                            .clean_grid(start)?;
                     shape = Some(found);
                     end
                 }
@@ -90,6 +109,8 @@ impl<'a> Skeleton<'a> {
     /// The fields of the object that was read last.
     #[inline(always)]
     pub fn fields(&self) -> impl Iterator<Item = (Role, &'a [u8], Value<'a>)> {
-        self.bones.iter().map(|bone| (bone.role, bone.name, Value::Json(bone.value)))
+        self.bones
+            .iter()
+            .map(|bone| (bone.role, bone.name, Value::Json(bone.value)))
     }
 }

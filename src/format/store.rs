@@ -64,8 +64,22 @@ impl Store {
         }
     }
 
-    pub fn in_text(name: &str, allowance: usize, file: Arc<File>, style: Style, kernel: Kernel) -> Self {
-        Self { text: Some(Text { file, style, kernel, scratch: Shelf::default() }), ..Self::new(name, allowance) }
+    pub fn in_text(
+        name: &str,
+        allowance: usize,
+        file: Arc<File>,
+        style: Style,
+        kernel: Kernel,
+    ) -> Self {
+        Self {
+            text: Some(Text {
+                file,
+                style,
+                kernel,
+                scratch: Shelf::default(),
+            }),
+            ..Self::new(name, allowance)
+        }
     }
 
     fn len(&self) -> u64 {
@@ -73,10 +87,16 @@ impl Store {
     }
 
     pub fn push(&mut self, cells: CellSlice<'_>) -> Result<()> {
-        let (bytes, width, end) = (cells.bytes(), cells.width(), self.len() + cells.len() as u64);
+        let (bytes, width, end) = (
+            cells.bytes(),
+            cells.width(),
+            self.len() + cells.len() as u64,
+        );
         self.width = self.width.max(width);
-        if let Some(left) =
-            self.allowance.checked_sub(bytes.len() + size_of::<Cells>()).filter(|_| self.spool.is_none())
+        if let Some(left) = self
+            .allowance
+            .checked_sub(bytes.len() + size_of::<Cells>())
+            .filter(|_| self.spool.is_none())
         {
             let mut copy = Box::<Cells>::default();
             copy.extend(cells);
@@ -91,7 +111,9 @@ impl Store {
         let offset = spool.len;
         spool.append(bytes)?;
         match self.pieces.last_mut() {
-            Some((last_end, Piece::Spooled(_, last_width))) if *last_width == width => *last_end = end,
+            Some((last_end, Piece::Spooled(_, last_width))) if *last_width == width => {
+                *last_end = end
+            }
             _ => self.pieces.push((end, Piece::Spooled(offset, width))),
         }
         Ok(())
@@ -100,17 +122,28 @@ impl Store {
     /// Adds `count` cells, which have been checked, as the text that spells them.
     pub fn push_text(&mut self, bytes: Range<u64>, edges: Edges, count: u64, width: Width) {
         self.width = self.width.max(width);
-        self.pieces.push((self.len() + count, Piece::Text(bytes.start, (bytes.end - bytes.start) as u32, edges)));
+        self.pieces.push((
+            self.len() + count,
+            Piece::Text(bytes.start, (bytes.end - bytes.start) as u32, edges),
+        ));
     }
 
-    fn read(&self, wanted: Range<u64>, scratch: &mut Option<Box<Scratch>>, out: &mut Cells) -> Result<()> {
+    fn read(
+        &self,
+        wanted: Range<u64>,
+        scratch: &mut Option<Box<Scratch>>,
+        out: &mut Cells,
+    ) -> Result<()> {
         let first = self.pieces.partition_point(|(end, _)| *end <= wanted.start);
-        let mut start = first.checked_sub(1).map_or(0, |before| self.pieces[before].0);
+        let mut start = first
+            .checked_sub(1)
+            .map_or(0, |before| self.pieces[before].0);
         for (index, (end, piece)) in self.pieces.iter().enumerate().skip(first) {
             if start >= wanted.end {
                 break;
             }
-            let part = (wanted.start.max(start) - start) as usize..(wanted.end.min(*end) - start) as usize;
+            let part =
+                (wanted.start.max(start) - start) as usize..(wanted.end.min(*end) - start) as usize;
             match (piece, &self.spool, &self.text) {
                 (Piece::Memory(cells), ..) => out.extend(cells.open().slice(part)),
                 (&Piece::Spooled(offset, width), Some(spool), _) => with_width!(width, T => {
@@ -127,13 +160,20 @@ impl Store {
                             held: None,
                         })
                     };
-                    let Scratch { bytes, scanner, cells, held } = &mut **scratch.get_or_insert_with(new);
+                    let Scratch {
+                        bytes,
+                        scanner,
+                        cells,
+                        held,
+                    } = &mut **scratch.get_or_insert_with(new);
                     let mut parse = |cells: &mut Cells| {
                         let bytes = bytes.spare(len as usize);
                         disk::read_at(&text.file, offset, bytes)?;
                         match text.style.parse(bytes, edges, scanner, cells) {
                             (shape, Ok(_)) if shape.cells() == end - start => Ok(()),
-                            _ => Err(Error::io(format_args!("the file changed near byte {offset} while it was read"))),
+                            _ => Err(Error::io(format_args!(
+                                "the file changed near byte {offset} while it was read"
+                            ))),
                         }
                     };
                     if part.len() as u64 == end - start {
@@ -166,7 +206,10 @@ impl Source for Store {
 
     fn load(&self, rect: &Rect, out: &mut Cells) -> Result<()> {
         let mut scratch = self.text.as_ref().and_then(|text| text.scratch.take());
-        load_runs(self.shape.cols, rect, out, |cells, out| self.read(cells, &mut scratch, out)).at(&self.name)?;
+        load_runs(self.shape.cols, rect, out, |cells, out| {
+            self.read(cells, &mut scratch, out)
+        })
+        .at(&self.name)?;
         if let Some(text) = &self.text {
             text.scratch.put(scratch);
         }
@@ -178,6 +221,10 @@ impl Source for Store {
     }
 
     fn least_run(&self) -> usize {
-        if matches!(self.pieces.last(), Some((_, Piece::Text(..)))) { 16 << 10 } else { 2 << 10 }
+        if matches!(self.pieces.last(), Some((_, Piece::Text(..)))) {
+            16 << 10
+        } else {
+            2 << 10
+        }
     }
 }

@@ -39,7 +39,12 @@ pub(crate) struct Stream {
 }
 
 enum Feed {
-    File { file: Arc<File>, next: u64, len: u64, reported: u64 },
+    File {
+        file: Arc<File>,
+        next: u64,
+        len: u64,
+        reported: u64,
+    },
     Pipe(Receiver<io::Result<Vec<u8>>>),
 }
 
@@ -81,7 +86,16 @@ impl Stream {
             let magic = &mut magic[..(len - next).min(4) as usize];
             disk::read_at(&file, next, magic)?;
             if Layer::of(magic).is_none() && !Layer::is_cut_short(magic) {
-                return Ok(Self::new(Feed::File { file: Arc::new(file), next, len, reported: next }, monitor, buffers));
+                return Ok(Self::new(
+                    Feed::File {
+                        file: Arc::new(file),
+                        next,
+                        len,
+                        reported: next,
+                    },
+                    monitor,
+                    buffers,
+                ));
             }
             file.seek(io::SeekFrom::Start(next))?;
         }
@@ -96,18 +110,34 @@ impl Stream {
     ) -> Result<Self> {
         let (sender, receiver) = sync_channel(8);
         let counter = Arc::clone(monitor);
-        std::thread::Builder::new().name("dungeondp-pump".into()).spawn(move || {
-            if let Err(error) = open().and_then(|inner| pump(Box::new(Counted { inner, monitor: counter }), &sender)) {
-                let _ = sender.send(Err(error));
-            }
-        })?;
+        std::thread::Builder::new()
+            .name("dungeondp-pump".into())
+            .spawn(move || {
+                if let Err(error) = open().and_then(|inner| {
+                    pump(
+                        Box::new(Counted {
+                            inner,
+                            monitor: counter,
+                        }),
+                        &sender,
+                    )
+                }) {
+                    let _ = sender.send(Err(error));
+                }
+            })?;
         Ok(Self::new(Feed::Pipe(receiver), monitor, buffers))
     }
 
     fn new(feed: Feed, monitor: &Arc<Monitor>, buffers: &Buffers) -> Self {
         let mut buffer = buffers.take();
         buffer.clear();
-        Self { feed, buffer, buffers: Arc::clone(buffers), monitor: Arc::clone(monitor), ended: false }
+        Self {
+            feed,
+            buffer,
+            buffers: Arc::clone(buffers),
+            monitor: Arc::clone(monitor),
+            ended: false,
+        }
     }
 
     /// What has been read and not yet taken.
@@ -127,7 +157,9 @@ impl Stream {
     pub fn fill(&mut self, target: usize, stop: &Stop<'_>) -> Result<()> {
         let had = self.buffered().len();
         match &mut self.feed {
-            Feed::File { file, next, len, .. } => {
+            Feed::File {
+                file, next, len, ..
+            } => {
                 let count = (*len - *next).min(target.saturating_sub(had) as u64) as usize;
                 disk::read_at(file, *next, self.buffer.spare(count))?;
                 self.buffer.advance(count);
@@ -141,7 +173,9 @@ impl Stream {
                     match pumped.recv_timeout(PAUSE) {
                         Ok(bytes) => self.buffer.extend(&bytes?),
                         Err(RecvTimeoutError::Disconnected) => self.ended = true,
-                        Err(RecvTimeoutError::Timeout) if self.buffer.as_slice().len() > had => break,
+                        Err(RecvTimeoutError::Timeout) if self.buffer.as_slice().len() > had => {
+                            break;
+                        }
                         Err(RecvTimeoutError::Timeout) => continue,
                     }
                     if started.elapsed() > TRICKLE {
@@ -185,8 +219,16 @@ impl Stream {
 
     /// For a plain file: the file, and the range of it that is not yet taken.
     pub fn in_file(&self) -> Option<(Arc<File>, Range<u64>)> {
-        let Feed::File { file, next, len, .. } = &self.feed else { return None };
-        Some((Arc::clone(file), next.saturating_sub(self.buffered().len() as u64)..*len))
+        let Feed::File {
+            file, next, len, ..
+        } = &self.feed
+        else {
+            return None;
+        };
+        Some((
+            Arc::clone(file),
+            next.saturating_sub(self.buffered().len() as u64)..*len,
+        ))
     }
 
     /// Goes on at `offset` of a plain file.
@@ -207,10 +249,14 @@ impl Stream {
         find: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<Option<Slice>> {
         const OVERLAP: usize = 2 << 10;
-        let Some((file, rest)) = self.in_file() else { return Ok(None) };
+        let Some((file, rest)) = self.in_file() else {
+            return Ok(None);
+        };
         let mut window = self.buffers.take();
         let (mut from, mut step, mut found) = (rest.start + size as u64, 2 * OVERLAP, None);
-        while found.is_none() && from + step as u64 <= rest.end.min(rest.start + (size + reach) as u64) {
+        while found.is_none()
+            && from + step as u64 <= rest.end.min(rest.start + (size + reach) as u64)
+        {
             window.clear();
             disk::read_at(&file, from, window.spare(step))?;
             found = find(window.spare(step)).map(|at| from + at as u64);
@@ -234,7 +280,12 @@ impl Stream {
             self.buffer.clear();
             self.fill(1 << 20, stop)?;
         }
-        self.feed = Feed::File { file: Arc::clone(&spool.file), next: 0, len: spool.len, reported: spool.len };
+        self.feed = Feed::File {
+            file: Arc::clone(&spool.file),
+            next: 0,
+            len: spool.len,
+            reported: spool.len,
+        };
         Ok((spool.file, 0..spool.len))
     }
 
@@ -287,7 +338,9 @@ fn pump(mut reader: Reader, sender: &SyncSender<io::Result<Vec<u8>>>) -> io::Res
         }
         let packed = Cursor::new(magic).chain(reader);
         reader = match layer {
-            Some(Layer::Gzip) => Box::new(Unpacked("gzip", flate2::read::MultiGzDecoder::new(packed))),
+            Some(Layer::Gzip) => {
+                Box::new(Unpacked("gzip", flate2::read::MultiGzDecoder::new(packed)))
+            }
             Some(Layer::Zstd) => Box::new(Unpacked("zstd", zstd::Decoder::new(packed)?)),
             Some(Layer::Utf16(encoding)) => {
                 reader = Box::new(Utf16 {
@@ -307,7 +360,9 @@ fn pump(mut reader: Reader, sender: &SyncSender<io::Result<Vec<u8>>>) -> io::Res
     let mut buffer = vec![0; PUMPED_BYTES];
     loop {
         match reader.read(&mut buffer) {
-            Ok(count) if count == 0 || sender.send(Ok(buffer[..count].to_vec())).is_err() => return Ok(()),
+            Ok(count) if count == 0 || sender.send(Ok(buffer[..count].to_vec())).is_err() => {
+                return Ok(());
+            }
             Err(error) if error.kind() != io::ErrorKind::Interrupted => return Err(error),
             _ => {}
         }
@@ -322,7 +377,9 @@ struct Counted {
 
 impl Read for Counted {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer).inspect(|&count| self.monitor.input.advance(count as u64))
+        self.inner
+            .read(buffer)
+            .inspect(|&count| self.monitor.input.advance(count as u64))
     }
 }
 
@@ -333,7 +390,9 @@ impl<R: Read> Read for Unpacked<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.1.read(buffer).map_err(|error| match error.kind() {
             _ if error.raw_os_error().is_some() => error,
-            io::ErrorKind::UnexpectedEof => io::Error::other(format!("the {} archive is cut short", self.0)),
+            io::ErrorKind::UnexpectedEof => {
+                io::Error::other(format!("the {} archive is cut short", self.0))
+            }
             kind => io::Error::new(kind, format!("the {} archive is damaged: {error}", self.0)),
         })
     }
@@ -359,7 +418,8 @@ impl Read for Utf16 {
             let text = self.text.get_mut();
             text.resize(2 * count + 16, 0);
             let (result, _, written) =
-                self.decoder.decode_to_utf8_without_replacement(&buffer[..count], text, self.ended);
+                self.decoder
+                    .decode_to_utf8_without_replacement(&buffer[..count], text, self.ended);
             if result != encoding_rs::DecoderResult::InputEmpty {
                 return Err(io::Error::other("the UTF-16 text is damaged or cut short"));
             }

@@ -54,7 +54,9 @@ impl Syntax {
                 let (text, mut cut) = (if is_last { text } else { lines::complete(text) }, 0);
                 while let Some((range, is_whole)) = judge_text::frame(text, cut) {
                     // Only the next line shows that a dungeon has no row too many.
-                    if !is_last && (!is_whole || judge_text::skip_filler(text, range.end) == text.len()) {
+                    if !is_last
+                        && (!is_whole || judge_text::skip_filler(text, range.end) == text.len())
+                    {
                         break;
                     }
                     (cut, *found) = (range.end, *found + 1);
@@ -67,8 +69,13 @@ impl Syntax {
             }
             _ if is_last => 0,
             Self::Json(place) => {
-                let mut framer =
-                    Framer { text, is_whole: false, ends_in_list: false, answers: options.answers, place: *place };
+                let mut framer = Framer {
+                    text,
+                    is_whole: false,
+                    ends_in_list: false,
+                    answers: options.answers,
+                    place: *place,
+                };
                 let cut = framer.cut();
                 *place = framer.place;
                 cut
@@ -76,8 +83,14 @@ impl Syntax {
             Self::Table(header) => table::cut(text, header.delimiter),
             Self::Matrix(matrix) => matrix.cut(text),
             Self::Pasted => pasted::cut(text, options.wants_fields || options.wants_raw),
-            Self::Answers => lines::end(text, lines::complete(text).trim_ascii_end().len().saturating_sub(1))
-                .min(lines::complete(text).len()),
+            Self::Answers => lines::end(
+                text,
+                lines::complete(text)
+                    .trim_ascii_end()
+                    .len()
+                    .saturating_sub(1),
+            )
+            .min(lines::complete(text).len()),
         };
         if is_last { text.len() } else { cut }
     }
@@ -86,23 +99,35 @@ impl Syntax {
     pub fn decode(&self, after: &Self, decoder: &mut Decoder<'_>, is_first: bool) {
         let text = decoder.text;
         match self {
-            Self::Json(place) => json::decode(decoder, *place, !matches!(after, Self::Json(Place::Top))),
+            Self::Json(place) => {
+                json::decode(decoder, *place, !matches!(after, Self::Json(Place::Top)))
+            }
             Self::Table(header) => table::decode(decoder, header),
             Self::Matrix(matrix) => matrix.decode(decoder),
             Self::Pasted => pasted::decode(decoder),
             Self::Judge { .. } => {
                 let mut at = 0;
                 while let Some((raw, _)) = judge_text::frame(text, at) {
-                    let shape =
-                        judge_text::grid(&text[..raw.end], raw.start, &mut decoder.scanner, &mut decoder.batch.cells);
+                    let shape = judge_text::grid(
+                        &text[..raw.end],
+                        raw.start,
+                        &mut decoder.scanner,
+                        &mut decoder.batch.cells,
+                    );
                     at = raw.end;
                     decoder.bare(raw, shape, None);
                 }
             }
             // A blank line is a missing answer, unless nothing follows it. Chunks end before a line end.
             Self::Answers => {
-                for (start, line) in lines::from(text.trim_ascii_end(), 0).skip(usize::from(!is_first)) {
-                    decoder.unnamed(&(start..start + line.len()), Value::Text(line.trim_ascii()), &[]);
+                for (start, line) in
+                    lines::from(text.trim_ascii_end(), 0).skip(usize::from(!is_first))
+                {
+                    decoder.unnamed(
+                        &(start..start + line.len()),
+                        Value::Text(line.trim_ascii()),
+                        &[],
+                    );
                 }
             }
         }

@@ -65,13 +65,19 @@ fn split(
                 let from = closer + 2 * usize::from(byte(text, closer) == b'"');
                 match memchr(b'"', &text[from..]) {
                     Some(found) => closer = from + found,
-                    None if text.len() - first > MAX_QUOTED_LINES && lines::end(text, first) < text.len() => {
+                    None if text.len() - first > MAX_QUOTED_LINES
+                        && lines::end(text, first) < text.len() =>
+                    {
                         return unclosed(text, start);
                     }
                     None => return Split::Open(never_closed(start)),
                 }
             }
-            at = if delimiter == b' ' { closer + 1 } else { skip_padding(closer + 1) };
+            at = if delimiter == b' ' {
+                closer + 1
+            } else {
+                skip_padding(closer + 1)
+            };
             let is_stray = at < text.len() && text[at] != delimiter && !lines::is_end(text[at]);
             if is_stray || closer - first > MAX_QUOTED_LINES {
                 if lines::end(text, start) < closer {
@@ -80,19 +86,36 @@ fn split(
                     let end = lines::end(text, at);
                     return Split::Broken(
                         end,
-                        Flaw::invalid(at, format_args!("{} follows a closing quote", excerpt(&text[at..end]))),
+                        Flaw::invalid(
+                            at,
+                            format_args!("{} follows a closing quote", excerpt(&text[at..end])),
+                        ),
                     );
                 }
             }
-            fields.push(Field { content: first + 1..closer, has_escapes });
+            fields.push(Field {
+                content: first + 1..closer,
+                has_escapes,
+            });
         } else {
-            let from =
-                parsed.unwrap_or_else(|| if byte(text, first) == b'[' { brackets_end(text, first) } else { first });
-            at = skip(&text[..text.len().min(from + 16)], from, |byte| byte != delimiter && !lines::is_end(byte));
+            let from = parsed.unwrap_or_else(|| {
+                if byte(text, first) == b'[' {
+                    brackets_end(text, first)
+                } else {
+                    first
+                }
+            });
+            at = skip(&text[..text.len().min(from + 16)], from, |byte| {
+                byte != delimiter && !lines::is_end(byte)
+            });
             if at == from + 16 {
-                at = memchr3(delimiter, b'\n', b'\r', &text[at..]).map_or(text.len(), |found| at + found);
+                at = memchr3(delimiter, b'\n', b'\r', &text[at..])
+                    .map_or(text.len(), |found| at + found);
             }
-            fields.push(Field { content: first..first + text[first..at].trim_ascii_end().len(), has_escapes: false });
+            fields.push(Field {
+                content: first..first + text[first..at].trim_ascii_end().len(),
+                has_escapes: false,
+            });
         }
         if byte(text, at) != delimiter {
             return Split::Whole(at);
@@ -114,19 +137,25 @@ fn unclosed(text: &[u8], start: usize) -> Split {
 /// People leave the quotes off a grid. Its commas then stay in the field, if its brackets close on the line.
 fn brackets_end(text: &[u8], start: usize) -> usize {
     let mut depth = 0;
-    let line = text[start..].iter().take_while(|&&byte| !lines::is_end(byte));
+    let line = text[start..]
+        .iter()
+        .take_while(|&&byte| !lines::is_end(byte));
     let closes = |&byte: &u8| {
         depth += i64::from(byte == b'[') - i64::from(byte == b']');
         depth == 0
     };
-    { line }.position(closes).map_or(start, |last| start + last + 1)
+    { line }
+        .position(closes)
+        .map_or(start, |last| start + last + 1)
 }
 
 /// The fields of a single line.
 pub(crate) fn names(line: &[u8], delimiter: u8) -> Vec<Vec<u8>> {
     let mut fields = Vec::new();
     split(line, 0, delimiter, &mut fields, |_, _| None);
-    let name = |field: &Field| unguarded(Unescaper::new(delimiter).field(line, field).trim_ascii()).to_vec();
+    let name = |field: &Field| {
+        unguarded(Unescaper::new(delimiter).field(line, field).trim_ascii()).to_vec()
+    };
     fields.iter().map(name).collect()
 }
 
@@ -142,10 +171,12 @@ pub(crate) fn first_seam(text: &[u8], delimiter: u8) -> Option<usize> {
 /// The end of the last record that is surely whole, or 0.
 pub(crate) fn cut(text: &[u8], delimiter: u8) -> usize {
     let text = lines::complete(text);
-    let Some(first_quote) = memchr(b'"', text) else { return text.len() };
+    let Some(first_quote) = memchr(b'"', text) else {
+        return text.len();
+    };
     let tail = text.len().saturating_sub(16 << 10);
-    let mut at =
-        first_seam(&text[tail..], delimiter).map_or_else(|| lines::start(text, first_quote), |seam| tail + seam);
+    let mut at = first_seam(&text[tail..], delimiter)
+        .map_or_else(|| lines::start(text, first_quote), |seam| tail + seam);
     let mut fields = Vec::new();
     while at < text.len() {
         match split(text, at, delimiter, &mut fields, |_, _| None) {
@@ -158,12 +189,26 @@ pub(crate) fn cut(text: &[u8], delimiter: u8) -> usize {
 
 pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
     let (text, delimiter) = (decoder.text, header.delimiter);
-    decoder.decimal = decoder.decimal.or((delimiter == b';').then(|| rows::decimal_beside(delimiter)));
-    let ranked =
-        header.names.iter().enumerate().filter_map(|(index, name)| Some((decoder.options.grid_rank(name)?, index)));
-    let grid_column = ranked.min().map(|(_, index)| index).filter(|_| decoder.scanner.is_fast());
-    let has_plain_names = header.names.iter().all(|name| !name.is_empty() && !is_bookkeeping(name));
-    let roles = decoder.roles(header.names.iter().map(Vec::as_slice)).filter(|_| has_plain_names).unwrap_or_default();
+    decoder.decimal = decoder
+        .decimal
+        .or((delimiter == b';').then(|| rows::decimal_beside(delimiter)));
+    let ranked = header
+        .names
+        .iter()
+        .enumerate()
+        .filter_map(|(index, name)| Some((decoder.options.grid_rank(name)?, index)));
+    let grid_column = ranked
+        .min()
+        .map(|(_, index)| index)
+        .filter(|_| decoder.scanner.is_fast());
+    let has_plain_names = header
+        .names
+        .iter()
+        .all(|name| !name.is_empty() && !is_bookkeeping(name));
+    let roles = decoder
+        .roles(header.names.iter().map(Vec::as_slice))
+        .filter(|_| has_plain_names)
+        .unwrap_or_default();
     let (mut fields, mut unescaper) = (Vec::new(), Unescaper::new(delimiter));
     let mut at = 0;
     while at < text.len() {
@@ -172,7 +217,10 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
         let repeats_header = text[at] == header.line[0]
             && text[at..].starts_with(&header.line)
             && lines::is_end(byte(text, at + header.line.len()));
-        if repeats_header || rows::is_blank(text, at) || matches!(text[at], b'`' | b'|') && rows::is_comment(text, at) {
+        if repeats_header
+            || rows::is_blank(text, at)
+            || matches!(text[at], b'`' | b'|') && rows::is_comment(text, at)
+        {
             at = lines::next(text, at);
             continue;
         }
@@ -183,12 +231,18 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
             &mut fields,
             #[inline(always)]
             |column, at| {
-                if Some(column) != grid_column || byte(text, at) != b'[' || byte(text, at.wrapping_sub(1)) != b'"' {
+                if Some(column) != grid_column
+                    || byte(text, at) != b'['
+                    || byte(text, at.wrapping_sub(1)) != b'"'
+                {
                     return None;
                 }
                 // Only the scanner's own spelling is sure to have no quotes in it.
-                let (shape, end) = Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells).clean_grid(at)?;
-                parsed = (byte(text, end) == b'"' && byte(text, end + 1) != b'"').then_some((column, shape));
+                let (shape, end) =
+                    Literal::new(text, &mut decoder.scanner, &mut decoder.batch.cells)
+                        .clean_grid(at)?;
+                parsed = (byte(text, end) == b'"' && byte(text, end + 1) != b'"')
+                    .then_some((column, shape));
                 parsed.as_ref().map(|_| end)
             },
         );
@@ -198,7 +252,9 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
         let is_plain = fields.len() == roles.len() && fields.iter().all(|field| !field.has_escapes);
         let end = match found {
             Split::Whole(end) if is_plain && parsed.is_some() => {
-                let values = fields.iter().map(|field| Value::Text(unguarded(&text[field.content.clone()])));
+                let values = fields
+                    .iter()
+                    .map(|field| Value::Text(unguarded(&text[field.content.clone()])));
                 let named = roles
                     .iter()
                     .zip(&header.names)
@@ -212,7 +268,13 @@ pub(crate) fn decode(decoder: &mut Decoder<'_>, header: &Header) {
                 end
             }
             Split::Broken(end, flaw) => broken(decoder, header, start..end, &fields, flaw),
-            Split::Open(flaw) => broken(decoder, header, start..lines::end(text, start), &fields, flaw),
+            Split::Open(flaw) => broken(
+                decoder,
+                header,
+                start..lines::end(text, start),
+                &fields,
+                flaw,
+            ),
         };
         at = lines::skip_end(text, end);
     }
@@ -227,14 +289,27 @@ fn any_record(
     parsed: Parsed,
     unescaper: &mut Unescaper,
 ) {
-    let values: Vec<_> = fields.iter().map(|field| unescaper.field(decoder.text, field)).collect();
-    if let Some(surplus) = values.iter().skip(header.names.len()).find(|value| !value.is_empty()) {
+    let values: Vec<_> = fields
+        .iter()
+        .map(|field| unescaper.field(decoder.text, field))
+        .collect();
+    if let Some(surplus) = values
+        .iter()
+        .skip(header.names.len())
+        .find(|value| !value.is_empty())
+    {
         let cause = format_args!(
             "{} stands past the header's {} columns; a field with a delimiter in it needs quotes",
             excerpt(surplus),
             header.names.len()
         );
-        broken(decoder, header, raw.clone(), fields, Flaw::invalid(raw.start, cause));
+        broken(
+            decoder,
+            header,
+            raw.clone(),
+            fields,
+            Flaw::invalid(raw.start, cause),
+        );
         return;
     }
     let (mut members, mut grid) = (Vec::new(), None);
@@ -242,7 +317,8 @@ fn any_record(
         if parsed.as_ref().is_some_and(|(parsed, _)| *parsed == column) {
             grid = Some(members.len());
         }
-        let is_object = value.starts_with(b"{") && members::value_end(value, 0).is_ok_and(|end| end == value.len());
+        let is_object = value.starts_with(b"{")
+            && members::value_end(value, 0).is_ok_and(|end| end == value.len());
         if name == b"extra" && is_object {
             let extra = members::of_object(value).unwrap_or_default();
             members.extend(extra);
@@ -252,7 +328,10 @@ fn any_record(
             } else {
                 name.as_slice().into()
             };
-            members.push(Member { name, value: Value::Text(unguarded(value)) });
+            members.push(Member {
+                name,
+                value: Value::Text(unguarded(value)),
+            });
         }
     }
     decoder.record(raw, &members, grid.zip(parsed.map(|(_, shape)| shape)));
@@ -264,13 +343,23 @@ pub(crate) fn is_bookkeeping(name: &[u8]) -> bool {
 }
 
 /// Adds a bad record with the fields before its fault, and returns its end.
-fn broken(decoder: &mut Decoder<'_>, header: &Header, raw: Range<usize>, fields: &[Field], flaw: Flaw) -> usize {
+fn broken(
+    decoder: &mut Decoder<'_>,
+    header: &Header,
+    raw: Range<usize>,
+    fields: &[Field],
+    flaw: Flaw,
+) -> usize {
     let text = decoder.text;
-    let readable =
-        header.names.iter().zip(fields).filter(|(_, field)| field.content.end <= raw.end && !field.has_escapes);
+    let readable = header
+        .names
+        .iter()
+        .zip(fields)
+        .filter(|(_, field)| field.content.end <= raw.end && !field.has_escapes);
     let id = readable.filter(|(name, _)| name.eq_ignore_ascii_case(b"id"));
-    let id: Vec<_> =
-        id.map(|(_, field)| Member::new("id", Value::Text(unguarded(&text[field.content.clone()])))).collect();
+    let id: Vec<_> = id
+        .map(|(_, field)| Member::new("id", Value::Text(unguarded(&text[field.content.clone()]))))
+        .collect();
     let body = decoder.body(&raw, Err(flaw));
     decoder.entry(&raw, &id, None, body);
     raw.end
@@ -278,7 +367,10 @@ fn broken(decoder: &mut Decoder<'_>, header: &Header, raw: Range<usize>, fields:
 
 /// Whether a spreadsheet would run the text as a formula, or would after the reader has taken a `'` off it.
 pub(crate) fn needs_guard(text: &[u8]) -> bool {
-    matches!(text.iter().find(|&&byte| byte != b'\''), Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r'))
+    matches!(
+        text.iter().find(|&&byte| byte != b'\''),
+        Some(b'=' | b'+' | b'-' | b'@' | b'\t' | b'\r')
+    )
 }
 
 #[inline(always)]
@@ -298,7 +390,11 @@ struct Unescaper {
 
 impl Unescaper {
     fn new(delimiter: u8) -> Self {
-        Self { delimiter, reader: None, record: csv::ByteRecord::new() }
+        Self {
+            delimiter,
+            reader: None,
+            record: csv::ByteRecord::new(),
+        }
     }
 
     fn field<'a>(&mut self, text: &'a [u8], field: &Field) -> std::borrow::Cow<'a, [u8]> {

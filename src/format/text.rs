@@ -54,25 +54,38 @@ impl TextReader {
             if stream.buffered().starts_with("\u{feff}".as_bytes()) {
                 stream.discard(3);
             }
-            if stream.has_ended() || !lines::complete(stream.buffered()).is_empty() || stream.buffered().len() > HEAD {
+            if stream.has_ended()
+                || !lines::complete(stream.buffered()).is_empty()
+                || stream.buffered().len() > HEAD
+            {
                 foreign::refuse(&stream.buffered()[..stream.buffered().len().min(4096)])?;
-                if let Some(layout) = detect::detect(stream.buffered(), stream.has_ended(), options) {
+                if let Some(layout) = detect::detect(stream.buffered(), stream.has_ended(), options)
+                {
                     break layout?;
                 }
             }
             stream.fill(HEAD + 1, stop)?;
         };
         let head = &stream.buffered()[..stream.buffered().len().min(HEAD)];
-        let records = (lines::count(head) as usize).max(memchr::memmem::find_iter(head, b"]]").count()).max(1);
-        let chunk_size = (head.len() / records * RECORDS_PER_CHUNK).max(32 << 10).min(engine.grain.chunk);
+        let records = (lines::count(head) as usize)
+            .max(memchr::memmem::find_iter(head, b"]]").count())
+            .max(1);
+        let chunk_size = (head.len() / records * RECORDS_PER_CHUNK)
+            .max(32 << 10)
+            .min(engine.grain.chunk);
         for _ in 0..layout.skip {
             large::skip_until(&mut stream, stop, lines::first_end, |_| Ok(()))?;
         }
 
         origin.skipped_lines = Some(layout.skip as u64);
         origin.header = layout.header;
-        origin.record_end = if matches!(layout.syntax, Syntax::Matrix(_)) { b"\n\n" } else { b"\n" };
-        origin.may_be_one_grid = matches!(layout.syntax, Syntax::Matrix(matrix) if !matrix.titled && !matrix.header);
+        origin.record_end = if matches!(layout.syntax, Syntax::Matrix(_)) {
+            b"\n\n"
+        } else {
+            b"\n"
+        };
+        origin.may_be_one_grid =
+            matches!(layout.syntax, Syntax::Matrix(matrix) if !matrix.titled && !matrix.header);
         Ok(Self {
             engine: engine.clone(),
             options: Arc::clone(options),
@@ -98,8 +111,14 @@ impl TextReader {
         self.seamless = self.seamless.saturating_sub(1);
         if self.seamless == 0 && self.syntax.has_seams() {
             // Long records tend to be equally long, so the search starts just before where the last one ended.
-            let size = self.last_unread.saturating_sub(4 << 10).clamp(self.chunk_size, 2 * self.chunk_size);
-            match self.stream.take_unread(size, large_record / 2, |text| self.syntax.first_seam(text))? {
+            let size = self
+                .last_unread
+                .saturating_sub(4 << 10)
+                .clamp(self.chunk_size, 2 * self.chunk_size);
+            match self
+                .stream
+                .take_unread(size, large_record / 2, |text| self.syntax.first_seam(text))?
+            {
                 Some(text) => {
                     self.last_unread = text.len();
                     return Ok(Some(self.chunk(text, self.syntax.clone())));
@@ -131,8 +150,10 @@ impl TextReader {
                     return Ok(Some(chunk));
                 }
                 if self.cut_out_literal(target, stop)? {
-                    (target, must_read) =
-                        (self.large.last().map_or(0, |large| large.stand_in.end) + self.chunk_size, false);
+                    (target, must_read) = (
+                        self.large.last().map_or(0, |large| large.stand_in.end) + self.chunk_size,
+                        false,
+                    );
                     continue;
                 }
                 if target >= self.record_limit() {
@@ -145,20 +166,39 @@ impl TextReader {
 
     /// The text, its cells and its fields must all fit the budget.
     fn record_limit(&self) -> usize {
-        (self.engine.memory / 4).min(1 << 30).max(self.engine.grain.large_record).max(self.chunk_size).max(1 << 20)
+        (self.engine.memory / 4)
+            .min(1 << 30)
+            .max(self.engine.grain.large_record)
+            .max(self.chunk_size)
+            .max(1 << 20)
     }
 
     fn chunk(&mut self, text: Slice, syntax: Syntax) -> Chunk {
-        let (after, options, kernel) = (self.syntax.clone(), Arc::clone(&self.options), self.engine.kernel);
-        let (buffers, is_first) = (Arc::clone(&self.stream.buffers), std::mem::take(&mut self.is_first));
+        let (after, options, kernel) = (
+            self.syntax.clone(),
+            Arc::clone(&self.options),
+            self.engine.kernel,
+        );
+        let (buffers, is_first) = (
+            Arc::clone(&self.stream.buffers),
+            std::mem::take(&mut self.is_first),
+        );
         self.with_pending(text.len(), move |batch| {
             let mut bytes = std::mem::take(&mut batch.text);
             text.load(&mut bytes, &buffers)?;
-            if is_first || options.sieve.as_ref().is_none_or(|sieve| sieve.is_match(bytes.as_slice())) {
+            if is_first
+                || options
+                    .sieve
+                    .as_ref()
+                    .is_none_or(|sieve| sieve.is_match(bytes.as_slice()))
+            {
                 let Census { lines, is_ascii } = lines::census(kernel, bytes.as_slice());
                 syntax.decode(
                     &after,
-                    &mut Decoder { is_ascii, ..Decoder::new(bytes.as_slice(), batch, &options, kernel) },
+                    &mut Decoder {
+                        is_ascii,
+                        ..Decoder::new(bytes.as_slice(), batch, &options, kernel)
+                    },
                     is_first,
                 );
                 batch.lines = lines;
@@ -169,8 +209,15 @@ impl TextReader {
     }
 
     /// A chunk that also carries the large grids and the warnings that are waiting.
-    fn with_pending(&mut self, weight: usize, fill: impl FnOnce(&mut Batch) -> Result<()> + Send + 'static) -> Chunk {
-        let (large, warnings) = (std::mem::take(&mut self.large), std::mem::take(&mut self.warnings));
+    fn with_pending(
+        &mut self,
+        weight: usize,
+        fill: impl FnOnce(&mut Batch) -> Result<()> + Send + 'static,
+    ) -> Chunk {
+        let (large, warnings) = (
+            std::mem::take(&mut self.large),
+            std::mem::take(&mut self.warnings),
+        );
         let weight = if large.is_empty() { weight } else { ALONE };
         let fill = move |batch: &mut Batch| {
             let hidden_lines: u64 = large.iter().map(|large| large.lines).sum();
@@ -179,7 +226,11 @@ impl TextReader {
             batch.lines += hidden_lines;
             Ok(())
         };
-        Chunk { origin: Arc::clone(&self.origin), weight, fill: Box::new(fill) }
+        Chunk {
+            origin: Arc::clone(&self.origin),
+            weight,
+            fill: Box::new(fill),
+        }
     }
 
     fn read_large(
@@ -219,12 +270,19 @@ impl TextReader {
             }
             Syntax::Judge { found, .. } => {
                 let start = judge_text::skip_filler(text, 0);
-                let Some(declared) = judge_text::counts(lines::complete(text), start.min(lines::complete(text).len()))
-                else {
+                let Some(declared) = judge_text::counts(
+                    lines::complete(text),
+                    start.min(lines::complete(text).len()),
+                ) else {
                     return Ok(None);
                 };
                 *found += 1;
-                (start, lines::next(text, start), Dialect::JUDGE, Some(declared))
+                (
+                    start,
+                    lines::next(text, start),
+                    Dialect::JUDGE,
+                    Some(declared),
+                )
             }
             _ => return Ok(None),
         };
@@ -233,7 +291,12 @@ impl TextReader {
         }
         let lead = text[..first_row].to_vec();
         self.stream.discard(first_row);
-        self.read_large(Style::Rows(dialect), declared, first_row..first_row + 1, stop)?;
+        self.read_large(
+            Style::Rows(dialect),
+            declared,
+            first_row..first_row + 1,
+            stop,
+        )?;
         Ok(Some(self.lone_large(lead, start)))
     }
 
@@ -254,8 +317,15 @@ impl TextReader {
     /// If the first `size` buffered bytes end inside a long literal, reads it and leaves a stand-in in its place.
     fn cut_out_literal(&mut self, size: usize, stop: &Stop<'_>) -> Result<bool> {
         let text = &self.stream.buffered()[..size];
-        let has_literals = matches!(self.syntax, Syntax::Json(_) | Syntax::Table(_) | Syntax::Pasted);
-        let after_stand_ins = |&start: &usize| self.large.last().is_none_or(|large| start >= large.stand_in.end);
+        let has_literals = matches!(
+            self.syntax,
+            Syntax::Json(_) | Syntax::Table(_) | Syntax::Pasted
+        );
+        let after_stand_ins = |&start: &usize| {
+            self.large
+                .last()
+                .is_none_or(|large| start >= large.stand_in.end)
+        };
         let Some(start) = large::open_literal(text, self.engine.grain.large_record / 2)
             .filter(|start| has_literals && after_stand_ins(start))
         else {
@@ -274,7 +344,11 @@ impl TextReader {
     /// Gives up on the first line of a record that has no end within the limit.
     fn too_large(&mut self, stop: &Stop<'_>) -> Result<Chunk> {
         let text = self.stream.buffered();
-        let start = lines::skip_space(text, 0).min(self.large.first().map_or(usize::MAX, |large| large.stand_in.start));
+        let start = lines::skip_space(text, 0).min(
+            self.large
+                .first()
+                .map_or(usize::MAX, |large| large.stand_in.start),
+        );
         let lead = text[..start].to_vec();
         self.stream.discard(start);
         let mut raw = self.options.wants_raw.then(Spool::new).transpose()?;
@@ -291,18 +365,36 @@ impl TextReader {
             units::size(self.record_limit() as u128)
         ));
         let lines = self.large.drain(..).map(|large| large.lines).sum();
-        let (grid, raw) =
-            (Err(Failure { offset: start, lines_on: 0, error }), raw.map(|spool| (spool.file, 0..spool.len)));
-        self.large.push(Large { stand_in: start..start + 1, lines, grid, raw });
+        let (grid, raw) = (
+            Err(Failure {
+                offset: start,
+                lines_on: 0,
+                error,
+            }),
+            raw.map(|spool| (spool.file, 0..spool.len)),
+        );
+        self.large.push(Large {
+            stand_in: start..start + 1,
+            lines,
+            grid,
+            raw,
+        });
         Ok(self.lone_large(lead, start))
     }
 
     /// The record that judge text lacks at its end, or a warning that it has too many.
     fn miscount(&mut self) -> Option<Chunk> {
-        let Syntax::Judge { declared, found } = &mut self.syntax else { return None };
-        let (declared, found) = (declared.take().filter(|declared| declared != found)?, *found);
-        let message =
-            format!("the first line declares {}, but the file ends after {found}", counted(declared, "dungeon"));
+        let Syntax::Judge { declared, found } = &mut self.syntax else {
+            return None;
+        };
+        let (declared, found) = (
+            declared.take().filter(|declared| declared != found)?,
+            *found,
+        );
+        let message = format!(
+            "the first line declares {}, but the file ends after {found}",
+            counted(declared, "dungeon")
+        );
         Some(self.with_pending(0, move |batch| {
             if found > declared {
                 batch.warnings.push(message);

@@ -32,7 +32,8 @@ impl Family {
     /// The lowest and highest cell. Bounds that allow no losses or no gains are used as they are.
     pub(crate) fn range(self, shape: Shape, min: i64, max: i64) -> (i64, i64) {
         let losses = -i128::from(min);
-        let share = |part: i128, whole: i128| ((losses * part + whole / 2) / whole).min(max.into()) as i64;
+        let share =
+            |part: i128, whole: i128| ((losses * part + whole / 2) / whole).min(max.into()) as i64;
         match self {
             _ if min >= 0 || max <= 0 => (min, max),
             Self::Uniform => (min, max),
@@ -42,7 +43,11 @@ impl Family {
                 // Zero must lie at the mean cell of the best route.
                 let mean = best_route_mean(shape);
                 let deepest = (i128::from(max) * mean + (ONE - mean) / 2) / (ONE - mean);
-                if deepest < losses { (-(deepest as i64), max) } else { (min, share(ONE - mean, mean).max(1)) }
+                if deepest < losses {
+                    (-(deepest as i64), max)
+                } else {
+                    (min, share(ONE - mean, mean).max(1))
+                }
             }
         }
     }
@@ -66,7 +71,13 @@ fn best_route_mean(Shape { rows, cols }: Shape) -> i128 {
 
 fn cube_root(value: u64) -> u64 {
     let bits = value.ilog2() / 3 + 1;
-    (0..bits).rev().fold(0, |root: u64, bit| if (root | 1 << bit).pow(3) <= value { root | 1 << bit } else { root })
+    (0..bits).rev().fold(0, |root: u64, bit| {
+        if (root | 1 << bit).pow(3) <= value {
+            root | 1 << bit
+        } else {
+            root
+        }
+    })
 }
 
 impl fmt::Display for Family {
@@ -86,6 +97,9 @@ impl FromStr for Family {
                 Self::ALL.map(Self::name).join(", ")
             ))
         };
-        Self::ALL.into_iter().find(|family| family.name() == name).ok_or_else(unknown)
+        Self::ALL
+            .into_iter()
+            .find(|family| family.name() == name)
+            .ok_or_else(unknown)
     }
 }

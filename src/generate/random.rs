@@ -23,7 +23,9 @@ impl Key {
 
     #[inline(always)]
     pub fn child(self, index: u64) -> Self {
-        Self(mix(self.0.wrapping_add(index.wrapping_add(1).wrapping_mul(GOLDEN))))
+        Self(mix(self
+            .0
+            .wrapping_add(index.wrapping_add(1).wrapping_mul(GOLDEN))))
     }
 
     /// A value from 0 to `span`, both included. It takes 128 random bits, so no span has a bias that shows.

@@ -69,7 +69,11 @@ impl Recipe {
     }
 
     pub(crate) fn sized(self, shape: Shape) -> Self {
-        Self { rows: shape.rows..=shape.rows, cols: shape.cols..=shape.cols, ..self }
+        Self {
+            rows: shape.rows..=shape.rows,
+            cols: shape.cols..=shape.cols,
+            ..self
+        }
     }
 
     pub(crate) fn has_goal(&self) -> bool {
@@ -84,7 +88,10 @@ impl Recipe {
         let side = |range: &RangeInclusive<usize>, key: Key| {
             range.start() + key.up_to((range.end() - range.start()) as u64) as usize
         };
-        Shape::new(side(&self.rows, key.child(0)), side(&self.cols, key.child(1)))
+        Shape::new(
+            side(&self.rows, key.child(0)),
+            side(&self.cols, key.child(1)),
+        )
     }
 
     /// The sizes as `--size` takes them.
@@ -99,13 +106,25 @@ impl Recipe {
     /// The goal as options, each after a space.
     pub(crate) fn goal(&self) -> String {
         let tier = self.tier.map(|tier| format!(" --tier {tier}"));
-        let defeats = self.defeats.iter().map(|mistake| format!(" --defeats {mistake}"));
-        tier.into_iter().chain(defeats).chain(self.unique_route.then(|| " --unique-route".to_owned())).collect()
+        let defeats = self
+            .defeats
+            .iter()
+            .map(|mistake| format!(" --defeats {mistake}"));
+        tier.into_iter()
+            .chain(defeats)
+            .chain(self.unique_route.then(|| " --unique-route".to_owned()))
+            .collect()
     }
 
     /// The whole recipe as options of `generate`.
     pub(crate) fn options(&self) -> String {
-        let Self { seed, min, max, family, .. } = self;
+        let Self {
+            seed,
+            min,
+            max,
+            family,
+            ..
+        } = self;
         let distinct = if self.distinct { " --distinct" } else { "" };
         format!(
             "--size {} --seed {seed} --family {family} --min {min} --max {max}{}{distinct}",
@@ -116,27 +135,46 @@ impl Recipe {
 
     pub(crate) fn check(&self) -> Result<()> {
         let refuse = |why: &str| Err(Error::usage(why));
-        if self.rows.is_empty() || self.cols.is_empty() || *self.rows.start() == 0 || *self.cols.start() == 0 {
+        if self.rows.is_empty()
+            || self.cols.is_empty()
+            || *self.rows.start() == 0
+            || *self.cols.start() == 0
+        {
             return refuse("a size must be at least 1x1, and each range must go from low to high");
         }
-        let largest = Shape::checked(*self.rows.end() as u64, *self.cols.end() as u64).map_err(Error::usage)?;
+        let largest = Shape::checked(*self.rows.end() as u64, *self.cols.end() as u64)
+            .map_err(Error::usage)?;
         let is_line = largest.rows == 1 || largest.cols == 1;
         if self.min > self.max {
             refuse(&format!("--min {} is above --max {}", self.min, self.max))
-        } else if -i128::from(self.min) * (largest.rows + largest.cols - 1) as i128 >= i64::MAX.into() {
-            refuse(&format!("with --min {} the answer at {largest} could pass the 64-bit range", self.min))
+        } else if -i128::from(self.min) * (largest.rows + largest.cols - 1) as i128
+            >= i64::MAX.into()
+        {
+            refuse(&format!(
+                "with --min {} the answer at {largest} could pass the 64-bit range",
+                self.min
+            ))
         } else if self.family == Family::Harsh && self.min >= 0 {
             refuse("a harsh dungeon needs losses, so --min must be negative")
         } else if self.has_goal() && largest.cells() > MAX_AIMED_CELLS {
-            refuse(&format!("a goal can be met in up to {MAX_AIMED_CELLS} rooms, and {largest} passes that limit"))
+            refuse(&format!(
+                "a goal can be met in up to {MAX_AIMED_CELLS} rooms, and {largest} passes that limit"
+            ))
         } else if self.tier > Some(Tier::Trivial) && (self.min >= 0 || largest.cells() == 1) {
-            refuse("this goal is impossible: with one room, or with no losses, every dungeon is trivial")
+            refuse(
+                "this goal is impossible: with one room, or with no losses, every dungeon is trivial",
+            )
         } else if self.tier > Some(Tier::Easy) && is_line {
-            refuse("this goal is impossible: one row or column has one route, which the greedy method always finds")
-        } else if let Some((tier, method)) =
-            Tier::LADDER.iter().find(|(tier, method)| self.tier == Some(*tier) && self.defeats.contains(method))
+            refuse(
+                "this goal is impossible: one row or column has one route, which the greedy method always finds",
+            )
+        } else if let Some((tier, method)) = Tier::LADDER
+            .iter()
+            .find(|(tier, method)| self.tier == Some(*tier) && self.defeats.contains(method))
         {
-            refuse(&format!("this goal is impossible: a dungeon is {tier} only if {method} gets it right"))
+            refuse(&format!(
+                "this goal is impossible: a dungeon is {tier} only if {method} gets it right"
+            ))
         } else {
             Ok(())
         }
@@ -156,5 +194,10 @@ pub fn parse_size(text: &str) -> Result<[RangeInclusive<usize>; 2]> {
     };
     let (rows, cols) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
     let sides = side(rows).zip(side(cols)).map(Into::into);
-    sides.ok_or_else(|| Error::usage(format_args!("{} is not a size such as 8x8 or 3-12x3-12", excerpt(text))))
+    sides.ok_or_else(|| {
+        Error::usage(format_args!(
+            "{} is not a size such as 8x8 or 3-12x3-12",
+            excerpt(text)
+        ))
+    })
 }

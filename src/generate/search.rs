@@ -36,7 +36,10 @@ type Distance = (u32, u128);
 /// An engine that solves each candidate in one piece, on the calling thread.
 pub(super) fn engine_for(engine: &Engine) -> Engine {
     let mut engine = engine.clone().with_memory(usize::MAX);
-    engine.grain = Grain { route_leaf: u64::MAX, ..Grain::default() };
+    engine.grain = Grain {
+        route_leaf: u64::MAX,
+        ..Grain::default()
+    };
     engine
 }
 
@@ -65,7 +68,9 @@ impl<'a> Search<'a> {
             .map(|&(tier, method)| (method, Some(tier) == recipe.tier));
         // The order in which the mistakes are named must not change the dungeons.
         let defeated = Mistake::all().filter(|mistake| recipe.defeats.contains(mistake));
-        let methods = ladder.chain(defeated.map(|mistake| (mistake, false))).collect();
+        let methods = ladder
+            .chain(defeated.map(|mistake| (mistake, false)))
+            .collect();
         Self {
             recipe,
             solver: Solver::new(engine),
@@ -97,7 +102,10 @@ impl<'a> Search<'a> {
                     best = distance;
                     self.keep();
                 } else {
-                    self.undo.iter().rev().for_each(|&(room, cell)| self.cells[room] = cell);
+                    self.undo
+                        .iter()
+                        .rev()
+                        .for_each(|&(room, cell)| self.cells[room] = cell);
                 }
                 self.change(&mut dice)?;
             }
@@ -118,10 +126,16 @@ impl<'a> Search<'a> {
 
     /// Draws a new dungeon. Later attempts also try other ranges than the family's.
     fn start(&mut self, attempt: u32, dice: &mut Dice) -> Result<()> {
-        let Recipe { family, min, max, .. } = *self.recipe;
+        let Recipe {
+            family, min, max, ..
+        } = *self.recipe;
         self.shape = self.recipe.shape(dice.key());
         let keeps_family = attempt < 2 || attempt.is_multiple_of(2);
-        let range = if keeps_family { family.range(self.shape, min, max) } else { (min, dice.between(min, max)) };
+        let range = if keeps_family {
+            family.range(self.shape, min, max)
+        } else {
+            (min, dice.between(min, max))
+        };
         let terrain = Terrain::new(
             dice.key(),
             self.shape,
@@ -142,7 +156,11 @@ impl<'a> Search<'a> {
         let mut health = trail.min_health;
         self.route.clear();
         self.healths.clear();
-        for room in trail.route.rooms().map(|(row, col)| row * self.shape.cols + col) {
+        for room in trail
+            .route
+            .rooms()
+            .map(|(row, col)| row * self.shape.cols + col)
+        {
             health += i128::from(self.cells[room]);
             self.route.push(room);
             self.healths.push(health);
@@ -151,7 +169,9 @@ impl<'a> Search<'a> {
     }
 
     fn distance(&mut self) -> Result<Distance> {
-        let (answer, trail) = self.solver.trail(&View::new(CellSlice::I64(&self.cells), self.shape))?;
+        let (answer, trail) = self
+            .solver
+            .trail(&View::new(CellSlice::I64(&self.cells), self.shape))?;
         let mut distance = (0, 0);
         let mut want = |must_be_right: bool, error: u128| {
             if must_be_right != (error == 0) {
@@ -159,7 +179,10 @@ impl<'a> Search<'a> {
             }
         };
         if let Some(tier) = self.recipe.tier {
-            want(tier == Tier::Trivial, first_room_need(self.cells[0]).abs_diff(answer.into()));
+            want(
+                tier == Tier::Trivial,
+                first_room_need(self.cells[0]).abs_diff(answer.into()),
+            );
         }
         if self.recipe.unique_route {
             want(true, (trail.choices - trail.forks).into());
@@ -169,8 +192,10 @@ impl<'a> Search<'a> {
         for &(method, must_be_right) in &self.methods {
             let error = method.gives(&rooms, answer)?.abs_diff(answer.into());
             want(must_be_right, error);
-            self.seen_untrapped
-                .extend((!must_be_right && error == 0 && [MAX_SUM, MIN_NEED].contains(&method)).then_some(method));
+            self.seen_untrapped.extend(
+                (!must_be_right && error == 0 && [MAX_SUM, MIN_NEED].contains(&method))
+                    .then_some(method),
+            );
         }
         Ok(distance)
     }
@@ -178,7 +203,12 @@ impl<'a> Search<'a> {
     fn change(&mut self, dice: &mut Dice) -> Result<()> {
         self.undo.clear();
         if !self.untrapped.is_empty() && dice.below(3) > 0 {
-            let site = Site { recipe: self.recipe, cells: &self.cells, route: &self.route, healths: &self.healths };
+            let site = Site {
+                recipe: self.recipe,
+                cells: &self.cells,
+                route: &self.route,
+                healths: &self.healths,
+            };
             let trap = if self.untrapped[dice.below(self.untrapped.len())] == MAX_SUM {
                 site.bait(dice)
             } else {
@@ -186,10 +216,15 @@ impl<'a> Search<'a> {
             };
             for (room, cell) in trap.into_iter().flatten() {
                 self.undo.push((room, self.cells[room]));
-                self.cells[room] = cell.clamp(self.recipe.min.into(), self.recipe.max.into()) as i64;
+                self.cells[room] =
+                    cell.clamp(self.recipe.min.into(), self.recipe.max.into()) as i64;
             }
         }
-        if self.undo.is_empty() { self.change_blindly(dice) } else { Ok(()) }
+        if self.undo.is_empty() {
+            self.change_blindly(dice)
+        } else {
+            Ok(())
+        }
     }
 
     fn change_blindly(&mut self, dice: &mut Dice) -> Result<()> {
@@ -217,7 +252,9 @@ impl<'a> Search<'a> {
             5 => (early..=late).for_each(|step| self.shift_some(self.route[step], raises, dice)),
             6 => {
                 let mut greedy = vec![0];
-                let moved = |right: bool| greedy.push(greedy[greedy.len() - 1] + if right { 1 } else { cols });
+                let moved = |right: bool| {
+                    greedy.push(greedy[greedy.len() - 1] + if right { 1 } else { cols })
+                };
                 mistakes::greedy::<i128>(&Rooms::held(&self.cells, self.shape), moved)?;
                 // Each of these keeps the greedy route as it is, and brings it closer to the best.
                 for (step, &room) in greedy.iter().enumerate() {
@@ -227,8 +264,16 @@ impl<'a> Search<'a> {
                 }
             }
             _ => {
-                let first = if dice.below(2) == 0 { 0 } else { self.route.len().saturating_sub(3) };
-                self.shift(self.route[(first + dice.below(3)).min(self.route.len() - 1)], raises, dice);
+                let first = if dice.below(2) == 0 {
+                    0
+                } else {
+                    self.route.len().saturating_sub(3)
+                };
+                self.shift(
+                    self.route[(first + dice.below(3)).min(self.route.len() - 1)],
+                    raises,
+                    dice,
+                );
             }
         }
         Ok(())
@@ -238,8 +283,11 @@ impl<'a> Search<'a> {
     fn shift(&mut self, room: usize, raises: bool, dice: &mut Dice) {
         let cell = self.cells[room];
         self.undo.push((room, cell));
-        self.cells[room] =
-            if raises { dice.between(cell, self.recipe.max) } else { dice.between(self.recipe.min, cell) };
+        self.cells[room] = if raises {
+            dice.between(cell, self.recipe.max)
+        } else {
+            dice.between(self.recipe.min, cell)
+        };
     }
 
     fn shift_some(&mut self, room: usize, raises: bool, dice: &mut Dice) {

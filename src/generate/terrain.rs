@@ -39,7 +39,12 @@ struct Noise {
 
 impl Noise {
     fn new(key: Key, low: i64, high: i64) -> Self {
-        Self { rows: key.child(0), cols: key.child(1), low, span: high.abs_diff(low) }
+        Self {
+            rows: key.child(0),
+            cols: key.child(1),
+            low,
+            span: high.abs_diff(low),
+        }
     }
 
     fn high(&self) -> i64 {
@@ -58,11 +63,15 @@ impl Noise {
             &mut long[..]
         };
         for (index, column) in columns.as_flattened_mut().iter_mut().enumerate() {
-            *column = self.cols.column((rect.cols.start as u32).wrapping_add(index as u32));
+            *column = self
+                .cols
+                .column((rect.cols.start as u32).wrapping_add(index as u32));
         }
-        if let (Width::I16, Ok(count), false) =
-            (T::WIDTH, u16::try_from(self.span.saturating_add(1)), kernel.is_scalar())
-        {
+        if let (Width::I16, Ok(count), false) = (
+            T::WIDTH,
+            u16::try_from(self.span.saturating_add(1)),
+            kernel.is_scalar(),
+        ) {
             let out: &mut [i16] = bytemuck::cast_slice_mut(out);
             return dispatch!(kernel, simd => {
                 columns.iter_mut().for_each(#[inline(always)] |block| lanes::split(simd, block));
@@ -74,23 +83,35 @@ impl Noise {
         }
         let count = u64::from((self.span as u32).wrapping_add(1));
         for (index, row) in rect.rows.clone().enumerate() {
-            let (key, out) = (self.rows.child(row as u64), out[index * cols..].as_chunks_mut().0);
+            let (key, out) = (
+                self.rows.child(row as u64),
+                out[index * cols..].as_chunks_mut().0,
+            );
             // A wide range takes more random bits, so that its bias stays under one part in 65,536.
             if self.span < 1 << 16 {
                 draw(columns, out, |column| {
-                    self.low.wrapping_add_unsigned((u64::from(key.cell(column)) * count) >> 32)
+                    self.low
+                        .wrapping_add_unsigned((u64::from(key.cell(column)) * count) >> 32)
                 });
             } else if self.span < u32::MAX.into() {
                 let second = key.child(0);
-                let value = |high: u32, low: u32| (u64::from(high) * count + ((u64::from(low) * count) >> 32)) >> 32;
+                let value = |high: u32, low: u32| {
+                    (u64::from(high) * count + ((u64::from(low) * count) >> 32)) >> 32
+                };
                 draw(
                     columns,
                     out,
                     #[inline(always)]
-                    |column| self.low.wrapping_add_unsigned(value(key.cell(column), second.cell(column))),
+                    |column| {
+                        self.low
+                            .wrapping_add_unsigned(value(key.cell(column), second.cell(column)))
+                    },
                 );
             } else {
-                draw(columns, out, |column| self.low.wrapping_add_unsigned(key.child(column.into()).up_to(self.span)));
+                draw(columns, out, |column| {
+                    self.low
+                        .wrapping_add_unsigned(key.child(column.into()).up_to(self.span))
+                });
             }
         }
     }
@@ -98,18 +119,36 @@ impl Noise {
 
 #[inline(always)]
 fn draw<T: Cell>(columns: &[[u32; BLOCK]], out: &mut [[T; BLOCK]], cell: impl Fn(u32) -> i64) {
-    for (out, &column) in out.as_flattened_mut().iter_mut().zip(columns.as_flattened()) {
+    for (out, &column) in out
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(columns.as_flattened())
+    {
         *out = T::narrowed(cell(column));
     }
 }
 
 impl Terrain {
-    pub fn new(key: Key, shape: Shape, (low, high): (i64, i64), is_planted: bool, kernel: Kernel) -> Self {
+    pub fn new(
+        key: Key,
+        shape: Shape,
+        (low, high): (i64, i64),
+        is_planted: bool,
+        kernel: Kernel,
+    ) -> Self {
         let middle = low.midpoint(if low < 0 { high.min(0) } else { high });
-        let planted = is_planted
-            .then(|| Planted { lifts: Noise::new(key.child(1), 0, high.saturating_sub(middle)), route: key.child(2) });
+        let planted = is_planted.then(|| Planted {
+            lifts: Noise::new(key.child(1), 0, high.saturating_sub(middle)),
+            route: key.child(2),
+        });
         let cells = Noise::new(key.child(0), low, if is_planted { middle } else { high });
-        Self { shape, width: Width::of_range(low, high), kernel, cells, planted }
+        Self {
+            shape,
+            width: Width::of_range(low, high),
+            kernel,
+            cells,
+            planted,
+        }
     }
 
     /// The answer of a planted dungeon, from its construction alone.
@@ -130,14 +169,23 @@ impl Terrain {
         self.cells.fill(self.kernel, rect, out);
         let Some(planted) = &self.planted else { return };
         let (cols, last_row) = (rect.cols.len(), rect.rows.end - 1);
-        let lifts = planted.lifts::<T>(self.kernel, rect.rows.start + rect.cols.start..last_row + rect.cols.end);
-        let mut entry = rect.rows.start.checked_sub(1).map_or(0, |above| planted.exit(above, self.shape));
-        let is_on_route = entry < rect.cols.end && planted.exit(last_row, self.shape) >= rect.cols.start;
+        let lifts = planted.lifts::<T>(
+            self.kernel,
+            rect.rows.start + rect.cols.start..last_row + rect.cols.end,
+        );
+        let mut entry = rect
+            .rows
+            .start
+            .checked_sub(1)
+            .map_or(0, |above| planted.exit(above, self.shape));
+        let is_on_route =
+            entry < rect.cols.end && planted.exit(last_row, self.shape) >= rect.cols.start;
         for (index, row) in rect.rows.clone().enumerate() {
             let out = &mut out[index * cols..][..cols];
             if is_on_route {
                 let exit = planted.exit(row, self.shape);
-                let inside = |col: usize| col.clamp(rect.cols.start, rect.cols.end) - rect.cols.start;
+                let inside =
+                    |col: usize| col.clamp(rect.cols.start, rect.cols.end) - rect.cols.start;
                 out[inside(entry)..inside(exit + 1)].fill(T::narrowed(self.cells.high()));
                 entry = exit;
             }
@@ -153,7 +201,14 @@ impl Planted {
     #[inline(always)]
     fn lifts<T: Cell>(&self, kernel: Kernel, diagonals: Range<usize>) -> Vec<T> {
         let mut lifts = vec![T::zeroed(); diagonals.len() + BLOCK];
-        self.lifts.fill(kernel, &Rect { rows: 0..1, cols: diagonals.clone() }, &mut lifts);
+        self.lifts.fill(
+            kernel,
+            &Rect {
+                rows: 0..1,
+                cols: diagonals.clone(),
+            },
+            &mut lifts,
+        );
         lifts.truncate(diagonals.len());
         lifts
     }
@@ -164,7 +219,8 @@ impl Planted {
         while rows.contains(&row) {
             let middle = rows.start.midpoint(rows.end - 1);
             let (key, span) = (self.route.child(middle as u64), (most - least) as u64);
-            let col = least + ((key.up_to(span) + key.child(1).up_to(span) + (key.0 & 1)) / 2) as usize;
+            let col =
+                least + ((key.up_to(span) + key.child(1).up_to(span) + (key.0 & 1)) / 2) as usize;
             match row.cmp(&middle) {
                 std::cmp::Ordering::Less => (rows.end, most) = (middle, col),
                 std::cmp::Ordering::Equal => return col,

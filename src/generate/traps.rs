@@ -20,15 +20,29 @@ pub(super) struct Site<'a> {
 impl Site<'_> {
     /// A fatal room, then a potion that leaves more health than the route does.
     pub fn bait(&self, dice: &mut Dice) -> Option<Trap> {
-        let (deepest, highest, healths) = (-i128::from(self.recipe.min), i128::from(self.recipe.max), self.healths);
+        let (deepest, highest, healths) = (
+            -i128::from(self.recipe.min),
+            i128::from(self.recipe.max),
+            self.healths,
+        );
         // Where the route turns first, nothing but the fatal room leads from it to the potion.
         let step = self.any_step(dice, |step, [first, second, third]| {
-            first != second && second == third && healths[step] <= deepest && healths[step + 2] < highest
+            first != second
+                && second == third
+                && healths[step] <= deepest
+                && healths[step + 2] < highest
         })?;
         let along = self.route[step + 2] - self.route[step + 1];
-        let overkill = between(dice, 0, (highest - healths[step + 2] - 1).min(deepest - healths[step]));
+        let overkill = between(
+            dice,
+            0,
+            (highest - healths[step + 2] - 1).min(deepest - healths[step]),
+        );
         let potion = between(dice, healths[step + 2] + overkill + 1, highest);
-        Some(vec![(self.route[step] + along, -healths[step] - overkill), (self.route[step] + 2 * along, potion)])
+        Some(vec![
+            (self.route[step] + along, -healths[step] - overkill),
+            (self.route[step] + 2 * along, potion),
+        ])
     }
 
     /// A dip and a potion on the route, beside a mild way that leaves less health. That costs the method only if
@@ -36,9 +50,9 @@ impl Site<'_> {
     pub fn dip(&self, dice: &mut Dice) -> Trap {
         let (deepest, healths) = (-i128::from(self.recipe.min), self.healths);
         let tightest = healths.iter().position(|&health| health == 1).unwrap_or(0);
-        let Some(step) = self
-            .any_step(dice, |step, [first, second, third]| first == second && second != third && step + 3 <= tightest)
-        else {
+        let Some(step) = self.any_step(dice, |step, [first, second, third]| {
+            first == second && second != third && step + 3 <= tightest
+        }) else {
             let late = healths.len() - 1 - dice.below(healths.len().min(3));
             let spare = healths[late..].iter().copied().min().unwrap_or(0);
             return vec![(
@@ -47,11 +61,17 @@ impl Site<'_> {
             )];
         };
         let (before, start) = (healths[step], healths[0] - i128::from(self.cells[0]));
-        let lowest = healths[..=step].iter().fold(start.min(healths[step + 2]), |lowest, &health| lowest.min(health));
+        let lowest = healths[..=step]
+            .iter()
+            .fold(start.min(healths[step + 2]), |lowest, &health| {
+                lowest.min(health)
+            });
         let dipped = between(dice, 1, lowest - 2).max(before - deepest);
         let restored = healths[step + 2].min(dipped + i128::from(self.recipe.max));
-        let (midway, after) =
-            (between(dice, dipped + 1, before + deepest / 10), between(dice, dipped + 1, restored - 1));
+        let (midway, after) = (
+            between(dice, dipped + 1, before + deepest / 10),
+            between(dice, dipped + 1, restored - 1),
+        );
         let aside = self.route[step + 3] - self.route[step + 2];
         let (first, second) = (self.route[step], self.route[step + 1]);
         vec![
@@ -63,9 +83,19 @@ impl Site<'_> {
     }
 
     /// A step of the route that suits, given how far each of the next three moves goes in rooms.
-    fn any_step(&self, dice: &mut Dice, suits: impl Fn(usize, [usize; 3]) -> bool) -> Option<usize> {
-        let moves = self.route.windows(4).map(|rooms| [0, 1, 2].map(|index| rooms[index + 1] - rooms[index]));
-        let mut steps = moves.enumerate().filter(|&(step, moves)| suits(step, moves)).map(|(step, _)| step);
+    fn any_step(
+        &self,
+        dice: &mut Dice,
+        suits: impl Fn(usize, [usize; 3]) -> bool,
+    ) -> Option<usize> {
+        let moves = self
+            .route
+            .windows(4)
+            .map(|rooms| [0, 1, 2].map(|index| rooms[index + 1] - rooms[index]));
+        let mut steps = moves
+            .enumerate()
+            .filter(|&(step, moves)| suits(step, moves))
+            .map(|(step, _)| step);
         let count = steps.clone().count();
         steps.nth(dice.below(count.max(1)))
     }
@@ -73,5 +103,8 @@ impl Site<'_> {
 
 /// `low` itself if the range is empty.
 fn between(dice: &mut Dice, low: i128, high: i128) -> i128 {
-    low + i128::from(dice.key().up_to((high - low).clamp(0, u64::MAX.into()) as u64))
+    low + i128::from(
+        dice.key()
+            .up_to((high - low).clamp(0, u64::MAX.into()) as u64),
+    )
 }

@@ -21,10 +21,22 @@ pub(crate) struct Case {
 
 impl Case {
     pub fn new(name: String, grid: Grid, engine: &Engine) -> Result<Self> {
-        let (view, mut text) = (grid.view(), format!("{} {}\n", grid.rows(), grid.cols()).into_bytes());
+        let (view, mut text) = (
+            grid.view(),
+            format!("{} {}\n", grid.rows(), grid.cols()).into_bytes(),
+        );
         GridStyle::Lines(b' ').part(&view, &view.shape.whole(), view.shape, &mut text);
-        let largest_cell = (0..view.cells.len()).map(|room| view.cells.get(room).unsigned_abs()).max().unwrap_or(0);
-        Ok(Self { name, min_health: Solver::new(engine).min_health(&view)?, grid, text: text.into(), largest_cell })
+        let largest_cell = (0..view.cells.len())
+            .map(|room| view.cells.get(room).unsigned_abs())
+            .max()
+            .unwrap_or(0);
+        Ok(Self {
+            name,
+            min_health: Solver::new(engine).min_health(&view)?,
+            grid,
+            text: text.into(),
+            largest_cell,
+        })
     }
 }
 
@@ -40,7 +52,14 @@ pub(crate) enum Verdict {
 
 impl Verdict {
     pub fn name(self) -> &'static str {
-        ["accepted", "wrong", "timeout", "crashed", "malformed", "compile-error"][self as usize]
+        [
+            "accepted",
+            "wrong",
+            "timeout",
+            "crashed",
+            "malformed",
+            "compile-error",
+        ][self as usize]
     }
 }
 
@@ -63,7 +82,9 @@ impl Outcome {
         let text = text.trim_ascii();
         match number::scan(text, 0) {
             (Ok(answer), end) if end == text.len() => Self::Answered(answer),
-            _ => Self::Malformed(String::from_utf8_lossy(&text[..text.len().min(200)]).into_owned()),
+            _ => {
+                Self::Malformed(String::from_utf8_lossy(&text[..text.len().min(200)]).into_owned())
+            }
         }
     }
 
@@ -80,9 +101,13 @@ impl Outcome {
 
     pub fn message(&self, case: &Case) -> String {
         match self {
-            Self::Answered(answer) => format!("gave {answer}, but the least health is {}", case.min_health),
+            Self::Answered(answer) => {
+                format!("gave {answer}, but the least health is {}", case.min_health)
+            }
             Self::Malformed(text) if text.is_empty() => "gave no answer".to_owned(),
-            Self::Malformed(text) => format!("gave {}, which is not one whole number", excerpt(text)),
+            Self::Malformed(text) => {
+                format!("gave {}, which is not one whole number", excerpt(text))
+            }
             Self::Crashed(ending, _) => format!("ended with {ending}"),
             Self::Timeout => format!("passed the time limit on {} rooms", case.grid.shape),
             Self::NotCompiled(_) => "could not be compiled".to_owned(),
@@ -91,6 +116,10 @@ impl Outcome {
 
     /// What the program or its compiler had to say.
     pub fn output(&self) -> &str {
-        if let Self::Crashed(_, output) | Self::NotCompiled(output) = self { output } else { "" }
+        if let Self::Crashed(_, output) | Self::NotCompiled(output) = self {
+            output
+        } else {
+            ""
+        }
     }
 }

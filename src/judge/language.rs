@@ -42,7 +42,10 @@ pub(crate) static LANGUAGES: [Language; 4] = [
         name: "Python",
         extensions: &["py"],
         tools: &["python3", "python"],
-        probe: &["-c", "import sys; assert sys.version_info >= (3, 8); print(sys.executable)"],
+        probe: &[
+            "-c",
+            "import sys; assert sys.version_info >= (3, 8); print(sys.executable)",
+        ],
         solution_file: "solution.py",
         harness: ("harness.py", include_str!("harness/harness.py")),
         prelude: "",
@@ -93,7 +96,16 @@ pub(crate) static LANGUAGES: [Language; 4] = [
         harness: ("harness.cpp", include_str!("harness/harness.cpp")),
         prelude: "",
         class_opener: Some("class Solution { public: "),
-        compile: &[TOOL, "-std=c++20", "-O2", "-w", "-pipe", "harness.cpp", "-o", "solution"],
+        compile: &[
+            TOOL,
+            "-std=c++20",
+            "-O2",
+            "-w",
+            "-pipe",
+            "harness.cpp",
+            "-o",
+            "solution",
+        ],
         run: &["./solution"],
         largest_cell: i32::MAX as u64,
         found_tool: OnceLock::new(),
@@ -117,12 +129,17 @@ pub(crate) static LANGUAGES: [Language; 4] = [
 impl Language {
     pub fn of(path: &Path) -> Option<&'static Self> {
         let extension = path.extension()?.to_str()?.to_lowercase();
-        LANGUAGES.iter().find(|language| language.extensions.contains(&extension.as_str()))
+        LANGUAGES
+            .iter()
+            .find(|language| language.extensions.contains(&extension.as_str()))
     }
 
     /// The texts to try for a saved file, in order. Its lines keep their numbers.
     pub(super) fn readings(&self, saved: &[u8]) -> Vec<String> {
-        let text = decoded(saved).replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
+        let text = decoded(saved)
+            .replace("\r\n", "\n")
+            .replace('\r', "\n")
+            .replace('\u{a0}', " ");
         let (mut imports, mut body) = (self.prelude.to_owned(), String::new());
         for line in text.lines() {
             let code = line.trim_start();
@@ -132,31 +149,47 @@ impl Language {
                 _ if self.prelude.is_empty() => body += line,
                 _ if code.starts_with("import ") || code.starts_with("package ") => {
                     let (head, rest) = line.split_at(header_len(line));
-                    imports.extend(head.split_inclusive(';').filter(|statement| !statement.contains("package ")));
+                    imports.extend(
+                        head.split_inclusive(';')
+                            .filter(|statement| !statement.contains("package ")),
+                    );
                     body += &not_public(rest);
                 }
                 _ => body += &not_public(line),
             }
             body.push('\n');
         }
-        let is_outside_braces =
-            |(at, _): (usize, &str)| body[..at].matches('{').count() <= body[..at].matches('}').count();
-        let opener = self.class_opener.filter(|_| body.match_indices(METHOD).any(is_outside_braces));
+        let is_outside_braces = |(at, _): (usize, &str)| {
+            body[..at].matches('{').count() <= body[..at].matches('}').count()
+        };
+        let opener = self
+            .class_opener
+            .filter(|_| body.match_indices(METHOD).any(is_outside_braces));
         let wrapped = opener.map(|opener| format!("{imports}{opener}{body}}};\n"));
-        [format!("{imports}{body}")].into_iter().chain(wrapped).collect()
+        [format!("{imports}{body}")]
+            .into_iter()
+            .chain(wrapped)
+            .collect()
     }
 }
 
 /// The length of the `import` and `package` statements that a line starts with.
 fn header_len(line: &str) -> usize {
     let is_header = |statement: &&str| {
-        statement.ends_with(';') && ["import ", "package "].iter().any(|word| statement.trim_start().starts_with(word))
+        statement.ends_with(';')
+            && ["import ", "package "]
+                .iter()
+                .any(|word| statement.trim_start().starts_with(word))
     };
-    line.split_inclusive(';').take_while(is_header).map(str::len).sum()
+    line.split_inclusive(';')
+        .take_while(is_header)
+        .map(str::len)
+        .sum()
 }
 
 fn not_public(line: &str) -> String {
-    line.replace("public class ", "class ").replace("public final class ", "final class ")
+    line.replace("public class ", "class ")
+        .replace("public final class ", "final class ")
 }
 
 /// Editors on Chinese Windows save GBK, whose second bytes include the backslash.

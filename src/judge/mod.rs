@@ -58,7 +58,9 @@ pub(crate) enum Cause {
 impl Failure {
     pub fn message(&self) -> String {
         match (self.cause, &self.outcome) {
-            (Cause::Start, Outcome::Timeout) => "passed the time limit before the first dungeon".to_owned(),
+            (Cause::Start, Outcome::Timeout) => {
+                "passed the time limit before the first dungeon".to_owned()
+            }
             (Cause::History, outcome) => format!(
                 "{}; alone it does not, so it may keep state from one dungeon to the next",
                 outcome.message(&self.case)
@@ -70,23 +72,39 @@ impl Failure {
 
 impl Judgement {
     pub fn verdict(&self) -> Verdict {
-        self.failure.as_ref().map_or(Verdict::Accepted, |failure| failure.outcome.verdict(&failure.case))
+        self.failure.as_ref().map_or(Verdict::Accepted, |failure| {
+            failure.outcome.verdict(&failure.case)
+        })
     }
 }
 
 /// There must be a case. An error is not the program's fault.
-pub(crate) fn judge(engine: &Engine, program: &Program, cases: &[Case], allowance: Allowance) -> Result<Judgement> {
+pub(crate) fn judge(
+    engine: &Engine,
+    program: &Program,
+    cases: &[Case],
+    allowance: Allowance,
+) -> Result<Judgement> {
     if let Program::Solution(_, language) = program
-        && cases.iter().any(|case| case.largest_cell > language.largest_cell)
+        && cases
+            .iter()
+            .any(|case| case.largest_cell > language.largest_cell)
     {
         return Err(Error::usage(format_args!(
             "the cases hold cells that a {} solution cannot take, past {}",
             language.name, language.largest_cell
         )));
     }
-    let mut judgement =
-        Judgement { outcomes: Vec::new(), failure: None, consistent_with: Vec::new(), explained: [0; Mistake::COUNT] };
-    let started = match program.prepare(allowance)?.map(|launcher| Runner::new(program, launcher)) {
+    let mut judgement = Judgement {
+        outcomes: Vec::new(),
+        failure: None,
+        consistent_with: Vec::new(),
+        explained: [0; Mistake::COUNT],
+    };
+    let started = match program
+        .prepare(allowance)?
+        .map(|launcher| Runner::new(program, launcher))
+    {
         Ok(mut runner) => runner.restart()?.map_or(Ok(runner), Err),
         Err(messages) => Err(Outcome::NotCompiled(messages)),
     };
@@ -97,13 +115,23 @@ pub(crate) fn judge(engine: &Engine, program: &Program, cases: &[Case], allowanc
                 .iter()
                 .zip(&judgement.outcomes)
                 .find(|(case, outcome)| outcome.verdict(case) != Verdict::Accepted);
-            judgement.failure =
-                first.map(|(case, outcome)| smallest(engine, &mut runner, case, outcome, allowance)).transpose()?;
+            judgement.failure = first
+                .map(|(case, outcome)| smallest(engine, &mut runner, case, outcome, allowance))
+                .transpose()?;
             explain(engine, cases, &mut judgement)?;
         }
-        Err(outcome) => judgement.failure = Some(Failure { case: cases[0].clone(), outcome, cause: Cause::Start }),
+        Err(outcome) => {
+            judgement.failure = Some(Failure {
+                case: cases[0].clone(),
+                outcome,
+                cause: Cause::Start,
+            })
+        }
     }
-    engine.monitor.input.advance((cases.len() - judgement.outcomes.len()) as u64);
+    engine
+        .monitor
+        .input
+        .advance((cases.len() - judgement.outcomes.len()) as u64);
     Ok(judgement)
 }
 
@@ -116,7 +144,10 @@ fn run_all(engine: &Engine, runner: &mut Runner, cases: &[Case]) -> Result<Vec<O
     {
         let more = runner.run_some(&cases[outcomes.len()..])?;
         engine.monitor.input.advance(more.len() as u64);
-        engine.monitor.dungeons.fetch_add(more.len() as u64, Relaxed);
+        engine
+            .monitor
+            .dungeons
+            .fetch_add(more.len() as u64, Relaxed);
         timeouts += more.iter().filter(is_timeout).count();
         outcomes.extend(more);
     }
@@ -134,26 +165,48 @@ fn smallest(
     let verdict = outcome.verdict(case);
     // A process is always new after a time-out, and another would double the cost.
     let fails_alone = |runner: &mut Runner, case: &Case| -> Result<bool> {
-        Ok(verdict == Verdict::Timeout || runner.restart()?.is_none() && runner.run(case)?.verdict(case) == verdict)
+        Ok(verdict == Verdict::Timeout
+            || runner.restart()?.is_none() && runner.run(case)?.verdict(case) == verdict)
     };
-    let original = Failure { case: case.clone(), outcome: outcome.clone(), cause: Cause::Dungeon };
+    let original = Failure {
+        case: case.clone(),
+        outcome: outcome.clone(),
+        cause: Cause::Dungeon,
+    };
     if !fails_alone(runner, case)? {
-        return Ok(Failure { cause: Cause::History, ..original });
+        return Ok(Failure {
+            cause: Cause::History,
+            ..original
+        });
     }
     let (mut best, mut tries, mut timeouts) = (None, 0, 0);
     let time = allowance.time * SHRINK_TIMEOUTS as u32;
-    let deadline = Instant::now() + if verdict == Verdict::Timeout { time } else { time.max(SHRINK_TIME) };
+    let deadline = Instant::now()
+        + if verdict == Verdict::Timeout {
+            time
+        } else {
+            time.max(SHRINK_TIME)
+        };
     shrink::shrink(case.grid.to_rows(), |rows| {
         if tries == SHRINK_TRIES || timeouts == SHRINK_TIMEOUTS || Instant::now() > deadline {
             return Ok(None);
         }
         // Without its potions a dungeon's answer may pass 64 bits.
-        let Ok(case) = Case::new(case.name.clone(), Grid::from_rows(rows)?, engine) else { return Ok(Some(false)) };
+        let Ok(case) = Case::new(case.name.clone(), Grid::from_rows(rows)?, engine) else {
+            return Ok(Some(false));
+        };
         let outcome = runner.run(&case)?;
-        (tries, timeouts) = (tries + 1, timeouts + usize::from(outcome == Outcome::Timeout));
+        (tries, timeouts) = (
+            tries + 1,
+            timeouts + usize::from(outcome == Outcome::Timeout),
+        );
         let fails = outcome.verdict(&case) == verdict;
         if fails {
-            best = Some(Failure { case, outcome, cause: Cause::Dungeon });
+            best = Some(Failure {
+                case,
+                outcome,
+                cause: Cause::Dungeon,
+            });
         }
         Ok(Some(fails))
     })?;
@@ -170,7 +223,10 @@ fn explain(engine: &Engine, cases: &[Case], judgement: &mut Judgement) -> Result
         return Ok(());
     }
     let (mut solver, mut consistent) = (Solver::new(engine), Vec::from_iter(Mistake::all()));
-    let shrunk = judgement.failure.iter().map(|failure| (&failure.case, &failure.outcome));
+    let shrunk = judgement
+        .failure
+        .iter()
+        .map(|failure| (&failure.case, &failure.outcome));
     for (index, (case, outcome)) in results.chain(shrunk).enumerate() {
         if let Outcome::Answered(answer) = *outcome
             && !case.grid.shape.is_empty()
@@ -178,7 +234,9 @@ fn explain(engine: &Engine, cases: &[Case], judgement: &mut Judgement) -> Result
             let giving = consistent_with(&case.grid.view(), case.min_health, answer, &mut solver)?;
             consistent.retain(|mistake| giving.contains(mistake));
             if index < judgement.outcomes.len() && answer != case.min_health {
-                giving.iter().for_each(|mistake| judgement.explained[mistake.index()] += 1);
+                giving
+                    .iter()
+                    .for_each(|mistake| judgement.explained[mistake.index()] += 1);
             }
         }
     }

@@ -39,7 +39,14 @@ pub(super) struct Process {
 
 impl Process {
     pub fn start(mut command: Command, memory: u64) -> io::Result<Self> {
-        system::confine(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()), memory, MAX_FILE);
+        system::confine(
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped()),
+            memory,
+            MAX_FILE,
+        );
         let with_killer = |child: Child| {
             let killer = system::killer(&child);
             (child, killer)
@@ -52,12 +59,22 @@ impl Process {
         };
         let ((input, texts), (line_sender, lines), (error_sender, errors)) =
             (channel::<Arc<[u8]>>(), sync_channel(64), channel());
-        let process = Self { child, group: Some(group), input: Some(input), lines, errors };
+        let process = Self {
+            child,
+            group: Some(group),
+            input: Some(input),
+            lines,
+            errors,
+        };
         detach(move || _ = texts.iter().try_for_each(|text| stdin.write_all(&text)))?;
         detach(move || _ = error_sender.send(start_and_end(stderr)))?;
         detach(move || {
             let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
-            while stdout.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).is_ok_and(|count| count > 0)
+            while stdout
+                .by_ref()
+                .take(MAX_LINE)
+                .read_until(b'\n', &mut line)
+                .is_ok_and(|count| count > 0)
                 && line_sender.send(std::mem::take(&mut line)).is_ok()
             {}
         })?;
@@ -66,7 +83,9 @@ impl Process {
 
     /// Never waits. A program that does not read simply never gets the text.
     pub fn send(&self, text: Arc<[u8]>) {
-        self.input.iter().for_each(|input| _ = input.send(Arc::clone(&text)));
+        self.input
+            .iter()
+            .for_each(|input| _ = input.send(Arc::clone(&text)));
     }
 
     pub fn close_input(&mut self) {
@@ -84,7 +103,14 @@ impl Process {
                 // What it has started must let go of the pipe.
                 self.group = None;
             }
-            match (self.lines.recv_timeout(if status.is_some() { LINGER } else { left.min(POLL) }), status) {
+            match (
+                self.lines.recv_timeout(if status.is_some() {
+                    LINGER
+                } else {
+                    left.min(POLL)
+                }),
+                status,
+            ) {
                 (Ok(line), _) => return Ok(Event::Line(line)),
                 (Err(_), Some(status)) => return Ok(Event::Ended(status)),
                 (Err(RecvTimeoutError::Timeout), None) => {}
@@ -111,7 +137,10 @@ impl Drop for Process {
 }
 
 fn detach(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    std::thread::Builder::new().stack_size(256 << 10).spawn(work).map(drop)
+    std::thread::Builder::new()
+        .stack_size(256 << 10)
+        .spawn(work)
+        .map(drop)
 }
 
 /// Drains a stream. A compiler's news is at the start, and a crash's at the end.

@@ -44,7 +44,9 @@ impl Runner {
 
     /// Makes sure that the next dungeon meets a process that has seen no other. Says why if none starts.
     pub fn restart(&mut self) -> Result<Option<Outcome>> {
-        let Mode::Harness(running) = &mut self.mode else { return Ok(None) };
+        let Mode::Harness(running) = &mut self.mode else {
+            return Ok(None);
+        };
         *running = None;
         let mut process = self.launcher.start()?;
         match reply(&mut process, self.launcher.allowance.time + START_UP)? {
@@ -65,7 +67,11 @@ impl Runner {
             rooms += case.grid.shape.cells();
             rooms <= BATCH_ROOMS
         };
-        let size = if let Mode::Many(size) = self.mode { cases.iter().take(size).take_while(fits).count() } else { 1 };
+        let size = if let Mode::Many(size) = self.mode {
+            cases.iter().take(size).take_while(fits).count()
+        } else {
+            1
+        };
         if size < 2 {
             return Ok(vec![self.run(&cases[0])?]);
         }
@@ -121,7 +127,9 @@ impl Runner {
         if matches!(self.mode, Mode::Many(_)) {
             process.send(format!("{}\n", cases.len()).into_bytes().into());
         }
-        cases.iter().for_each(|case| process.send(case.text.clone()));
+        cases
+            .iter()
+            .for_each(|case| process.send(case.text.clone()));
         process.close_input();
         while output.len() <= MAX_OUTPUT {
             match process.next(deadline)? {
@@ -131,14 +139,20 @@ impl Runner {
                 Event::Timeout => return Ok(Err(Outcome::Timeout)),
             }
         }
-        let words: Vec<_> =
-            output.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).take(cases.len() + 1).collect();
-        Ok(match words.len() == cases.len() && output.len() <= MAX_OUTPUT {
-            true => Ok(words.into_iter().map(Outcome::of_text).collect()),
-            false => Err(Outcome::Malformed(
-                String::from_utf8_lossy(output[..output.len().min(200)].trim_ascii()).into_owned(),
-            )),
-        })
+        let words: Vec<_> = output
+            .split(u8::is_ascii_whitespace)
+            .filter(|word| !word.is_empty())
+            .take(cases.len() + 1)
+            .collect();
+        Ok(
+            match words.len() == cases.len() && output.len() <= MAX_OUTPUT {
+                true => Ok(words.into_iter().map(Outcome::of_text).collect()),
+                false => Err(Outcome::Malformed(
+                    String::from_utf8_lossy(output[..output.len().min(200)].trim_ascii())
+                        .into_owned(),
+                )),
+            },
+        )
     }
 }
 
@@ -147,7 +161,9 @@ fn reply(process: &mut Process, time: Duration) -> Result<Event> {
     let deadline = Instant::now() + time;
     loop {
         match process.next(deadline)? {
-            Event::Line(line) if line.starts_with(MARKER) => return Ok(Event::Line(line[MARKER.len()..].to_vec())),
+            Event::Line(line) if line.starts_with(MARKER) => {
+                return Ok(Event::Line(line[MARKER.len()..].to_vec()));
+            }
             Event::Line(_) => {}
             other => return Ok(other),
         }

@@ -6,7 +6,11 @@ pub(super) type Rows = Vec<Vec<i64>>;
 
 /// `fails` says whether a candidate fails in the same way, or `None` once no more may be tried.
 pub(super) fn shrink(rows: Rows, fails: impl FnMut(&Rows) -> Result<Option<bool>>) -> Result<Rows> {
-    let mut shrinker = Shrinker { rows, fails, is_spent: false };
+    let mut shrinker = Shrinker {
+        rows,
+        fails,
+        is_spent: false,
+    };
     // Plainer values may let more rows go, and fewer rows plainer values.
     while !shrinker.is_spent && (shrinker.in_size()? | shrinker.in_values()?) {}
     Ok(shrinker.rows)
@@ -26,7 +30,11 @@ impl<F: FnMut(&Rows) -> Result<Option<bool>>> Shrinker<F> {
         }
         let mut candidate = self.rows.clone();
         change(&mut candidate);
-        let fails = if candidate == self.rows { Some(false) } else { (self.fails)(&candidate)? };
+        let fails = if candidate == self.rows {
+            Some(false)
+        } else {
+            (self.fails)(&candidate)?
+        };
         self.is_spent = fails.is_none();
         if fails == Some(true) {
             self.rows = candidate;
@@ -43,7 +51,8 @@ impl<F: FnMut(&Rows) -> Result<Option<bool>>> Shrinker<F> {
         let before = self.sides();
         let to_corner = |rows: &mut Rows| {
             rows.truncate(rows.len().div_ceil(2));
-            rows.iter_mut().for_each(|row| row.truncate(row.len().div_ceil(2)));
+            rows.iter_mut()
+                .for_each(|row| row.truncate(row.len().div_ceil(2)));
         };
         while self.attempt(to_corner)? {}
         let mut run = before[0].max(before[1]).next_power_of_two();
@@ -71,7 +80,10 @@ impl<F: FnMut(&Rows) -> Result<Option<bool>>> Shrinker<F> {
     fn in_values(&mut self) -> Result<bool> {
         let before = self.rows.clone();
         for divisor in [100, 10, 3, 2] {
-            while self.attempt(|rows| rows.iter_mut().flatten().for_each(|cell| *cell /= divisor))? {}
+            while self
+                .attempt(|rows| rows.iter_mut().flatten().for_each(|cell| *cell /= divisor))?
+            {
+            }
         }
         let [height, width] = self.sides();
         for (row, col) in (0..height).flat_map(|row| (0..width).map(move |col| (row, col))) {
@@ -93,7 +105,11 @@ mod tests {
     #[test]
     fn the_smallest_dungeon_with_the_fault_is_found() {
         let start = Dice(1).grid(30, 41, -1000, 300).to_rows();
-        let fails = |rows: &Rows| Ok(Some(rows.len() > 1 && rows.iter().flatten().any(|&cell| cell <= -77)));
+        let fails = |rows: &Rows| {
+            Ok(Some(
+                rows.len() > 1 && rows.iter().flatten().any(|&cell| cell <= -77),
+            ))
+        };
         let mut cells = shrink(start, fails).unwrap().concat();
         cells.sort_unstable();
         assert_eq!(cells, [-77, 0]);
@@ -106,7 +122,10 @@ mod tests {
             tries += 1;
             Ok((tries <= 2).then_some(true))
         };
-        assert_eq!(shrink(vec![vec![-5; 16]; 16], fails).unwrap(), vec![vec![-5; 4]; 4]);
+        assert_eq!(
+            shrink(vec![vec![-5; 16]; 16], fails).unwrap(),
+            vec![vec![-5; 4]; 4]
+        );
         assert_eq!(tries, 3);
     }
 }

@@ -25,8 +25,9 @@ impl CaseFolder {
     pub fn create(path: &Path) -> Result<Self> {
         let path = follow_links(&path.components().collect::<PathBuf>())?.0;
         let is_case = |name: &str| {
-            name.rsplit_once('.')
-                .is_some_and(|(stem, extension)| stem.parse::<u64>().is_ok() && ["in", "ans"].contains(&extension))
+            name.rsplit_once('.').is_some_and(|(stem, extension)| {
+                stem.parse::<u64>().is_ok() && ["in", "ans"].contains(&extension)
+            })
         };
         if path.exists() {
             for entry in fs::read_dir(&path).at(shown(&path))? {
@@ -41,26 +42,42 @@ impl CaseFolder {
             }
         }
         let (staging, _guard) = cleanup::guarded(|| {
-            let staging = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).tempdir_in(folder_of(&path))?.keep();
+            let staging = tempfile::Builder::new()
+                .prefix(TEMPORARY_PREFIX)
+                .tempdir_in(folder_of(&path))?
+                .keep();
             io::Result::Ok((staging.clone(), cleanup::removal(staging)))
         })
         .at(shown(&path))?;
         fs::create_dir(staging.join("new")).at(shown(&path))?;
-        Ok(Self { path, staging, count: 0, file: None, _guard })
+        Ok(Self {
+            path,
+            staging,
+            count: 0,
+            file: None,
+            _guard,
+        })
     }
 
     fn case(&self, number: u64, digits: usize, extension: &str) -> PathBuf {
-        self.staging.join("new").join(format!("{number:0digits$}.{extension}"))
+        self.staging
+            .join("new")
+            .join(format!("{number:0digits$}.{extension}"))
     }
 
     pub fn start_file(&mut self, extension: &str) -> Result<()> {
         self.count += u64::from(extension == "in");
-        self.file = Some(File::create(self.case(self.count, LEAST_DIGITS, extension)).at(shown(&self.path))?);
+        self.file = Some(
+            File::create(self.case(self.count, LEAST_DIGITS, extension)).at(shown(&self.path))?,
+        );
         Ok(())
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file.as_mut().map_or(Ok(()), |file| file.write_all(bytes)).at(shown(&self.path))
+        self.file
+            .as_mut()
+            .map_or(Ok(()), |file| file.write_all(bytes))
+            .at(shown(&self.path))
     }
 
     pub fn commit(mut self) -> Result<()> {
@@ -68,7 +85,9 @@ impl CaseFolder {
         let digits = self.count.to_string().len().max(LEAST_DIGITS);
         let (new, old) = (self.staging.join("new"), self.staging.join("old"));
         let replace = || {
-            for (number, extension) in (1..=self.count).flat_map(|number| [(number, "in"), (number, "ans")]) {
+            for (number, extension) in
+                (1..=self.count).flat_map(|number| [(number, "in"), (number, "ans")])
+            {
                 let path = self.case(number, digits, extension);
                 fs::rename(self.case(number, LEAST_DIGITS, extension), &path)?;
                 File::options().append(true).open(path)?.sync_data()?;

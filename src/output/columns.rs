@@ -25,9 +25,15 @@ impl Kind {
             Value::Text(_) | Value::Json([b'"' | b'n', ..]) => Self::Text,
             Value::Json([b't' | b'f', ..]) => Self::Bool,
             Value::Json(json) if serde_json::from_slice::<Vec<String>>(json).is_ok() => Self::Names,
-            Value::Json(json) if serde_json::from_slice::<Vec<Vec<i64>>>(json).is_ok() => Self::Grid,
+            Value::Json(json) if serde_json::from_slice::<Vec<Vec<i64>>>(json).is_ok() => {
+                Self::Grid
+            }
             Value::Json([b'[' | b'{', ..]) => return None,
-            Value::Json(json) if !json.contains(&b'.') && number::parse(json, Decimal::Point).is_ok() => Self::Int,
+            Value::Json(json)
+                if !json.contains(&b'.') && number::parse(json, Decimal::Point).is_ok() =>
+            {
+                Self::Int
+            }
             Value::Json(_) => Self::Float,
         })
     }
@@ -43,7 +49,11 @@ pub(crate) struct Column {
 
 macro_rules! column {
     ($name:literal, $kind:ident) => {
-        $crate::output::Column { name: $name, key: concat!(",\"", $name, "\":"), kind: $crate::output::Kind::$kind }
+        $crate::output::Column {
+            name: $name,
+            key: concat!(",\"", $name, "\":"),
+            kind: $crate::output::Kind::$kind,
+        }
     };
 }
 pub(crate) use column;
@@ -87,7 +97,12 @@ pub(crate) struct Layout {
 
 impl Layout {
     /// The first record of the run gives the carried columns and the type of the id.
-    pub fn new(format: Format, schema: Schema, shows_file: bool, first: Option<Record<'_>>) -> Self {
+    pub fn new(
+        format: Format,
+        schema: Schema,
+        shows_file: bool,
+        first: Option<Record<'_>>,
+    ) -> Self {
         let is_number = |id| Kind::of(id) == Some(Kind::Int);
         let id = if first.and_then(|first| first.own_id()).is_none_or(is_number) && !shows_file {
             Kind::Int
@@ -96,12 +111,31 @@ impl Layout {
         };
         let mut columns = Vec::from_iter((!schema.has_no_id).then(|| ("id".to_owned(), id)));
         let named = |column: &Column| (column.name.to_owned(), column.kind);
-        columns.extend(shows_file.then_some(&FILE).into_iter().chain(&schema.columns).map(named));
-        let mut layout = Self { format, schema, shows_file, kept: columns.len()..columns.len(), columns };
+        columns.extend(
+            shows_file
+                .then_some(&FILE)
+                .into_iter()
+                .chain(&schema.columns)
+                .map(named),
+        );
+        let mut layout = Self {
+            format,
+            schema,
+            shows_file,
+            kept: columns.len()..columns.len(),
+            columns,
+        };
 
-        for (name, value) in first.iter().filter(|_| layout.schema.keeps).flat_map(Record::fields) {
+        for (name, value) in first
+            .iter()
+            .filter(|_| layout.schema.keeps)
+            .flat_map(Record::fields)
+        {
             let kind = Kind::of(value).or((format != Format::Parquet).then_some(Kind::Text));
-            if let (Some(name), Some(kind)) = (first.and_then(|first| layout.carried_name(&first, name, value)), kind) {
+            if let (Some(name), Some(kind)) = (
+                first.and_then(|first| layout.carried_name(&first, name, value)),
+                kind,
+            ) {
                 let name = utf8(&name).into_owned();
                 if layout.columns.iter().all(|(known, _)| *known != name) {
                     layout.columns.push((name, kind));
@@ -110,9 +144,15 @@ impl Layout {
         }
         layout.kept.end = layout.columns.len();
         // In Parquet an id of another type than the first goes there too.
-        let has_extra = layout.schema.keeps || format == Format::Parquet && !layout.schema.never_fails;
+        let has_extra =
+            layout.schema.keeps || format == Format::Parquet && !layout.schema.never_fails;
         layout.columns.extend(has_extra.then(|| named(&EXTRA)));
-        layout.columns.extend([LINE, ERROR].iter().filter(|_| !layout.schema.never_fails).map(named));
+        layout.columns.extend(
+            [LINE, ERROR]
+                .iter()
+                .filter(|_| !layout.schema.never_fails)
+                .map(named),
+        );
         layout
     }
 
@@ -124,12 +164,19 @@ impl Layout {
         value: Value<'_>,
     ) -> Option<std::borrow::Cow<'a, [u8]>> {
         let is_the_grid = value == Value::Grid
-            || name.eq_ignore_ascii_case(b"cells") && record.fields().all(|(_, value)| value != Value::Grid);
+            || name.eq_ignore_ascii_case(b"cells")
+                && record.fields().all(|(_, value)| value != Value::Grid);
         if self.schema.writes_grid && is_the_grid {
             return None;
         }
         let is_own = |column: &Column| column.name.as_bytes() == name;
-        if !self.schema.columns.iter().chain(&[EXTRA, LINE, ERROR]).chain(self.shows_file.then_some(&FILE)).any(is_own)
+        if !self
+            .schema
+            .columns
+            .iter()
+            .chain(&[EXTRA, LINE, ERROR])
+            .chain(self.shows_file.then_some(&FILE))
+            .any(is_own)
         {
             return Some(name.into());
         }

@@ -97,7 +97,12 @@ pub(crate) struct Encoder<'a> {
 }
 
 impl<'a> Encoder<'a> {
-    pub fn new(layout: &'a Layout, engine: &'a Engine, mut out: Vec<u8>, follows_rows: bool) -> Self {
+    pub fn new(
+        layout: &'a Layout,
+        engine: &'a Engine,
+        mut out: Vec<u8>,
+        follows_rows: bool,
+    ) -> Self {
         out.clear();
         let columns = layout
             .columns
@@ -105,7 +110,10 @@ impl<'a> Encoder<'a> {
             .filter(|_| layout.format == Format::Parquet)
             .map(|(_, kind)| Values::new(*kind))
             .collect();
-        let encoded = Encoded { columns, ..Encoded::default() };
+        let encoded = Encoded {
+            columns,
+            ..Encoded::default()
+        };
         Self {
             layout,
             engine,
@@ -155,8 +163,11 @@ impl<'a> Encoder<'a> {
                     _ => self.json(Item::Int(record.position as i64)),
                 }
             }
-            (_, id) => self
-                .begin_with("id", id.and_then(|id| Item::of(id, record)).unwrap_or(Item::Int(record.position as i64))),
+            (_, id) => self.begin_with(
+                "id",
+                id.and_then(|id| Item::of(id, record))
+                    .unwrap_or(Item::Int(record.position as i64)),
+            ),
         }
         if self.layout.shows_file {
             self.put(&FILE, Item::text(&record.origin.name));
@@ -166,7 +177,12 @@ impl<'a> Encoder<'a> {
     /// Starts a row with the value of its first column.
     pub fn begin_with(&mut self, name: &str, item: Item<'_>) {
         if self.format == Format::Json {
-            self.out.extend_from_slice(if self.follows_rows || self.encoded.rows > 0 { b",\n" } else { b"\n" });
+            self.out
+                .extend_from_slice(if self.follows_rows || self.encoded.rows > 0 {
+                    b",\n"
+                } else {
+                    b"\n"
+                });
         }
         if self.is_json() {
             self.out.extend([b"{\"", name.as_bytes(), b"\":"].concat());
@@ -190,19 +206,26 @@ impl<'a> Encoder<'a> {
     /// Adds the record's own fields.
     pub fn carry(&mut self, record: &Record<'_>) {
         let layout = self.layout;
-        let fields = record
-            .fields()
-            .filter_map(|(name, value)| Some((layout.carried_name(record, name, value)?, Item::of(value, record)?)));
+        let fields = record.fields().filter_map(|(name, value)| {
+            Some((
+                layout.carried_name(record, name, value)?,
+                Item::of(value, record)?,
+            ))
+        });
         if self.is_json() {
             return fields.for_each(|(name, item)| self.member(&name, item));
         }
         let mut fields: Vec<_> = fields.collect();
         self.skip_to(layout.kept.start);
         for (name, _) in &layout.columns[layout.kept.clone()] {
-            let found = fields.iter().position(|(field, _)| **field == *name.as_bytes());
+            let found = fields
+                .iter()
+                .position(|(field, _)| **field == *name.as_bytes());
             self.cell(name, found.map(|index| fields.remove(index).1));
         }
-        fields.into_iter().for_each(|(name, item)| self.add_extra(&name, item));
+        fields
+            .into_iter()
+            .for_each(|(name, item)| self.add_extra(&name, item));
     }
 
     #[inline(always)]
@@ -238,10 +261,13 @@ impl<'a> Encoder<'a> {
         let shape = dungeon.shape();
         match self.format {
             Format::Matrix if shape.is_empty() => {
-                return Err(Error::usage("a matrix cannot hold a dungeon with no rooms").at(record.place()));
+                return Err(
+                    Error::usage("a matrix cannot hold a dungeon with no rooms").at(record.place())
+                );
             }
             Format::Matrix => {
-                self.out.extend((record.position > 1 || record.index > 0).then_some(b'\n'));
+                self.out
+                    .extend((record.position > 1 || record.index > 0).then_some(b'\n'));
                 self.grid(dungeon, GridStyle::Lines(b','));
             }
             Format::Npy => self.stack(dungeon)?,
@@ -268,7 +294,8 @@ impl<'a> Encoder<'a> {
                 return Ok(());
             }
         };
-        if !matches!(self.encoded.parts.last(), Some(Part::Stack(_, shape, _)) if *shape == view.shape) {
+        if !matches!(self.encoded.parts.last(), Some(Part::Stack(_, shape, _)) if *shape == view.shape)
+        {
             self.push_part(Part::Stack(Cells::default(), view.shape, 0));
         }
         if let Some(Part::Stack(cells, _, count)) = self.encoded.parts.last_mut() {
@@ -280,7 +307,9 @@ impl<'a> Encoder<'a> {
 
     fn end_part(&mut self) {
         if !self.out.is_empty() {
-            self.encoded.parts.push(Part::Bytes(std::mem::take(&mut self.out)));
+            self.encoded
+                .parts
+                .push(Part::Bytes(std::mem::take(&mut self.out)));
         }
     }
 
@@ -291,7 +320,9 @@ impl<'a> Encoder<'a> {
 
     fn grid(&mut self, dungeon: Dungeon<'_>, style: GridStyle) {
         match dungeon {
-            Dungeon::Small(view) => style.part(&view, &view.shape.whole(), view.shape, &mut self.out),
+            Dungeon::Small(view) => {
+                style.part(&view, &view.shape.whole(), view.shape, &mut self.out)
+            }
             Dungeon::Large(source) => self.push_part(Part::Grid(Arc::clone(source), style)),
         }
     }
@@ -307,7 +338,11 @@ impl<'a> Encoder<'a> {
     }
 
     fn other_json(&mut self, item: Item<'_>) {
-        fn list<T>(out: &mut Vec<u8>, items: impl Iterator<Item = T>, write: impl Fn(T, &mut Vec<u8>)) {
+        fn list<T>(
+            out: &mut Vec<u8>,
+            items: impl Iterator<Item = T>,
+            write: impl Fn(T, &mut Vec<u8>),
+        ) {
             out.push(b'[');
             for item in items {
                 write(item, out);
@@ -317,15 +352,25 @@ impl<'a> Encoder<'a> {
             out.push(b']');
         }
         match item {
-            Item::Float(value) => self.out.extend(serde_json::Value::from(value).to_string().bytes()),
-            Item::Bool(value) => self.out.extend_from_slice(if value { b"true" } else { b"false" }),
-            Item::Names(names) => list(&mut self.out, names.iter(), |name, out| spell::quoted(name.as_bytes(), out)),
+            Item::Float(value) => self
+                .out
+                .extend(serde_json::Value::from(value).to_string().bytes()),
+            Item::Bool(value) => self
+                .out
+                .extend_from_slice(if value { b"true" } else { b"false" }),
+            Item::Names(names) => list(&mut self.out, names.iter(), |name, out| {
+                spell::quoted(name.as_bytes(), out)
+            }),
             Item::Grid(dungeon) => self.grid(dungeon, GridStyle::Nested),
             Item::Table(table) => list(&mut self.out, 0..table.shape().rows, |row, out| {
-                list(out, (0..).map_while(|col| table.get(row, col)), |need, out| match i64::try_from(need) {
-                    Ok(need) => spell::int(need, out),
-                    Err(_) => spell::wide_int(need, out),
-                });
+                list(
+                    out,
+                    (0..).map_while(|col| table.get(row, col)),
+                    |need, out| match i64::try_from(need) {
+                        Ok(need) => spell::int(need, out),
+                        Err(_) => spell::wide_int(need, out),
+                    },
+                );
             }),
             Item::Int(_) | Item::Text(_) | Item::Json(_) => self.json(item),
         }
@@ -354,7 +399,10 @@ impl<'a> Encoder<'a> {
 
     #[inline(never)]
     fn put_in_table(&mut self, name: &str, item: Item<'_>) {
-        if let Some(ahead) = self.layout.columns[self.column..].iter().position(|(column, _)| column == name) {
+        if let Some(ahead) = self.layout.columns[self.column..]
+            .iter()
+            .position(|(column, _)| column == name)
+        {
             self.skip_to(self.column + ahead);
             self.cell(name, Some(item));
         }
@@ -374,7 +422,8 @@ impl<'a> Encoder<'a> {
     fn end_table_row(&mut self) {
         self.skip_to(self.layout.columns.len());
         self.column = 0;
-        self.out.extend((self.format != Format::Parquet).then_some(b'\n'));
+        self.out
+            .extend((self.format != Format::Parquet).then_some(b'\n'));
     }
 
     /// Fills the table's next column.
@@ -389,23 +438,33 @@ impl<'a> Encoder<'a> {
             }
             return;
         }
-        let delimiter = if self.format == Format::Csv { b',' } else { b'\t' };
+        let delimiter = if self.format == Format::Csv {
+            b','
+        } else {
+            b'\t'
+        };
         self.out.extend((self.column > 1).then_some(delimiter));
         let Some(item) = item else { return };
         let start = self.out.len();
         let text = match item {
             Item::Text(text) => Some(text.into()),
             Item::Json(json) => Value::Json(json).string(),
-            Item::Names(names) if self.format == Format::Table => Some(names.join(", ").into_bytes().into()),
+            Item::Names(names) if self.format == Format::Table => {
+                Some(names.join(", ").into_bytes().into())
+            }
             _ => None,
         };
         match (text, item, self.format) {
-            (Some(text), _, Format::Table) => self.out.extend(Printable(&utf8(&text)).to_string().bytes()),
-            (Some(text), ..) => spell::guarded(&text, &mut self.out),
-            (_, Item::Grid(Dungeon::Large(source)), Format::Table) => {
-                self.out.extend(format!("({} rooms)", source.shape()).bytes())
+            (Some(text), _, Format::Table) => {
+                self.out.extend(Printable(&utf8(&text)).to_string().bytes())
             }
-            (_, Item::Json(json), Format::Table) => self.out.extend(Printable(&utf8(json)).to_string().bytes()),
+            (Some(text), ..) => spell::guarded(&text, &mut self.out),
+            (_, Item::Grid(Dungeon::Large(source)), Format::Table) => self
+                .out
+                .extend(format!("({} rooms)", source.shape()).bytes()),
+            (_, Item::Json(json), Format::Table) => {
+                self.out.extend(Printable(&utf8(json)).to_string().bytes())
+            }
             (_, Item::Grid(_) | Item::Table(_), Format::Csv) => {
                 self.out.push(b'"');
                 self.json(item);

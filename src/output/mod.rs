@@ -13,7 +13,9 @@ mod target;
 
 use std::path::Path;
 
-pub(crate) use columns::{COLS, Column, GRID, Kind, Layout, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column};
+pub(crate) use columns::{
+    COLS, Column, GRID, Kind, Layout, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column,
+};
 pub(crate) use encoder::{Encoded, Encoder, Item};
 pub(crate) use report::Report;
 pub(crate) use sink::Sink;
@@ -96,7 +98,8 @@ impl Compression {
             Self::None => return Ok(()),
             Self::Gzip => {
                 // Higher levels take several times as long on digits, for a few percent.
-                let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3));
+                let mut packer =
+                    flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::new(3));
                 packer.write_all(bytes)?;
                 packer.finish()?
             }

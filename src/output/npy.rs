@@ -21,7 +21,12 @@ pub(super) struct Stack {
 
 impl Stack {
     pub fn new() -> Self {
-        Self { shape: None, count: 0, store: Store::new("the .npy spool", 8 << 20), first: None }
+        Self {
+            shape: None,
+            count: 0,
+            store: Store::new("the .npy spool", 8 << 20),
+            first: None,
+        }
     }
 
     pub fn add(&mut self, part: Part, engine: &Engine) -> Result<()> {
@@ -53,8 +58,12 @@ impl Stack {
 
     fn keep(&mut self, source: &dyn Source, engine: &Engine) -> Result<()> {
         let mut buffer = Cells::default();
-        stretches(source.shape(), engine.grain.chunk)
-            .try_for_each(|part| source.fetch(&part, &mut buffer)?.runs().try_for_each(|run| self.store.push(run)))
+        stretches(source.shape(), engine.grain.chunk).try_for_each(|part| {
+            source
+                .fetch(&part, &mut buffer)?
+                .runs()
+                .try_for_each(|run| self.store.push(run))
+        })
     }
 
     /// The header, and all the cells as one grid. One dungeon has two dimensions, any other number three.
@@ -62,10 +71,24 @@ impl Stack {
         let Shape { rows, cols } = self.shape.unwrap_or_default();
         self.store.shape = Shape::new(rows * self.count as usize, cols);
         let cells = self.first.unwrap_or_else(|| Arc::new(self.store));
-        let count = if self.count == 1 { String::new() } else { format!("{}, ", self.count) };
+        let count = if self.count == 1 {
+            String::new()
+        } else {
+            format!("{}, ", self.count)
+        };
         let size = cells.width().bytes();
-        let dictionary = format!("{{'descr': '<i{size}', 'fortran_order': False, 'shape': ({count}{rows}, {cols}), }}");
-        ([MAGIC, b"\x01\x00\x76\x00", format!("{dictionary:117}\n").as_bytes()].concat(), cells)
+        let dictionary = format!(
+            "{{'descr': '<i{size}', 'fortran_order': False, 'shape': ({count}{rows}, {cols}), }}"
+        );
+        (
+            [
+                MAGIC,
+                b"\x01\x00\x76\x00",
+                format!("{dictionary:117}\n").as_bytes(),
+            ]
+            .concat(),
+            cells,
+        )
     }
 }
 

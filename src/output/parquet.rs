@@ -44,11 +44,21 @@ fn full_level(kind: Kind) -> i16 {
 
 impl Values {
     pub fn new(kind: Kind) -> Self {
-        Self { kind, numbers: Vec::new(), text: Vec::new(), definitions: Vec::new(), repetitions: Vec::new() }
+        Self {
+            kind,
+            numbers: Vec::new(),
+            text: Vec::new(),
+            definitions: Vec::new(),
+            repetitions: Vec::new(),
+        }
     }
 
     /// Adds one row. An item of another type leaves a null, and is handed back.
-    pub fn push<'a>(&mut self, item: Option<Item<'a>>, engine: &Engine) -> Result<Option<Item<'a>>> {
+    pub fn push<'a>(
+        &mut self,
+        item: Option<Item<'a>>,
+        engine: &Engine,
+    ) -> Result<Option<Item<'a>>> {
         let Some(item) = item else {
             self.levels(0, 0);
             return Ok(None);
@@ -74,10 +84,15 @@ impl Values {
                 self.grid_levels(shape);
             }
             (Kind::Grid, Item::Table(table)) => {
-                let needs = table.to_rows().into_iter().flatten().map(i64::try_from).collect::<Result<Vec<_>, _>>();
-                self.numbers.extend(
-                    needs.map_err(|_| Error::limit("Parquet cannot hold a need past 64 bits; write JSON Lines"))?,
-                );
+                let needs = table
+                    .to_rows()
+                    .into_iter()
+                    .flatten()
+                    .map(i64::try_from)
+                    .collect::<Result<Vec<_>, _>>();
+                self.numbers.extend(needs.map_err(|_| {
+                    Error::limit("Parquet cannot hold a need past 64 bits; write JSON Lines")
+                })?);
                 self.grid_levels(table.shape());
             }
             (_, Item::Json(json)) if self.json(json).is_some() => {}
@@ -95,7 +110,8 @@ impl Values {
             Kind::Int => self.number(serde_json::from_slice(json).ok()?),
             Kind::Bool => self.number(serde_json::from_slice::<bool>(json).ok()?.into()),
             Kind::Float => {
-                let is_long_integer = json.len() > 15 && !json.iter().any(|byte| b".eE".contains(byte));
+                let is_long_integer =
+                    json.len() > 15 && !json.iter().any(|byte| b".eE".contains(byte));
                 let value = std::str::from_utf8(json)
                     .ok()?
                     .parse::<f64>()
@@ -106,7 +122,10 @@ impl Values {
             Kind::Text => self.string(&Value::Json(json).string()?, 0),
             Kind::Names => self.names(&serde_json::from_slice::<Vec<String>>(json).ok()?),
             Kind::Grid => {
-                let grid = crate::grid::Grid::from_rows(serde_json::from_slice::<Vec<Vec<i64>>>(json).ok()?).ok()?;
+                let grid = crate::grid::Grid::from_rows(
+                    serde_json::from_slice::<Vec<Vec<i64>>>(json).ok()?,
+                )
+                .ok()?;
                 grid.view().cells.widen_into(&mut self.numbers);
                 self.grid_levels(grid.shape);
             }
@@ -134,7 +153,10 @@ impl Values {
         if names.is_empty() {
             self.levels(1, 0);
         }
-        names.iter().enumerate().for_each(|(index, name)| self.string(name.as_ref().as_bytes(), (index > 0).into()));
+        names
+            .iter()
+            .enumerate()
+            .for_each(|(index, name)| self.string(name.as_ref().as_bytes(), (index > 0).into()));
     }
 
     fn grid_levels(&mut self, shape: Shape) {
@@ -152,11 +174,23 @@ impl Values {
     /// Moves the row at `from` (its level, number and text offsets) to the end of `to`. Returns its bytes.
     fn move_row(&self, from: &mut [usize; 3], to: &mut Self) -> usize {
         let [level, number, text] = *from;
-        let levels =
-            level..level + 1 + self.repetitions[level + 1..].iter().take_while(|&&repetition| repetition > 0).count();
-        let count = self.definitions[levels.clone()].iter().filter(|&&level| level == full_level(self.kind)).count();
+        let levels = level
+            ..level
+                + 1
+                + self.repetitions[level + 1..]
+                    .iter()
+                    .take_while(|&&repetition| repetition > 0)
+                    .count();
+        let count = self.definitions[levels.clone()]
+            .iter()
+            .filter(|&&level| level == full_level(self.kind))
+            .count();
         let numbers = &self.numbers[number..number + count];
-        let len = if matches!(self.kind, Kind::Text | Kind::Names) { numbers.iter().sum::<i64>() as usize } else { 0 };
+        let len = if matches!(self.kind, Kind::Text | Kind::Names) {
+            numbers.iter().sum::<i64>() as usize
+        } else {
+            0
+        };
         to.definitions.extend(&self.definitions[levels.clone()]);
         to.repetitions.extend(&self.repetitions[levels.clone()]);
         to.numbers.extend(numbers);
@@ -170,13 +204,19 @@ impl Values {
         let repetitions = (full_level(self.kind) > 1).then_some(self.repetitions.as_slice());
         let numbers = self.numbers.iter().copied();
         match writer {
-            ColumnWriter::Int64ColumnWriter(writer) => writer.write_batch(&self.numbers, definitions, repetitions),
-            ColumnWriter::BoolColumnWriter(writer) => {
-                writer.write_batch(&Vec::from_iter(numbers.map(|number| number != 0)), definitions, None)
+            ColumnWriter::Int64ColumnWriter(writer) => {
+                writer.write_batch(&self.numbers, definitions, repetitions)
             }
-            ColumnWriter::DoubleColumnWriter(writer) => {
-                writer.write_batch(&Vec::from_iter(numbers.map(|bits| f64::from_bits(bits as u64))), definitions, None)
-            }
+            ColumnWriter::BoolColumnWriter(writer) => writer.write_batch(
+                &Vec::from_iter(numbers.map(|number| number != 0)),
+                definitions,
+                None,
+            ),
+            ColumnWriter::DoubleColumnWriter(writer) => writer.write_batch(
+                &Vec::from_iter(numbers.map(|bits| f64::from_bits(bits as u64))),
+                definitions,
+                None,
+            ),
             ColumnWriter::ByteArrayColumnWriter(writer) => {
                 let (text, mut end) = (ByteArray::from(std::mem::take(&mut self.text)), 0);
                 let strings = numbers.map(|len| {
@@ -185,7 +225,11 @@ impl Values {
                 });
                 writer.write_batch(&Vec::from_iter(strings), definitions, repetitions)
             }
-            _ => return Err(Error::io("a Parquet column has a type that is never written")),
+            _ => {
+                return Err(Error::io(
+                    "a Parquet column has a type that is never written",
+                ));
+            }
         }?;
         self.numbers.clear();
         self.definitions.clear();
@@ -196,12 +240,16 @@ impl Values {
 
 fn column_type(name: &str, kind: Kind) -> Result<Arc<Type>> {
     let list = |name: &str, item: Arc<Type>| {
-        let repeated =
-            Type::group_type_builder("list").with_repetition(Repetition::REPEATED).with_fields(vec![item]).build()?;
+        let repeated = Type::group_type_builder("list")
+            .with_repetition(Repetition::REPEATED)
+            .with_fields(vec![item])
+            .build()?;
         let list = Type::group_type_builder(name)
             .with_repetition(Repetition::OPTIONAL)
             .with_logical_type(Some(LogicalType::List));
-        Ok(Arc::new(list.with_fields(vec![Arc::new(repeated)]).build()?))
+        Ok(Arc::new(
+            list.with_fields(vec![Arc::new(repeated)]).build()?,
+        ))
     };
     let physical = match kind {
         Kind::Names => return list(name, column_type("element", Kind::Text)?),
@@ -228,16 +276,31 @@ pub(super) struct ParquetWriter {
 
 impl ParquetWriter {
     pub fn new(target: Target, layout: &Layout) -> Result<Self> {
-        let columns = layout.columns.iter().map(|(name, kind)| column_type(name, *kind)).collect::<Result<_>>()?;
-        let schema = Type::group_type_builder("schema").with_fields(columns).build()?;
+        let columns = layout
+            .columns
+            .iter()
+            .map(|(name, kind)| column_type(name, *kind))
+            .collect::<Result<_>>()?;
+        let schema = Type::group_type_builder("schema")
+            .with_fields(columns)
+            .build()?;
         // The writer's name has no version, so that the bytes stay the same while the encoding does.
         let properties = WriterProperties::builder()
             .set_compression(Compression::SNAPPY)
             .set_created_by("dungeondp".to_owned())
             .set_statistics_enabled(EnabledStatistics::Chunk)
             .set_offset_index_disabled(true);
-        let file = SerializedFileWriter::new(target, Arc::new(schema), Arc::new(properties.build()))?;
-        Ok(Self { file, group: layout.columns.iter().map(|(_, kind)| Values::new(*kind)).collect(), bytes: 0 })
+        let file =
+            SerializedFileWriter::new(target, Arc::new(schema), Arc::new(properties.build()))?;
+        Ok(Self {
+            file,
+            group: layout
+                .columns
+                .iter()
+                .map(|(_, kind)| Values::new(*kind))
+                .collect(),
+            bytes: 0,
+        })
     }
 
     /// Row groups end at the same rows however the input was cut into chunks.
@@ -245,7 +308,9 @@ impl ParquetWriter {
         let mut cursors = vec![[0; 3]; columns.len()];
         for _ in 0..rows {
             let moves = columns.iter().zip(&mut cursors).zip(&mut self.group);
-            self.bytes += moves.map(|((column, cursor), group)| column.move_row(cursor, group)).sum::<usize>();
+            self.bytes += moves
+                .map(|((column, cursor), group)| column.move_row(cursor, group))
+                .sum::<usize>();
             if self.bytes >= ROW_GROUP_BYTES {
                 self.flush()?;
             }

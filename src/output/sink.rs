@@ -44,8 +44,12 @@ impl Sink {
     /// Compresses as the extension says.
     pub fn create(path: &Path, format: Format) -> Result<Self> {
         let compression = Compression::of_path(path);
-        if compression != Compression::None && matches!(format, Format::Parquet | Format::Table | Format::Cases) {
-            return Err(Error::usage("this format cannot be put in gzip or zstd; Parquet compresses itself"));
+        if compression != Compression::None
+            && matches!(format, Format::Parquet | Format::Table | Format::Cases)
+        {
+            return Err(Error::usage(
+                "this format cannot be put in gzip or zstd; Parquet compresses itself",
+            ));
         }
         let state = if format == Format::Cases {
             State::Cases(CaseFolder::create(path)?)
@@ -71,11 +75,21 @@ impl Sink {
 
     /// Where a finished file lies until it is committed.
     pub fn staged_path(&self) -> Option<&Path> {
-        if let State::Bytes(target) = &self.state { target.staged_path() } else { None }
+        if let State::Bytes(target) = &self.state {
+            target.staged_path()
+        } else {
+            None
+        }
     }
 
     /// The buffers of what was written go to `spent`.
-    pub fn write(&mut self, engine: &Engine, layout: &Layout, encoded: Encoded, spent: &Shelf<Vec<u8>>) -> Result<()> {
+    pub fn write(
+        &mut self,
+        engine: &Engine,
+        layout: &Layout,
+        encoded: Encoded,
+        spent: &Shelf<Vec<u8>>,
+    ) -> Result<()> {
         self.start(layout)?;
         self.rows += encoded.rows;
         if let State::Parquet(writer) = &mut self.state {
@@ -96,7 +110,9 @@ impl Sink {
                     }
                 }
                 (Part::Grid(grid, style), ..) => {
-                    self.put_grid(engine, grid.as_ref(), |cells, at, out| style.part(cells, at, grid.shape(), out))?
+                    self.put_grid(engine, grid.as_ref(), |cells, at, out| {
+                        style.part(cells, at, grid.shape(), out)
+                    })?
                 }
                 (Part::File(extension), State::Cases(folder), _) => folder.start_file(extension)?,
                 _ => {}
@@ -110,7 +126,9 @@ impl Sink {
         self.start(layout)?;
         if let Some((header, grid)) = self.stack.take().map(Stack::finish) {
             self.pack_and_put(header)?;
-            self.put_grid(engine, grid.as_ref(), |cells, _, out| npy::write_cells(cells, grid.width(), out))?;
+            self.put_grid(engine, grid.as_ref(), |cells, _, out| {
+                npy::write_cells(cells, grid.width(), out)
+            })?;
         }
         if self.format == Format::Json {
             self.pack_and_put(b"\n]\n".to_vec())?;
@@ -139,7 +157,10 @@ impl Sink {
         if std::mem::replace(&mut self.is_started, true) {
             return Ok(());
         }
-        match (self.format, std::mem::replace(&mut self.state, State::Closed)) {
+        match (
+            self.format,
+            std::mem::replace(&mut self.state, State::Closed),
+        ) {
             (Format::Parquet, State::Bytes(target)) => {
                 self.state = State::Parquet(Box::new(ParquetWriter::new(target, layout)?))
             }
@@ -170,23 +191,35 @@ impl Sink {
         grid: &dyn Source,
         spell: impl Fn(&View<'_>, &Rect, &mut Vec<u8>) + Sync,
     ) -> Result<()> {
-        let (compression, cell_buffers, buffers) =
-            (self.compression, Shelf::<Cells>::default(), Shelf::<Vec<u8>>::default());
+        let (compression, cell_buffers, buffers) = (
+            self.compression,
+            Shelf::<Cells>::default(),
+            Shelf::<Vec<u8>>::default(),
+        );
         let progress = engine.monitor.cells.stage(grid.shape().cells());
         let work = |part: Rect| {
             let (mut cells, mut bytes) = (cell_buffers.take(), buffers.take());
             bytes.clear();
-            spell(&grid.fetch(&part, &mut cells).map_err(Error::io)?, &part, &mut bytes);
+            spell(
+                &grid.fetch(&part, &mut cells).map_err(Error::io)?,
+                &part,
+                &mut bytes,
+            );
             cell_buffers.put(cells);
             compression.pack(&mut bytes)?;
             progress.advance(part.shape().cells());
             Ok(bytes)
         };
-        pipeline::map(engine, stretches(grid.shape(), engine.grain.chunk / grid.width().bytes() / 2), work, |bytes| {
-            self.put(&bytes)?;
-            buffers.put(bytes);
-            Ok(())
-        })
+        pipeline::map(
+            engine,
+            stretches(grid.shape(), engine.grain.chunk / grid.width().bytes() / 2),
+            work,
+            |bytes| {
+                self.put(&bytes)?;
+                buffers.put(bytes);
+                Ok(())
+            },
+        )
     }
 
     fn pack_and_put(&mut self, mut bytes: Vec<u8>) -> Result<()> {

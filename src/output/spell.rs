@@ -24,7 +24,9 @@ static SHORT_NUMBERS: LazyLock<Vec<[u8; 8]>> = LazyLock::new(|| {
 
 #[inline(always)]
 pub(super) fn int(value: i64, out: &mut Vec<u8>) {
-    let Ok(value @ ..100_000_000) = u64::try_from(value) else { return wide_int(value, out) };
+    let Ok(value @ ..100_000_000) = u64::try_from(value) else {
+        return wide_int(value, out);
+    };
     // Eight digits at once, with no branch on their number: halves, then pairs, then digits, the first lowest.
     let halves = (value / 10_000) | ((value % 10_000) << 32);
     let high = (halves * 10_486) >> 20 & 0x7f_0000_007f;
@@ -43,7 +45,10 @@ pub(super) fn wide_int(value: impl itoa::Integer, out: &mut Vec<u8>) {
 
 #[inline(always)]
 pub(super) fn json_string(text: &[u8], out: &mut Vec<u8>) {
-    if text.iter().any(|&byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+    if text
+        .iter()
+        .any(|&byte| byte < b' ' || byte == b'"' || byte == b'\\')
+    {
         // Writing to memory cannot fail.
         let _ = serde_json::to_writer(out, &utf8(text));
     } else {
@@ -61,7 +66,11 @@ pub(super) fn quoted(text: &[u8], out: &mut Vec<u8>) {
 /// JSON as it was written, but on one line.
 #[inline(always)]
 pub(super) fn json_on_one_line(json: &[u8], out: &mut Vec<u8>) {
-    if matches!(json[0], b'[' | b'{') { joined_lines(json, out) } else { out.extend_from_slice(json) }
+    if matches!(json[0], b'[' | b'{') {
+        joined_lines(json, out)
+    } else {
+        out.extend_from_slice(json)
+    }
 }
 
 #[inline(never)]
@@ -83,7 +92,8 @@ pub(super) fn guarded(text: &[u8], out: &mut Vec<u8>) {
 pub(super) fn quote_field(start: usize, delimiter: u8, out: &mut Vec<u8>) {
     let field = &out[start..];
     // A reader may guess another delimiter, trims spaces, and joins the commas after a bracket.
-    let is_special = |&byte: &u8| byte == delimiter || matches!(byte, b'"' | b'\n' | b'\r' | b';' | b'\t');
+    let is_special =
+        |&byte: &u8| byte == delimiter || matches!(byte, b'"' | b'\n' | b'\r' | b';' | b'\t');
     let is_left_open = field.starts_with(b"[") && !field.ends_with(b"]");
     if !field.iter().any(is_special) && field.trim_ascii().len() == field.len() && !is_left_open {
         return;
@@ -122,7 +132,10 @@ impl GridStyle {
         };
         let (short_numbers, cols, mut len) = (SHORT_NUMBERS.as_slice(), at.cols.len(), out.len());
         // Room for the longest spelling, so that each cell is one store and the vector never grows.
-        out.resize(len + at.rows.len() * (cols * (3 * size_of::<T>() + 1) + 3) + 8, 0);
+        out.resize(
+            len + at.rows.len() * (cols * (3 * size_of::<T>() + 1) + 3) + 8,
+            0,
+        );
         let text = out.as_mut_slice();
         for (index, row) in at.rows.clone().enumerate() {
             if opens_row {
@@ -162,8 +175,13 @@ fn long_number(value: impl itoa::Integer, out: &mut [u8]) -> usize {
 mod tests {
     #[test]
     fn integers_are_spelled_as_std_spells_them() {
-        let edges = (0..19).flat_map(|power| [10i64.pow(power) - 1, 10i64.pow(power), -(10i64.pow(power))]);
-        for value in (0..10_000).flat_map(|half| [half, half * 10_001]).chain(edges).chain([i64::MIN, i64::MAX]) {
+        let edges =
+            (0..19).flat_map(|power| [10i64.pow(power) - 1, 10i64.pow(power), -(10i64.pow(power))]);
+        for value in (0..10_000)
+            .flat_map(|half| [half, half * 10_001])
+            .chain(edges)
+            .chain([i64::MIN, i64::MAX])
+        {
             let mut out = Vec::new();
             super::int(value, &mut out);
             assert_eq!(out, value.to_string().as_bytes());

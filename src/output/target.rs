@@ -21,12 +21,20 @@ pub(crate) struct Target {
 
 enum Place {
     Stream(Box<dyn Write + Send>),
-    Replacement { file: File, temporary: PathBuf, path: PathBuf, _guard: Guard },
+    Replacement {
+        file: File,
+        temporary: PathBuf,
+        path: PathBuf,
+        _guard: Guard,
+    },
 }
 
 impl Target {
     pub fn stream(name: &str, writer: impl Write + Send + 'static) -> Self {
-        Self { name: name.to_owned(), place: Place::Stream(Box::new(writer)) }
+        Self {
+            name: name.to_owned(),
+            place: Place::Stream(Box::new(writer)),
+        }
     }
 
     pub fn create(path: &Path) -> Result<Self> {
@@ -43,7 +51,11 @@ impl Target {
     }
 
     pub fn staged_path(&self) -> Option<&Path> {
-        if let Place::Replacement { temporary, .. } = &self.place { Some(temporary) } else { None }
+        if let Place::Replacement { temporary, .. } = &self.place {
+            Some(temporary)
+        } else {
+            None
+        }
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
@@ -52,8 +64,18 @@ impl Target {
 
     /// Puts the new file in the old one's place. Without this, dropping the target leaves the old one.
     pub fn commit(self) -> Result<()> {
-        let Place::Replacement { file, temporary, path, _guard } = self.place else { return Ok(()) };
-        file.sync_all().and_then(|()| fs::rename(&temporary, &path)).at(&self.name)?;
+        let Place::Replacement {
+            file,
+            temporary,
+            path,
+            _guard,
+        } = self.place
+        else {
+            return Ok(());
+        };
+        file.sync_all()
+            .and_then(|()| fs::rename(&temporary, &path))
+            .at(&self.name)?;
         sync_folder(folder_of(&path));
         Ok(())
     }
@@ -72,7 +94,9 @@ impl Target {
 
 impl Write for Target {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer().write(bytes).map_err(|error| self.named(error))
+        self.writer()
+            .write(bytes)
+            .map_err(|error| self.named(error))
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -109,12 +133,17 @@ impl Place {
         let (path, is_descriptor) = follow_links(path)?;
         let old = fs::metadata(&path).ok();
         if old.as_ref().is_some_and(fs::Metadata::is_dir)
-            || path.as_os_str().to_string_lossy().ends_with(std::path::is_separator)
+            || path
+                .as_os_str()
+                .to_string_lossy()
+                .ends_with(std::path::is_separator)
         {
             return Err(Error::usage("this is a folder; name a file"));
         }
         if is_descriptor || old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Ok(Self::Stream(Box::new(OpenOptions::new().append(true).open(&path)?)));
+            return Ok(Self::Stream(Box::new(
+                OpenOptions::new().append(true).open(&path)?,
+            )));
         }
         if old.is_some() {
             // A rename would replace a file that may not be written.
@@ -122,7 +151,9 @@ impl Place {
         }
         let ((file, temporary), _guard) = cleanup::guarded(|| {
             let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-            let named = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder_of(&path), create)?;
+            let named = tempfile::Builder::new()
+                .prefix(TEMPORARY_PREFIX)
+                .make_in(folder_of(&path), create)?;
             let (file, temporary) = named.keep().map_err(|error| error.error)?;
             io::Result::Ok(((file, temporary.clone()), cleanup::removal(temporary)))
         })?;
@@ -135,7 +166,12 @@ impl Place {
             }
             file.set_permissions(old.permissions())?;
         }
-        Ok(Self::Replacement { file, temporary, path, _guard })
+        Ok(Self::Replacement {
+            file,
+            temporary,
+            path,
+            _guard,
+        })
     }
 }
 
@@ -162,13 +198,19 @@ pub(crate) fn same_place(one: &Path, other: &Path) -> bool {
         let (path, _) = follow_links(path)
             .ok()
             .filter(|(path, is_descriptor)| !is_descriptor && (path.is_file() || !path.exists()))?;
-        Some(fs::canonicalize(folder_of(&path)).ok()?.join(path.file_name()?))
+        Some(
+            fs::canonicalize(folder_of(&path))
+                .ok()?
+                .join(path.file_name()?),
+        )
     };
     place(one).is_some_and(|one| place(other) == Some(one))
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Makes a rename last. Not every system can open a folder, and the file itself is already safe.

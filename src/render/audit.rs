@@ -33,11 +33,24 @@ pub(crate) fn as_json(audit: &Audit, bad_records: u64) -> String {
 pub(crate) fn as_text(audit: &Audit, bad_records: u64) -> String {
     let limits = audit.limits;
     let check = |is_fine: bool, otherwise: &str, fine: &str, fault: String, examples: &[String]| {
-        let examples: String = examples.iter().map(|example| format!("          {example}\n")).collect();
-        if is_fine { format!("  ok    {fine}\n") } else { format!("  {otherwise}  {fault}\n{examples}") }
+        let examples: String = examples
+            .iter()
+            .map(|example| format!("          {example}\n"))
+            .collect();
+        if is_fine {
+            format!("  ok    {fine}\n")
+        } else {
+            format!("  {otherwise}  {fault}\n{examples}")
+        }
     };
-    let (uncaught, missing) = (Vec::from_iter(audit.uncaught().into_iter().map(Mistake::name)), audit.missing_shapes());
-    let bounds = format!("{}x{} with cells from {} to {}", limits.rows, limits.cols, limits.min, limits.max);
+    let (uncaught, missing) = (
+        Vec::from_iter(audit.uncaught().into_iter().map(Mistake::name)),
+        audit.missing_shapes(),
+    );
+    let bounds = format!(
+        "{}x{} with cells from {} to {}",
+        limits.rows, limits.cols, limits.min, limits.max
+    );
     let labels = if audit.labelled == 0 {
         "no labels to check".to_owned()
     } else {
@@ -52,14 +65,28 @@ pub(crate) fn as_text(audit: &Audit, bad_records: u64) -> String {
         format!(
             "{}: the set {}\n\n",
             counted(audit.dungeons, "dungeon"),
-            if audit.passes() && bad_records == 0 { "passes" } else { "fails" }
+            if audit.passes() && bad_records == 0 {
+                "passes"
+            } else {
+                "fails"
+            }
         ),
-        check(bad_records == 0, "FAIL", "every record was read", counted(bad_records, "bad record"), &[]),
+        check(
+            bad_records == 0,
+            "FAIL",
+            "every record was read",
+            counted(bad_records, "bad record"),
+            &[],
+        ),
         check(
             audit.wrong_labels == 0,
             "FAIL",
             &labels,
-            format!("{} of {}", counted(audit.wrong_labels, "wrong label"), grouped(audit.labelled)),
+            format!(
+                "{} of {}",
+                counted(audit.wrong_labels, "wrong label"),
+                grouped(audit.labelled)
+            ),
             &audit.wrong_label_examples,
         ),
         check(
@@ -76,7 +103,13 @@ pub(crate) fn as_text(audit: &Audit, bad_records: u64) -> String {
             format!("missing shapes: {}", missing.join(", ")),
             &[],
         ),
-        check(audit.duplicates == 0, "note", "no duplicates", counted(audit.duplicates, "duplicate"), &[]),
+        check(
+            audit.duplicates == 0,
+            "note",
+            "no duplicates",
+            counted(audit.duplicates, "duplicate"),
+            &[],
+        ),
         check(
             audit.outside_examples.is_empty(),
             "note",
@@ -84,7 +117,11 @@ pub(crate) fn as_text(audit: &Audit, bad_records: u64) -> String {
             outside,
             &audit.outside_examples,
         ),
-        histogram("Dungeons that expose each mistake", caught(audit), audit.dungeons),
+        histogram(
+            "Dungeons that expose each mistake",
+            caught(audit),
+            audit.dungeons,
+        ),
         histogram("Tiers", tiers(audit), audit.dungeons),
         histogram("Rooms", by_digits(&audit.by_rooms), audit.dungeons),
         histogram("Answers", by_digits(&audit.by_answer), audit.dungeons),
@@ -93,20 +130,31 @@ pub(crate) fn as_text(audit: &Audit, bad_records: u64) -> String {
 }
 
 fn tiers(audit: &Audit) -> Vec<(String, u64)> {
-    Tier::ALL.map(|tier| (tier.to_string(), audit.in_tier(tier))).into()
+    Tier::ALL
+        .map(|tier| (tier.to_string(), audit.in_tier(tier)))
+        .into()
 }
 
 fn caught(audit: &Audit) -> Vec<(String, u64)> {
-    Mistake::all().map(|mistake| (mistake.to_string(), audit.caught(mistake))).collect()
+    Mistake::all()
+        .map(|mistake| (mistake.to_string(), audit.caught(mistake)))
+        .collect()
 }
 
 fn by_digits(counts: &[u64]) -> Vec<(String, u64)> {
     let name = |digits: u32| match digits {
         0 => "up to 1".to_owned(),
-        1..=5 => format!("{} to {}", grouped(10u64.pow(digits - 1).max(2)), grouped(10u64.pow(digits) - 1)),
+        1..=5 => format!(
+            "{} to {}",
+            grouped(10u64.pow(digits - 1).max(2)),
+            grouped(10u64.pow(digits) - 1)
+        ),
         _ => format!("{digits} digits"),
     };
-    let used = counts.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1);
+    let used = counts
+        .iter()
+        .rposition(|&count| count > 0)
+        .map_or(0, |last| last + 1);
     (0..)
         .zip(&counts[..used])
         .skip_while(|(_, count)| **count == 0)
@@ -118,7 +166,10 @@ fn histogram(title: &str, counts: Vec<(String, u64)>, total: u64) -> String {
     let width = grouped(total).len();
     let line = |(name, count): &(String, u64)| {
         let bar = "█".repeat((count * BAR).div_ceil(total.max(1)) as usize);
-        format!("  {name:16}  {:>width$}  {bar}", grouped(*count)).trim_end().to_owned() + "\n"
+        format!("  {name:16}  {:>width$}  {bar}", grouped(*count))
+            .trim_end()
+            .to_owned()
+            + "\n"
     };
     format!("\n{title}\n{}", counts.iter().map(line).collect::<String>())
 }

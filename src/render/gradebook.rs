@@ -66,11 +66,18 @@ pub(crate) enum Ending<'a> {
 pub(crate) fn test_case(submission: &str, name: &str, ending: Ending<'_>) -> String {
     let inside = match ending {
         Ending::Passed => String::new(),
-        Ending::Failed(verdict, message) => format!("<failure type=\"{verdict}\" message=\"{}\"/>", markup(message)),
+        Ending::Failed(verdict, message) => format!(
+            "<failure type=\"{verdict}\" message=\"{}\"/>",
+            markup(message)
+        ),
         Ending::Error(message) => format!("<error message=\"{}\"/>", markup(message)),
         Ending::Skipped => "<skipped/>".to_owned(),
     };
-    format!("    <testcase classname=\"{}\" name=\"{}\">{inside}</testcase>\n", markup(submission), markup(name))
+    format!(
+        "    <testcase classname=\"{}\" name=\"{}\">{inside}</testcase>\n",
+        markup(submission),
+        markup(name)
+    )
 }
 
 impl Score {
@@ -90,32 +97,53 @@ impl Score {
             let mistakes: String = failure
                 .mistakes
                 .iter()
-                .map(|mistake| format!("  It answers like {mistake}, which {}.\n", mistake.description()))
+                .map(|mistake| {
+                    format!(
+                        "  It answers like {mistake}, which {}.\n",
+                        mistake.description()
+                    )
+                })
                 .collect();
-            let picture =
-                failure.scene.as_deref().map(|scene| format!("\n{}", terminal::draw(scene))).unwrap_or_default();
-            format!("\n{} {}.\n{output}{mistakes}{picture}", Printable(&failure.name), failure.message)
+            let picture = failure
+                .scene
+                .as_deref()
+                .map(|scene| format!("\n{}", terminal::draw(scene)))
+                .unwrap_or_default();
+            format!(
+                "\n{} {}.\n{output}{mistakes}{picture}",
+                Printable(&failure.name),
+                failure.message
+            )
         };
         self.failures.iter().map(text).collect()
     }
 
     /// The mistake that explains the most wrong answers, the earlier on a tie.
     pub fn likely_mistake(&self) -> Option<(Mistake, u64)> {
-        let counts =
-            Mistake::all().map(|mistake| (mistake, self.mistakes[mistake.index()])).filter(|(_, count)| *count > 0);
+        let counts = Mistake::all()
+            .map(|mistake| (mistake, self.mistakes[mistake.index()]))
+            .filter(|(_, count)| *count > 0);
         counts.min_by_key(|&(_, count)| std::cmp::Reverse(count))
     }
 }
 
 impl Gradebook {
     pub fn add_test_cases(&mut self, submission: usize, xml: &str) -> Result<()> {
-        let Some(spool) = self.test_cases.as_mut().filter(|_| !xml.is_empty()) else { return Ok(()) };
-        self.scores[submission].test_cases.push(spool.len..spool.len + xml.len() as u64);
+        let Some(spool) = self.test_cases.as_mut().filter(|_| !xml.is_empty()) else {
+            return Ok(());
+        };
+        self.scores[submission]
+            .test_cases
+            .push(spool.len..spool.len + xml.len() as u64);
         spool.append(xml.as_bytes())
     }
 
     pub fn columns(&self) -> Vec<Column> {
-        let verdict = self.scores.iter().any(|score| score.verdict.is_some()).then_some(VERDICT);
+        let verdict = self
+            .scores
+            .iter()
+            .any(|score| score.verdict.is_some())
+            .then_some(VERDICT);
         [SUBMISSION, CORRECT, TOTAL, SCORE]
             .into_iter()
             .chain(verdict)
@@ -131,10 +159,22 @@ impl Gradebook {
                 (CORRECT, Item::count(score.correct)),
                 (TOTAL, Item::count(score.total)),
             ];
-            row.extend((score.total > 0).then(|| (SCORE, Item::Float(score.share_in(10_000) as f64 / 1e4))));
+            row.extend(
+                (score.total > 0)
+                    .then(|| (SCORE, Item::Float(score.share_in(10_000) as f64 / 1e4))),
+            );
             row.extend(score.verdict.map(|verdict| (VERDICT, Item::text(verdict))));
-            row.extend(self.counted.iter().zip(&score.counts).map(|(column, &count)| (*column, Item::count(count))));
-            row.extend(score.likely_mistake().map(|(mistake, _)| (LIKELY_MISTAKE, Item::text(mistake.name()))));
+            row.extend(
+                self.counted
+                    .iter()
+                    .zip(&score.counts)
+                    .map(|(column, &count)| (*column, Item::count(count))),
+            );
+            row.extend(
+                score
+                    .likely_mistake()
+                    .map(|(mistake, _)| (LIKELY_MISTAKE, Item::text(mistake.name()))),
+            );
             report.row(&row)?;
         }
         report.finish()
@@ -144,7 +184,10 @@ impl Gradebook {
         let counts = |scores: &[Score]| {
             let sum = |count: fn(&Score) -> u64| scores.iter().map(count).sum::<u64>();
             let failures = sum(|score| score.total - score.correct - score.skipped);
-            let (tests, errors) = (sum(|score| score.total + score.errors), sum(|score| score.errors));
+            let (tests, errors) = (
+                sum(|score| score.total + score.errors),
+                sum(|score| score.errors),
+            );
             format!(
                 "tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{}\"",
                 sum(|score| score.skipped)
@@ -159,14 +202,17 @@ impl Gradebook {
         )?;
         for score in &self.scores {
             target.put(
-                format!("  <testsuite name=\"{}\" {}>\n", markup(&score.name), counts(std::slice::from_ref(score)))
-                    .as_bytes(),
+                format!(
+                    "  <testsuite name=\"{}\" {}>\n",
+                    markup(&score.name),
+                    counts(std::slice::from_ref(score))
+                )
+                .as_bytes(),
             )?;
             if let Some(spool) = &self.test_cases {
-                score
-                    .test_cases
-                    .iter()
-                    .try_for_each(|range| disk::copy_range(&spool.file, range.clone(), |xml| target.put(xml)))?;
+                score.test_cases.iter().try_for_each(|range| {
+                    disk::copy_range(&spool.file, range.clone(), |xml| target.put(xml))
+                })?;
             }
             target.put(b"  </testsuite>\n")?;
         }

@@ -8,13 +8,23 @@ use crate::units::{counted, grouped};
 
 pub(crate) fn write(book: &Gradebook, target: &mut Target) -> Result<()> {
     let is_used = |column: usize| book.scores.iter().any(|score| score.counts[column] > 0);
-    let used: Vec<_> = (0..book.counted.len()).filter(|&column| is_used(column)).collect();
-    let headers: String =
-        used.iter().map(|&column| format!("<th class=n>{}</th>", book.counted[column].name)).collect();
+    let used: Vec<_> = (0..book.counted.len())
+        .filter(|&column| is_used(column))
+        .collect();
+    let headers: String = used
+        .iter()
+        .map(|&column| format!("<th class=n>{}</th>", book.counted[column].name))
+        .collect();
     let row = |(index, score): (usize, &Score)| {
-        let counts: String =
-            used.iter().map(|&column| format!("<td class=n>{}</td>", grouped(score.counts[column]))).collect();
-        let mistake = score.likely_mistake().map_or(String::new(), |(mistake, _)| format!("<code>{mistake}</code>"));
+        let counts: String = used
+            .iter()
+            .map(|&column| format!("<td class=n>{}</td>", grouped(score.counts[column])))
+            .collect();
+        let mistake = score
+            .likely_mistake()
+            .map_or(String::new(), |(mistake, _)| {
+                format!("<code>{mistake}</code>")
+            });
         let percent = score.share_in(100);
         format!(
             "<tr><td><a href=\"#s{index}\">{}</a> {}</td><td class=n>{} / {}</td>\
@@ -52,7 +62,10 @@ fn section(index: usize, score: &Score) -> Result<String> {
         grouped(score.total)
     );
     if let Some((mistake, count)) = score.likely_mistake() {
-        html += &format!(" The mistake <code>{mistake}</code> explains {}.", counted(count, "wrong answer"));
+        html += &format!(
+            " The mistake <code>{mistake}</code> explains {}.",
+            counted(count, "wrong answer")
+        );
     }
     html += "</p>\n";
     for (place, failure) in score.failures.iter().enumerate() {
@@ -60,7 +73,10 @@ fn section(index: usize, score: &Score) -> Result<String> {
     }
     let hidden = (score.total - score.correct).saturating_sub(score.failures.len() as u64);
     if score.verdict.is_none() && hidden > 0 {
-        html += &format!("<p class=quiet>And {} more that are not shown.</p>\n", grouped(hidden));
+        html += &format!(
+            "<p class=quiet>And {} more that are not shown.</p>\n",
+            grouped(hidden)
+        );
     }
     Ok(html + "</section>\n")
 }
@@ -77,22 +93,41 @@ fn card(failure: &Failure, is_open: bool) -> Result<String> {
         let items: String = failure
             .mistakes
             .iter()
-            .map(|mistake| format!("<li><code>{mistake}</code> {}.</li>", prose(mistake.description())))
+            .map(|mistake| {
+                format!(
+                    "<li><code>{mistake}</code> {}.</li>",
+                    prose(mistake.description())
+                )
+            })
             .collect();
         html += &format!("<p>Known mistakes that give this number:</p><ul>{items}</ul>\n");
     }
     if !failure.output.is_empty() {
-        html += &format!("<pre>{}</pre>\n", failure.output.lines().map(markup).collect::<Vec<_>>().join("\n"));
+        html += &format!(
+            "<pre>{}</pre>\n",
+            failure
+                .output
+                .lines()
+                .map(markup)
+                .collect::<Vec<_>>()
+                .join("\n")
+        );
     }
     if let Some(scene) = &failure.scene {
         // Inside HTML the namespace is implied, and the page then names no address at all.
-        html += &format!("<div class=scroll>{}</div>\n", svg::draw(scene)?.replacen(svg::NAMESPACE, "", 1));
+        html += &format!(
+            "<div class=scroll>{}</div>\n",
+            svg::draw(scene)?.replacen(svg::NAMESPACE, "", 1)
+        );
     }
     Ok(html + "</details>\n")
 }
 
 fn badge(verdict: &str) -> String {
-    format!("<span class=\"badge {}\">{verdict}</span>", if verdict == "accepted" { "good" } else { "bad" })
+    format!(
+        "<span class=\"badge {}\">{verdict}</span>",
+        if verdict == "accepted" { "good" } else { "bad" }
+    )
 }
 
 /// Our own text, with code between backticks.
@@ -100,6 +135,12 @@ fn prose(text: &str) -> String {
     markup(text)
         .split('`')
         .enumerate()
-        .map(|(index, part)| if index % 2 == 1 { format!("<code>{part}</code>") } else { part.to_owned() })
+        .map(|(index, part)| {
+            if index % 2 == 1 {
+                format!("<code>{part}</code>")
+            } else {
+                part.to_owned()
+            }
+        })
         .collect()
 }

@@ -10,7 +10,11 @@ use crate::error::Result;
 pub(super) const NAMESPACE: &str = " xmlns=\"http://www.w3.org/2000/svg\"";
 
 pub(crate) fn draw(scene: &Scene) -> Result<String> {
-    let Figure { size: (width, height), description, marks } = Figure::of(scene);
+    let Figure {
+        size: (width, height),
+        description,
+        marks,
+    } = Figure::of(scene);
     let mut svg = format!(
         "<svg{NAMESPACE} role=\"img\" width=\"{width}\" height=\"{height}\" viewBox=\"0 0 {width} {height}\" \
          font-family=\"'Noto Sans Mono','DejaVu Sans Mono',Menlo,Consolas,monospace\" stroke-linecap=\"round\" \
@@ -21,20 +25,45 @@ pub(crate) fn draw(scene: &Scene) -> Result<String> {
     );
     for mark in marks {
         svg += &match mark {
-            Mark::Box { corner: (x, y), size: (width, height), colour } => {
-                format!("<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"{}\"/>\n", hex(colour))
+            Mark::Box {
+                corner: (x, y),
+                size: (width, height),
+                colour,
+            } => {
+                format!(
+                    "<rect x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" fill=\"{}\"/>\n",
+                    hex(colour)
+                )
             }
-            Mark::Line { points, width, colour } => {
-                let points: Vec<_> = points.iter().map(|(x, y)| format!("{x:.1},{y:.1}")).collect();
+            Mark::Line {
+                points,
+                width,
+                colour,
+            } => {
+                let points: Vec<_> = points
+                    .iter()
+                    .map(|(x, y)| format!("{x:.1},{y:.1}"))
+                    .collect();
                 format!(
                     "<path d=\"M{}\" fill=\"none\" stroke=\"{}\" stroke-width=\"{width}\"/>\n",
                     points.join(" "),
                     hex(colour)
                 )
             }
-            Mark::Text { at: (x, y), text, font, colour } => {
-                let (size, weight) =
-                    (font.advance() / 0.6, if font == Font::Bold { " font-weight=\"bold\"" } else { "" });
+            Mark::Text {
+                at: (x, y),
+                text,
+                font,
+                colour,
+            } => {
+                let (size, weight) = (
+                    font.advance() / 0.6,
+                    if font == Font::Bold {
+                        " font-weight=\"bold\""
+                    } else {
+                        ""
+                    },
+                );
                 format!(
                     "<text x=\"{x}\" y=\"{:.1}\" font-size=\"{size:.1}\"{weight} fill=\"{}\">{}</text>\n",
                     y + 0.36 * size,
@@ -42,7 +71,12 @@ pub(crate) fn draw(scene: &Scene) -> Result<String> {
                     markup(&text)
                 )
             }
-            Mark::Map { corner: (x, y), size: (width, height), shape, pixels } => format!(
+            Mark::Map {
+                corner: (x, y),
+                size: (width, height),
+                shape,
+                pixels,
+            } => format!(
                 "<image x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{height}\" preserveAspectRatio=\"none\" \
                  style=\"image-rendering:pixelated\" href=\"data:image/png;base64,{}\"/>\n",
                 base64::engine::general_purpose::STANDARD.encode(png::encode(shape, &pixels)?)

@@ -20,7 +20,10 @@ pub struct Kernel {
 
 impl Kernel {
     /// Plain code for any processor.
-    pub const SCALAR: Self = Self { name: "scalar", level: None };
+    pub const SCALAR: Self = Self {
+        name: "scalar",
+        level: None,
+    };
 
     /// Every kernel that this processor can run, slowest first.
     pub fn available() -> Vec<Self> {
@@ -33,7 +36,10 @@ impl Kernel {
             #[cfg(target_arch = "aarch64")]
             ("neon", best.as_neon().map(Level::Neon)),
         ];
-        let vector = levels.iter().filter(|(_, level)| level.is_some()).map(|&(name, level)| Self { name, level });
+        let vector = levels
+            .iter()
+            .filter(|(_, level)| level.is_some())
+            .map(|&(name, level)| Self { name, level });
         std::iter::once(Self::SCALAR).chain(vector).collect()
     }
 
@@ -107,13 +113,17 @@ impl FromStr for Kernel {
             return Ok(Self::default());
         }
         let available = Self::available();
-        available.iter().copied().find(|kernel| kernel.name == name).ok_or_else(|| {
-            let names: Vec<_> = available.iter().map(|kernel| kernel.name).collect();
-            Error::usage(format_args!(
-                "this processor has no kernel {}; it has auto, {}",
-                excerpt(name),
-                names.join(", ")
-            ))
-        })
+        available
+            .iter()
+            .copied()
+            .find(|kernel| kernel.name == name)
+            .ok_or_else(|| {
+                let names: Vec<_> = available.iter().map(|kernel| kernel.name).collect();
+                Error::usage(format_args!(
+                    "this processor has no kernel {}; it has auto, {}",
+                    excerpt(name),
+                    names.join(", ")
+                ))
+            })
     }
 }

@@ -34,11 +34,23 @@ impl Source for AsRows<'_> {
 pub(crate) fn climb(engine: &Engine, bands: &dyn Bands) -> Result<i64> {
     let (source, shape) = (&AsRows(bands), bands.shape());
     let plan = Plan::new(engine, source, shape, Shape::new(1, shape.cols));
-    let plan = Plan { tiles_per_slab: shape.cols.div_ceil(plan.tile.cols), ..plan };
-    let sweep =
-        Sweep { engine, source, rect: shape.whole(), borders: Borders::corner(0i64), plan, observer: &|_, _, _| {} };
-    sweep.run::<Backward>().map(|need| need + 1).map_err(|halt| match halt {
-        Halt::Failed(error) => error,
-        Halt::TooWide => Error::limit("the needs may pass 64 bits"),
-    })
+    let plan = Plan {
+        tiles_per_slab: shape.cols.div_ceil(plan.tile.cols),
+        ..plan
+    };
+    let sweep = Sweep {
+        engine,
+        source,
+        rect: shape.whole(),
+        borders: Borders::corner(0i64),
+        plan,
+        observer: &|_, _, _| {},
+    };
+    sweep
+        .run::<Backward>()
+        .map(|need| need + 1)
+        .map_err(|halt| match halt {
+            Halt::Failed(error) => error,
+            Halt::TooWide => Error::limit("the needs may pass 64 bits"),
+        })
 }

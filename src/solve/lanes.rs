@@ -43,13 +43,22 @@ impl Lane for i32 {
     fn sweep<R: Rule>(kernel: Kernel, tile: &View<'_>, across: &mut [i32], side: &mut [i32]) {
         match tile.cells {
             CellSlice::I16(cells) => {
-                sweep_with!(kernel, tile, cells, across, side, |simd, rows| columns_16(simd, rows))
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| columns_16(
+                    simd, rows
+                ))
             }
             CellSlice::I32(cells) => {
-                sweep_with!(kernel, tile, cells, across, side, |simd, rows| columns_32(simd, rows))
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| columns_32(
+                    simd, rows
+                ))
             }
             CellSlice::I64(cells) => {
-                sweep_with!(kernel, tile, cells, across, side, |simd, rows| gathered::<_, i32x8<_>>(simd, rows))
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| gathered::<
+                    _,
+                    i32x8<_>,
+                >(
+                    simd, rows
+                ))
             }
         }
     }
@@ -59,13 +68,22 @@ impl Lane for i64 {
     fn sweep<R: Rule>(kernel: Kernel, tile: &View<'_>, across: &mut [i64], side: &mut [i64]) {
         match tile.cells {
             CellSlice::I16(cells) => {
-                sweep_with!(kernel, tile, cells, across, side, |simd, rows| widened(columns_16(simd, rows)))
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| widened(
+                    columns_16(simd, rows)
+                ))
             }
             CellSlice::I32(cells) => {
-                sweep_with!(kernel, tile, cells, across, side, |simd, rows| widened(columns_32(simd, rows)))
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| widened(
+                    columns_32(simd, rows)
+                ))
             }
             CellSlice::I64(cells) => {
-                sweep_with!(kernel, tile, cells, across, side, |simd, rows| gathered::<_, i64x8<_>>(simd, rows))
+                sweep_with!(kernel, tile, cells, across, side, |simd, rows| gathered::<
+                    _,
+                    i64x8<_>,
+                >(
+                    simd, rows
+                ))
             }
         }
     }
@@ -87,14 +105,31 @@ fn blocks<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
     for start in (0..if whole_cols > 0 { whole_rows } else { 0 }).step_by(LANES * MAX_DEPTH) {
         let strip_rows = R::swept(start..whole_rows.min(start + LANES * MAX_DEPTH), rows);
         let cells = &cells[strip_rows.start * tile.stride + block_cols.start..];
-        strip::<S, R, T, V>(simd, cells, tile.stride, &mut across[block_cols.clone()], &mut side[strip_rows], columns);
+        strip::<S, R, T, V>(
+            simd,
+            cells,
+            tile.stride,
+            &mut across[block_cols.clone()],
+            &mut side[strip_rows],
+            columns,
+        );
     }
     for rest in [
-        Rect { rows: R::swept(0..whole_rows, rows), cols: R::swept(whole_cols..cols, cols) },
-        Rect { rows: R::swept(whole_rows..rows, rows), cols: 0..cols },
+        Rect {
+            rows: R::swept(0..whole_rows, rows),
+            cols: R::swept(whole_cols..cols, cols),
+        },
+        Rect {
+            rows: R::swept(whole_rows..rows, rows),
+            cols: 0..cols,
+        },
     ] {
         if !rest.shape().is_empty() {
-            scalar::sweep::<R, _>(&tile.crop(&rest), &mut across[rest.cols], &mut side[rest.rows]);
+            scalar::sweep::<R, _>(
+                &tile.crop(&rest),
+                &mut across[rest.cols],
+                &mut side[rest.rows],
+            );
         }
     }
 }
@@ -128,10 +163,17 @@ fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
     for step in 0..blocks + LANES - 1 {
         // On the ramps some lanes have no block. They compute on the nearest one, and are masked out.
         let all_busy = (LANES - 1..blocks).contains(&step);
-        let busy = V::Mask::from_bitmask(simd, (2 << step.min(LANES - 1)) - (1 << (step + 1).saturating_sub(blocks)));
+        let busy = V::Mask::from_bitmask(
+            simd,
+            (2 << step.min(LANES - 1)) - (1 << (step + 1).saturating_sub(blocks)),
+        );
         let mut starts = [0; LANES];
         for (lane, start) in starts.iter_mut().enumerate() {
-            let block = if all_busy { step - lane } else { step.saturating_sub(lane).min(blocks - 1) };
+            let block = if all_busy {
+                step - lane
+            } else {
+                step.saturating_sub(lane).min(blocks - 1)
+            };
             *start = row_of(lane, 0) * stride + mirror(block, blocks) * LANES;
         }
         let entering = across[mirror(step.min(blocks - 1), blocks)];
@@ -149,15 +191,29 @@ fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
             }
             // SAFETY: each block lies in one of the strip's rows and within `across.len()` columns, which the
             // assertion above places inside `cells`. Eight bounds checks here would outnumber the arithmetic.
-            let block = |lane: usize| unsafe { &*row.wrapping_add(starts[lane]).cast::<[T; LANES]>() };
-            let cells = columns([block(0), block(1), block(2), block(3), block(4), block(5), block(6), block(7)]);
+            let block =
+                |lane: usize| unsafe { &*row.wrapping_add(starts[lane]).cast::<[T; LANES]>() };
+            let cells = columns([
+                block(0),
+                block(1),
+                block(2),
+                block(3),
+                block(4),
+                block(5),
+                block(6),
+                block(7),
+            ]);
             let mut value = *values;
             for col in 0..LANES {
                 let col = mirror(col, LANES);
                 value = R::step_lanes(value, before[col], cells[col]);
                 before[col] = value;
             }
-            *values = if all_busy { value } else { busy.select(value, *values) };
+            *values = if all_busy {
+                value
+            } else {
+                busy.select(value, *values)
+            };
             row = row.wrapping_offset(direction * stride as isize);
         }
 
@@ -186,7 +242,16 @@ fn columns_16<S: Simd>(simd: S, rows: Blocks<'_, i16>) -> [i32x8<S>; LANES] {
         #[inline(always)]
         |lane| i16x8::load_array_ref(simd, rows[lane]).bitcast(),
     );
-    [(a << 16) >> 16, a >> 16, (b << 16) >> 16, b >> 16, (c << 16) >> 16, c >> 16, (d << 16) >> 16, d >> 16]
+    [
+        (a << 16) >> 16,
+        a >> 16,
+        (b << 16) >> 16,
+        b >> 16,
+        (c << 16) >> 16,
+        c >> 16,
+        (d << 16) >> 16,
+        d >> 16,
+    ]
 }
 
 #[inline(always)]
@@ -231,9 +296,14 @@ fn transposed<S: Simd>(words: impl Fn(usize) -> i32x4<S>) -> [i32x8<S>; 4] {
     // Written so that it compiles to the unpack instructions, which work within 128-bit halves.
     macro_rules! unpack {
         ($type:ty: $one:expr, $other:expr) => {{
-            let (low, high) = $one.bitcast::<$type>().interleave($other.bitcast::<$type>());
+            let (low, high) = $one
+                .bitcast::<$type>()
+                .interleave($other.bitcast::<$type>());
             let (low, high) = (low.split(), high.split());
-            (low.0.combine(high.0).bitcast::<i32x8<S>>(), low.1.combine(high.1).bitcast::<i32x8<S>>())
+            (
+                low.0.combine(high.0).bitcast::<i32x8<S>>(),
+                low.1.combine(high.1).bitcast::<i32x8<S>>(),
+            )
         }};
     }
     let (a, b) = unpack!(i32x8<S>: words(0).combine(words(4)), words(1).combine(words(5)));

@@ -65,7 +65,9 @@ impl<'a> Solver<'a> {
         {
             return Ok(answer);
         }
-        source.known_answer().map_or_else(|| answer(self.sweep::<Backward>(source, 0)? + 1), Ok)
+        source
+            .known_answer()
+            .map_or_else(|| answer(self.sweep::<Backward>(source, 0)? + 1), Ok)
     }
 
     /// [`Self::min_health`], with no call through a pointer for a small dungeon.
@@ -102,27 +104,43 @@ impl<'a> Solver<'a> {
             let stored = source.stored_flipped();
             let (flipped, source) = (stored.is_some(), stored.unwrap_or(source));
             if !source.shape().is_empty() {
-                let mut tracer = Tracer { engine, flipped, needs, trail, buffers: Vec::new() };
-                tracer.trace(source, &source.shape().whole(), Borders::corner(N::ZERO), engine.memory / 3 * 2)?;
+                let mut tracer = Tracer {
+                    engine,
+                    flipped,
+                    needs,
+                    trail,
+                    buffers: Vec::new(),
+                };
+                tracer.trace(
+                    source,
+                    &source.shape().whole(),
+                    Borders::corner(N::ZERO),
+                    engine.memory / 3 * 2,
+                )?;
             }
             Ok(())
         }
         let narrow = trace(self.engine, source, &mut self.needs, &mut self.trail);
-        or_wider(narrow, || trace::<i128>(self.engine, source, &mut Vec::new(), &mut self.trail))?;
+        or_wider(narrow, || {
+            trace::<i128>(self.engine, source, &mut Vec::new(), &mut self.trail)
+        })?;
         Ok((answer(self.trail.min_health)?, &self.trail))
     }
 
     pub fn table(&mut self, source: &dyn Source) -> Result<&Table> {
         let (shape, table) = (source.shape(), &mut self.table);
         let bytes = u128::from(shape.cells().max(shape.rows as u64)) * TABLE_BYTES_PER_ROOM;
-        self.engine.afford(bytes, format_args!("the table of {shape} rooms"))?;
+        self.engine
+            .afford(bytes, format_args!("the table of {shape} rooms"))?;
         table.shape = shape;
         table.wide.clear();
         if !shape.is_empty() {
             let mut buffer = Cells::default();
             let grid = source.fetch(&shape.whole(), &mut buffer)?;
             let narrow = table::fill(&grid, Borders::corner(0), &mut table.narrow);
-            or_wider(narrow, || table::fill(&grid, Borders::corner(0), &mut table.wide))?;
+            or_wider(narrow, || {
+                table::fill(&grid, Borders::corner(0), &mut table.wide)
+            })?;
         }
         Ok(table)
     }
@@ -143,7 +161,15 @@ impl<'a> Solver<'a> {
             true => sweep::<R, i64>(self.engine, source, seed, &mut self.needs, &mut self.tile),
             false => Err(Halt::TooWide),
         };
-        or_wider(narrow, || sweep::<R, i128>(self.engine, source, seed.into(), &mut Vec::new(), &mut self.tile))
+        or_wider(narrow, || {
+            sweep::<R, i128>(
+                self.engine,
+                source,
+                seed.into(),
+                &mut Vec::new(),
+                &mut self.tile,
+            )
+        })
     }
 }
 
@@ -155,22 +181,41 @@ fn sweep<R: Rule, N: Int>(
     scratch: &mut tile::Scratch,
 ) -> Result<i128, Halt> {
     let (shape, borders) = (source.shape(), Borders::corner(seed));
-    if shape.cells() > engine.grain.lone_tile || shape.rows.max(shape.cols) > 4 * engine.grain.tile_cols {
+    if shape.cells() > engine.grain.lone_tile
+        || shape.rows.max(shape.cols) > 4 * engine.grain.tile_cols
+    {
         let plan = Plan::new(engine, source, shape, shape);
-        let sweep = Sweep { engine, source, rect: shape.whole(), borders, plan, observer: &|_, _, _| {} };
+        let sweep = Sweep {
+            engine,
+            source,
+            rect: shape.whole(),
+            borders,
+            plan,
+            observer: &|_, _, _| {},
+        };
         return sweep.run::<R>().map(N::exact);
     }
     values.clear();
     borders.across_into::<R>(0..shape.cols, shape.cols, values);
     borders.side_into::<R>(0..shape.rows, values);
     let (across, side) = values.split_at_mut(shape.cols);
-    tile::sweep::<R, N>(engine.kernel, &source.fetch(&shape.whole(), &mut Cells::default())?, across, side, scratch)?;
+    tile::sweep::<R, N>(
+        engine.kernel,
+        &source.fetch(&shape.whole(), &mut Cells::default())?,
+        across,
+        side,
+        scratch,
+    )?;
     Ok(across[if R::FORWARD { shape.cols - 1 } else { 0 }].exact())
 }
 
 /// Tries again in 128 bits if 64 might not do. No grid within the limits can outgrow those.
 fn or_wider<T>(narrow: Result<T, Halt>, wide: impl FnOnce() -> Result<T, Halt>) -> Result<T> {
-    let result = if matches!(narrow, Err(Halt::TooWide)) { wide() } else { narrow };
+    let result = if matches!(narrow, Err(Halt::TooWide)) {
+        wide()
+    } else {
+        narrow
+    };
     result.map_err(|halt| match halt {
         Halt::Failed(error) => error,
         Halt::TooWide => Error::limit("the needs pass 128 bits"),
@@ -178,6 +223,9 @@ fn or_wider<T>(narrow: Result<T, Halt>, wide: impl FnOnce() -> Result<T, Halt>) 
 }
 
 fn answer(need: i128) -> Result<i64> {
-    i64::try_from(need)
-        .map_err(|_| Error::limit(format_args!("overflow: the answer, {need}, is out of the 64-bit range")))
+    i64::try_from(need).map_err(|_| {
+        Error::limit(format_args!(
+            "overflow: the answer, {need}, is out of the 64-bit range"
+        ))
+    })
 }

@@ -21,13 +21,22 @@ impl Plan {
     /// No tile is larger than `most`, which lets a caller see borders that close together.
     pub fn new(engine: &Engine, source: &dyn Source, shape: Shape, most: Shape) -> Self {
         let grain = engine.grain;
-        let bands_in_flight = if engine.threads == 1 { 1 } else { engine.threads + 1 };
-        let slab_cells = (engine.memory / 4 / bands_in_flight).min(SLAB_BYTES) / source.width().bytes();
+        let bands_in_flight = if engine.threads == 1 {
+            1
+        } else {
+            engine.threads + 1
+        };
+        let slab_cells =
+            (engine.memory / 4 / bands_in_flight).min(SLAB_BYTES) / source.width().bytes();
 
         // Each thread needs a tile on the anti-diagonal, and some slack.
         let shared_cols = (shape.cols / (2 * engine.threads)).max(grain.tile_cols / 4);
         let cols = whole_blocks(grain.tile_cols.min(shared_cols).min(most.cols)).min(shape.cols);
-        let fetched_cols = if source.least_run() > 0 { shape.cols } else { cols };
+        let fetched_cols = if source.least_run() > 0 {
+            shape.cols
+        } else {
+            cols
+        };
         // A narrow grid gets tall tiles, so that a tile is always worth a task.
         let mut rows = (grain.tile_rows * grain.tile_cols / shape.cols).max(grain.tile_rows);
         if source.resident().is_none() {
@@ -36,10 +45,18 @@ impl Plan {
         let rows = whole_blocks(rows.min(most.rows)).min(shape.rows);
 
         let tiles_per_slab = fetched_cols.min(slab_cells / rows).div_ceil(cols).max(1);
-        Self { tile: Shape::new(rows, cols), tiles_per_slab, bands_in_flight }
+        Self {
+            tile: Shape::new(rows, cols),
+            tiles_per_slab,
+            bands_in_flight,
+        }
     }
 }
 
 fn whole_blocks(size: usize) -> usize {
-    if size < LANES { size.max(1) } else { size - size % LANES }
+    if size < LANES {
+        size.max(1)
+    } else {
+        size - size % LANES
+    }
 }

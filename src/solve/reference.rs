@@ -26,7 +26,10 @@ pub fn table(grid: &Grid) -> Vec<Vec<i128>> {
 
 /// The least starting health; 0 for a dungeon with no rooms.
 pub fn min_health(grid: &Grid) -> i128 {
-    table(grid).first().and_then(|row| row.first().copied()).unwrap_or(0)
+    table(grid)
+        .first()
+        .and_then(|row| row.first().copied())
+        .unwrap_or(0)
 }
 
 /// The route that steps to the neighbour with the smaller need, right on a tie.

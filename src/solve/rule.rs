@@ -11,7 +11,16 @@ use crate::grid::View;
 
 /// An integer in which needs and healths are computed.
 pub(crate) trait Int:
-    Copy + Ord + Default + Debug + Send + Sync + Add<Output = Self> + Sub<Output = Self> + Neg<Output = Self> + 'static
+    Copy
+    + Ord
+    + Default
+    + Debug
+    + Send
+    + Sync
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Neg<Output = Self>
+    + 'static
 {
     const ZERO: Self;
     const ONE: Self;
@@ -93,7 +102,11 @@ pub(crate) trait Rule: 'static {
     /// Where a range lies that is counted from the side on which the sweep starts.
     #[inline(always)]
     fn swept(range: Range<usize>, total: usize) -> Range<usize> {
-        if Self::FORWARD { range } else { total - range.end..total - range.start }
+        if Self::FORWARD {
+            range
+        } else {
+            total - range.end..total - range.start
+        }
     }
 }
 
@@ -134,12 +147,18 @@ impl Rule for Forward {
     #[inline(always)]
     fn step<N: Int>(one: N, other: N, cell: N) -> N {
         let health = one.max(other) + cell;
-        if health > N::ZERO { health } else { Self::wall() }
+        if health > N::ZERO {
+            health
+        } else {
+            Self::wall()
+        }
     }
 
     #[inline(always)]
     fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V) -> V {
         let health = one.max(other) + cell;
-        health.simd_gt(V::Element::ZERO).select(health, V::splat(health.token(), Self::wall()))
+        health
+            .simd_gt(V::Element::ZERO)
+            .select(health, V::splat(health.token(), Self::wall()))
     }
 }

@@ -22,12 +22,21 @@ fn sweep_row<R: Rule, N: Int, T: Cell>(cells: &[T], across: &mut [N], side: N) -
         *value
     };
     let rooms = across.iter_mut().zip(cells);
-    if R::FORWARD { rooms.fold(side, step) } else { rooms.rev().fold(side, step) }
+    if R::FORWARD {
+        rooms.fold(side, step)
+    } else {
+        rooms.rev().fold(side, step)
+    }
 }
 
 /// One backward row that keeps the row below.
 #[inline(always)]
-pub(super) fn sweep_row_into<N: Int, T: Cell>(cells: &[T], below: &[N], mut right: N, needs: &mut [N]) {
+pub(super) fn sweep_row_into<N: Int, T: Cell>(
+    cells: &[T],
+    below: &[N],
+    mut right: N,
+    needs: &mut [N],
+) {
     for ((need, &below), cell) in needs.iter_mut().zip(below).zip(cells).rev() {
         right = Backward::step(below, right, N::of(cell.wide()));
         *need = right;
@@ -53,8 +62,12 @@ pub(super) fn narrow_dungeon(grid: &View<'_>) -> Option<i64> {
 
     match grid.cells {
         _ if grid.stride != grid.shape.cols => None,
-        CellSlice::I16(cells) => with_cols!(grid.shape.cols, COLS => Some(solve::<COLS, _>(cells)), else None),
-        CellSlice::I32(cells) => with_cols!(grid.shape.cols, COLS => Some(solve::<COLS, _>(cells)), else None),
+        CellSlice::I16(cells) => {
+            with_cols!(grid.shape.cols, COLS => Some(solve::<COLS, _>(cells)), else None)
+        }
+        CellSlice::I32(cells) => {
+            with_cols!(grid.shape.cols, COLS => Some(solve::<COLS, _>(cells)), else None)
+        }
         CellSlice::I64(_) => None,
     }
 }

@@ -23,13 +23,21 @@ impl Table {
     pub fn get(&self, row: usize, col: usize) -> Option<i128> {
         (row < self.shape.rows && col < self.shape.cols).then(|| {
             let at = row * self.shape.cols + col;
-            self.wide.get(at).copied().unwrap_or_else(|| self.narrow[at].into()) + 1
+            self.wide
+                .get(at)
+                .copied()
+                .unwrap_or_else(|| self.narrow[at].into())
+                + 1
         })
     }
 
     /// A copy of the needs, one vector a row.
     pub fn to_rows(&self) -> Vec<Vec<i128>> {
-        let row = |row| (0..self.shape.cols).filter_map(|col| self.get(row, col)).collect();
+        let row = |row| {
+            (0..self.shape.cols)
+                .filter_map(|col| self.get(row, col))
+                .collect()
+        };
         (0..self.shape.rows).map(row).collect()
     }
 
@@ -39,7 +47,11 @@ impl Table {
 }
 
 /// Fills `needs` with the need less one of each room, then of the border below, then of the one to the right.
-pub(super) fn fill<N: Int>(grid: &View<'_>, borders: Borders<'_, N>, needs: &mut Vec<N>) -> Result<(), Halt> {
+pub(super) fn fill<N: Int>(
+    grid: &View<'_>,
+    borders: Borders<'_, N>,
+    needs: &mut Vec<N>,
+) -> Result<(), Halt> {
     let Shape { rows, cols } = grid.shape;
     let is_corner = borders.across.is_none() && borders.side.is_none();
     if is_corner {
@@ -52,12 +64,22 @@ pub(super) fn fill<N: Int>(grid: &View<'_>, borders: Borders<'_, N>, needs: &mut
         borders.side_into::<Backward>(0..rows, needs);
     }
     let (needs, right) = needs[..(rows + 1) * cols + rows].split_at_mut((rows + 1) * cols);
-    let high = if is_corner { borders.seed } else { tile::bounds::<Backward, N>(&needs[rows * cols..], right).1 };
+    let high = if is_corner {
+        borders.seed
+    } else {
+        tile::bounds::<Backward, N>(&needs[rows * cols..], right).1
+    };
     if high.exact() + reach(grid) >= N::HUGE.exact() {
         return Err(Halt::TooWide);
     }
     #[inline(always)]
-    fn rows_of<N: Int, T: Cell>(cols: usize, cells: &[T], stride: usize, right: &[N], needs: &mut [N]) {
+    fn rows_of<N: Int, T: Cell>(
+        cols: usize,
+        cells: &[T],
+        stride: usize,
+        right: &[N],
+        needs: &mut [N],
+    ) {
         for (row, &right) in right.iter().enumerate().rev() {
             let (here, below) = needs[row * cols..][..2 * cols].split_at_mut(cols);
             scalar::sweep_row_into(&cells[row * stride..][..cols], below, right, here);

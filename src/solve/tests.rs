@@ -47,22 +47,40 @@ impl Source for Stored<'_> {
 }
 
 fn transposed(grid: &Grid) -> Grid {
-    let column = |col| (0..grid.rows()).map(|row| grid.get(row, col).unwrap()).collect::<Vec<_>>();
+    let column = |col| {
+        (0..grid.rows())
+            .map(|row| grid.get(row, col).unwrap())
+            .collect::<Vec<_>>()
+    };
     Grid::from_rows((0..grid.cols()).map(column)).unwrap()
 }
 
 fn assert_matches_reference(engine: &Engine, source: &dyn Source, grid: &Grid) {
-    let what = format!("{} on {} with {:?}", grid.shape, engine.kernel, engine.grain);
+    let what = format!(
+        "{} on {} with {:?}",
+        grid.shape, engine.kernel, engine.grain
+    );
     let (mut solver, expected) = (Solver::new(engine), reference::min_health(grid));
     let Ok(expected) = i64::try_from(expected) else {
-        return assert_eq!(solver.min_health(source).unwrap_err().kind(), ErrorKind::Limit);
+        return assert_eq!(
+            solver.min_health(source).unwrap_err().kind(),
+            ErrorKind::Limit
+        );
     };
     assert_eq!(solver.min_health(source), Ok(expected), "{what}");
     let (answer, trail) = solver.trail(source).unwrap();
-    assert_eq!((answer, &trail.route), (expected, &reference::route(grid)), "{what}");
-    assert_eq!(solver.table(source).unwrap().to_rows(), reference::table(grid), "{what}");
-    let verdicts =
-        [expected - 1, expected, expected.saturating_add(1)].map(|health| solver.verify(source, health).unwrap());
+    assert_eq!(
+        (answer, &trail.route),
+        (expected, &reference::route(grid)),
+        "{what}"
+    );
+    assert_eq!(
+        solver.table(source).unwrap().to_rows(),
+        reference::table(grid),
+        "{what}"
+    );
+    let verdicts = [expected - 1, expected, expected.saturating_add(1)]
+        .map(|health| solver.verify(source, health).unwrap());
     assert_eq!(verdicts, [false, true, expected == i64::MAX], "{what}");
 }
 
@@ -100,14 +118,24 @@ fn every_wavefront_matches_the_reference() {
         let pool = Engine::new().with_threads(threads);
         for kernel in Kernel::available() {
             for (low, high) in RANGES {
-                let (tile_rows, tile_cols) = dice.pick(&[(1, 1), (3, 5), (8, 96), (16, 128), (72, 200)]);
+                let (tile_rows, tile_cols) =
+                    dice.pick(&[(1, 1), (3, 5), (8, 96), (16, 128), (72, 200)]);
                 let memory = dice.pick(&[300_000, 1 << 30]);
-                let engine = tiled(&pool, tile_rows, tile_cols).with_kernel(kernel).with_memory(memory);
-                let (rows, cols) = dice.pick(&[(1, 300), (300, 1), (63, 129), (65, 127), (97, 104), (137, 33)]);
+                let engine = tiled(&pool, tile_rows, tile_cols)
+                    .with_kernel(kernel)
+                    .with_memory(memory);
+                let (rows, cols) = dice.pick(&[
+                    (1, 300),
+                    (300, 1),
+                    (63, 129),
+                    (65, 127),
+                    (97, 104),
+                    (137, 33),
+                ]);
                 let grid = dice.grid(rows, cols, low, high);
                 let flipped = transposed(&grid);
-                let flipped =
-                    Some(Box::new(Stored(flipped.view(), None))).filter(|_| rows % 2 == 1 && low < -1000 || low == -2);
+                let flipped = Some(Box::new(Stored(flipped.view(), None)))
+                    .filter(|_| rows % 2 == 1 && low < -1000 || low == -2);
                 assert_matches_reference(&engine, &grid.view(), &grid);
                 assert_matches_reference(&engine, &Stored(grid.view(), flipped), &grid);
             }
@@ -125,13 +153,31 @@ fn every_tile_border_matches_the_table() {
             let grid = dice.grid(75, 203, *low, *high);
             let (table, source) = (reference::table(&grid), &grid.view());
             let observer = &|tile: &Rect, top: &[i64], left: &[i64]| {
-                let needs = |values: &[i64]| values.iter().map(|&value| i128::from(value) + 1).collect::<Vec<_>>();
+                let needs = |values: &[i64]| {
+                    values
+                        .iter()
+                        .map(|&value| i128::from(value) + 1)
+                        .collect::<Vec<_>>()
+                };
                 assert_eq!(needs(top), table[tile.rows.start][tile.cols.clone()]);
-                assert_eq!(needs(left), Vec::from_iter(tile.rows.clone().map(|row| table[row][tile.cols.start])));
+                assert_eq!(
+                    needs(left),
+                    Vec::from_iter(tile.rows.clone().map(|row| table[row][tile.cols.start]))
+                );
             };
             let plan = Plan::new(engine, source, grid.shape, grid.shape);
-            let sweep = Sweep { engine, source, rect: grid.shape.whole(), borders: Borders::corner(0), plan, observer };
-            assert_eq!(i128::from(sweep.run::<Backward>().unwrap()) + 1, table[0][0]);
+            let sweep = Sweep {
+                engine,
+                source,
+                rect: grid.shape.whole(),
+                borders: Borders::corner(0),
+                plan,
+                observer,
+            };
+            assert_eq!(
+                i128::from(sweep.run::<Backward>().unwrap()) + 1,
+                table[0][0]
+            );
         }
     }
 }
@@ -143,14 +189,22 @@ fn needs_far_past_32_bits_stay_exact_in_narrow_lanes() {
     (rows[69][149], rows[0][0]) = (-(1 << 45), 1 << 45);
     let grid = Grid::from_rows(rows).unwrap();
     for kernel in Kernel::available() {
-        assert_matches_reference(&tiled(&Engine::new(), 16, 160).with_kernel(kernel), &grid.view(), &grid);
+        assert_matches_reference(
+            &tiled(&Engine::new(), 16, 160).with_kernel(kernel),
+            &grid.view(),
+            &grid,
+        );
     }
 }
 
 #[test]
 fn needs_may_pass_64_bits_but_the_answer_may_not() {
     let engine = Engine::new();
-    for cells in [[i64::MAX, i64::MAX, i64::MIN, i64::MIN], [0, 0, 0, i64::MIN + 2], [0, 0, 0, i64::MIN + 1]] {
+    for cells in [
+        [i64::MAX, i64::MAX, i64::MIN, i64::MIN],
+        [0, 0, 0, i64::MIN + 2],
+        [0, 0, 0, i64::MIN + 1],
+    ] {
         let grid = Grid::from_rows([cells]).unwrap();
         assert_matches_reference(&engine, &grid.view(), &grid);
     }
@@ -160,8 +214,15 @@ fn needs_may_pass_64_bits_but_the_answer_may_not() {
 fn what_cannot_fit_is_refused_and_what_just_fits_is_not() {
     let grid = Dice(6).grid(2, 10_000, -9, 3);
     let solve = |memory| Solver::new(&Engine::new().with_memory(memory)).min_health(&grid.view());
-    assert_eq!(solve(80_000).map(i128::from), Ok(reference::min_health(&grid)));
+    assert_eq!(
+        solve(80_000).map(i128::from),
+        Ok(reference::min_health(&grid))
+    );
     assert!(solve(79_999).unwrap_err().to_string().contains("--memory"));
-    let table = |memory| Solver::new(&Engine::new().with_memory(memory)).table(&grid.view()).map(drop);
+    let table = |memory| {
+        Solver::new(&Engine::new().with_memory(memory))
+            .table(&grid.view())
+            .map(drop)
+    };
     assert!(table(480_000).is_ok() && table(479_999).unwrap_err().to_string().contains("--memory"));
 }

@@ -40,7 +40,8 @@ pub(super) fn sweep<R: Rule, N: Int>(
         return Err(Halt::TooWide);
     }
     let base = (low.exact() - reach - 1).max(0);
-    let vectors = !kernel.is_scalar() && tile.shape.rows >= LANES && tile.shape.cols >= LEAST_VECTOR_COLS;
+    let vectors =
+        !kernel.is_scalar() && tile.shape.rows >= LANES && tile.shape.cols >= LEAST_VECTOR_COLS;
     if vectors && highest - base < i32::HUGE.exact() {
         in_lanes::<R, N, i32>(kernel, tile, N::of(base), across, side, &mut scratch.narrow);
     } else if vectors && highest - base < i64::HUGE.exact() {
@@ -80,7 +81,11 @@ fn in_lanes<R: Rule, N: Int, L: Lane>(
             #[inline(always)]
             || {
                 for (to, &value) in to.iter_mut().zip(from) {
-                    *to = if value == R::wall() { R::wall() } else { L::of((value - base).exact()) };
+                    *to = if value == R::wall() {
+                        R::wall()
+                    } else {
+                        L::of((value - base).exact())
+                    };
                 }
             },
         );
@@ -91,7 +96,11 @@ fn in_lanes<R: Rule, N: Int, L: Lane>(
             #[inline(always)]
             || {
                 for (to, &value) in to.iter_mut().zip(from) {
-                    *to = if value == R::wall() { R::wall() } else { N::of(value.exact()) + base };
+                    *to = if value == R::wall() {
+                        R::wall()
+                    } else {
+                        N::of(value.exact()) + base
+                    };
                 }
             },
         );

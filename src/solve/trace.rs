@@ -38,7 +38,10 @@ pub(crate) struct Trail {
 impl Trail {
     pub(super) fn clear(&mut self) {
         self.route.clear();
-        *self = Self { route: std::mem::take(&mut self.route), ..Self::default() };
+        *self = Self {
+            route: std::mem::take(&mut self.route),
+            ..Self::default()
+        };
     }
 }
 
@@ -75,7 +78,12 @@ impl<N: Int> Tracer<'_, N> {
         let bytes = u128::from(shape.cells()) * source.width().bytes() as u128;
         if is_part && source.least_run() > 0 && bytes <= budget as u128 / 2 {
             let cells = load_in_parallel(self.engine, source, rect, &mut self.buffers)?;
-            let left_at = self.trace(&View::new(cells.open(), shape), &shape.whole(), borders, budget / 2);
+            let left_at = self.trace(
+                &View::new(cells.open(), shape),
+                &shape.whole(),
+                borders,
+                budget / 2,
+            );
             self.buffers.push(cells);
             return left_at;
         }
@@ -84,7 +92,12 @@ impl<N: Int> Tracer<'_, N> {
         let mut room = (0, 0);
         while room.0 < shape.rows && room.1 < shape.cols {
             let (block, borders) = lattice.block_from(room, borders);
-            let left_at = self.trace(source, &rect.locate(&block), borders, budget.saturating_sub(spent))?;
+            let left_at = self.trace(
+                source,
+                &rect.locate(&block),
+                borders,
+                budget.saturating_sub(spent),
+            )?;
             room = (room.0 + left_at.0, room.1 + left_at.1);
         }
         Ok(room)
@@ -105,17 +118,27 @@ impl<N: Int> Tracer<'_, N> {
             if trail.health == 1 {
                 trail.tightest.get_or_insert(trail.route.as_str().len());
             }
-            if (row + 1, col + 1) == (rows, cols) && borders.across.is_none() && borders.side.is_none() {
+            if (row + 1, col + 1) == (rows, cols)
+                && borders.across.is_none()
+                && borders.side.is_none()
+            {
                 return Ok((rows, cols));
             }
             let down = needs[(row + 1) * cols + col];
-            let right = if col + 1 < cols { needs[row * cols + col + 1] } else { right_border[row] };
+            let right = if col + 1 < cols {
+                needs[row * cols + col + 1]
+            } else {
+                right_border[row]
+            };
             let other = right.max(down);
             trail.choices += u64::from(other != wall);
             trail.forks += u64::from(other != wall && trail.health <= other.exact());
             let goes_right = right < down || (right == down && !self.flipped);
             trail.route.push(goes_right != self.flipped);
-            (row, col) = (row + usize::from(!goes_right), col + usize::from(goes_right));
+            (row, col) = (
+                row + usize::from(!goes_right),
+                col + usize::from(goes_right),
+            );
         }
         Ok((row, col))
     }
@@ -144,7 +167,8 @@ impl<N: Int> Lattice<N> {
         let lines = |count, length| Mutex::new(vec![vec![N::ZERO; length]; count]);
         let (rows, cols) = (lines(row_lines, shape.cols), lines(col_lines, shape.rows));
         let line_at = |start: usize, total: usize, spacing: usize| {
-            (start > 0 && (total - start).is_multiple_of(spacing)).then(|| (total - start) / spacing - 1)
+            (start > 0 && (total - start).is_multiple_of(spacing))
+                .then(|| (total - start) / spacing - 1)
         };
         let observer = &|tile: &Rect, top: &[N], left: &[N]| {
             if let Some(line) = line_at(tile.rows.start, shape.rows, block.rows) {
@@ -154,30 +178,79 @@ impl<N: Int> Lattice<N> {
                 lock(&cols)[line][tile.rows.clone()].copy_from_slice(left);
             }
         };
-        Sweep { engine, source, rect: rect.clone(), borders, plan, observer }.run::<Backward>()?;
-        let (rows, cols) = (std::mem::take(&mut *lock(&rows)), std::mem::take(&mut *lock(&cols)));
-        Ok((Self { shape, block, rows, cols }, Self::bytes(shape, block)))
+        Sweep {
+            engine,
+            source,
+            rect: rect.clone(),
+            borders,
+            plan,
+            observer,
+        }
+        .run::<Backward>()?;
+        let (rows, cols) = (
+            std::mem::take(&mut *lock(&rows)),
+            std::mem::take(&mut *lock(&cols)),
+        );
+        Ok((
+            Self {
+                shape,
+                block,
+                rows,
+                cols,
+            },
+            Self::bytes(shape, block),
+        ))
     }
 
     /// The finest lattice that fits the budget, with tiles whose borders fall on its lines.
-    fn plan(engine: &Engine, source: &dyn Source, shape: Shape, budget: usize) -> Result<(Plan, Shape)> {
+    fn plan(
+        engine: &Engine,
+        source: &dyn Source,
+        shape: Shape,
+        budget: usize,
+    ) -> Result<(Plan, Shape)> {
         let longest = shape.rows.max(shape.cols);
         let with_splits = |splits: usize| {
-            let side = longest.div_ceil(splits).max(engine.grain.route_leaf.isqrt() as usize).min(longest.div_ceil(2));
+            let side = longest
+                .div_ceil(splits)
+                .max(engine.grain.route_leaf.isqrt() as usize)
+                .min(longest.div_ceil(2));
             // Narrow blocks of a file would read the same rows again and again.
-            let width = side.max(source.least_run().min(if shape.rows > side { usize::MAX } else { shape.cols / 2 }));
+            let width = side.max(source.least_run().min(if shape.rows > side {
+                usize::MAX
+            } else {
+                shape.cols / 2
+            }));
             let plan = Plan::new(engine, source, shape, Shape::new(side, width));
             let fitted = |size: usize, tile: usize, total: usize| {
                 let whole_tiles = size.next_multiple_of(tile);
-                if whole_tiles < total || size >= total { whole_tiles } else { size - size % tile }
+                if whole_tiles < total || size >= total {
+                    whole_tiles
+                } else {
+                    size - size % tile
+                }
             };
-            (plan, Shape::new(fitted(side, plan.tile.rows, shape.rows), fitted(width, plan.tile.cols, shape.cols)))
+            (
+                plan,
+                Shape::new(
+                    fitted(side, plan.tile.rows, shape.rows),
+                    fitted(width, plan.tile.cols, shape.cols),
+                ),
+            )
         };
         let fits = |(_, block): &(Plan, Shape)| Self::bytes(shape, *block) <= budget / 2;
-        let (plan, block) = (3..=SPLITS).rev().map(with_splits).find(fits).unwrap_or_else(|| with_splits(2));
+        let (plan, block) = (3..=SPLITS)
+            .rev()
+            .map(with_splits)
+            .find(fits)
+            .unwrap_or_else(|| with_splits(2));
         // The lattices inside the blocks take as much again.
-        let bytes = 2 * Self::bytes(shape, block) + shape.cols * size_of::<N>() + shape.rows + shape.cols;
-        engine.afford(bytes as u128, format_args!("the route through {shape} rooms"))?;
+        let bytes =
+            2 * Self::bytes(shape, block) + shape.cols * size_of::<N>() + shape.rows + shape.cols;
+        engine.afford(
+            bytes as u128,
+            format_args!("the route through {shape} rooms"),
+        )?;
         Ok((plan, block))
     }
 
@@ -198,22 +271,46 @@ impl<N: Int> Lattice<N> {
             rows: room.0..self.shape.rows - below * self.block.rows,
             cols: room.1..self.shape.cols - beside * self.block.cols,
         };
-        let line = |lines: &'a [Vec<N>], index: usize| index.checked_sub(1).map(|index| lines[index].as_slice());
-        let across = line(&self.rows, below).or(outer.across).map(|line| &line[block.cols.clone()]);
-        let side = line(&self.cols, beside).or(outer.side).map(|line| &line[block.rows.clone()]);
-        (block, Borders { across, side, seed: outer.seed })
+        let line = |lines: &'a [Vec<N>], index: usize| {
+            index.checked_sub(1).map(|index| lines[index].as_slice())
+        };
+        let across = line(&self.rows, below)
+            .or(outer.across)
+            .map(|line| &line[block.cols.clone()]);
+        let side = line(&self.cols, beside)
+            .or(outer.side)
+            .map(|line| &line[block.rows.clone()]);
+        (
+            block,
+            Borders {
+                across,
+                side,
+                seed: outer.seed,
+            },
+        )
     }
 }
 
-fn load_in_parallel(engine: &Engine, source: &dyn Source, rect: &Rect, buffers: &mut Vec<Cells>) -> Result<Cells> {
+fn load_in_parallel(
+    engine: &Engine,
+    source: &dyn Source,
+    rect: &Rect,
+    buffers: &mut Vec<Cells>,
+) -> Result<Cells> {
     let parts: Vec<Rect> = stretches(rect.shape(), engine.grain.chunk / 8).collect();
     let mut whole = buffers.pop().unwrap_or_default();
     whole.clear();
     buffers.resize(2 * engine.threads, Cells::default());
     for parts in parts.chunks(buffers.len()) {
-        let load = |(part, buffer): (&Rect, &mut Cells)| source.fetch(&rect.locate(part), buffer).map(drop);
-        engine.pool()?.install(|| parts.par_iter().zip(&mut *buffers).try_for_each(load))?;
-        buffers[..parts.len()].iter().for_each(|buffer| whole.extend(buffer.open()));
+        let load = |(part, buffer): (&Rect, &mut Cells)| {
+            source.fetch(&rect.locate(part), buffer).map(drop)
+        };
+        engine
+            .pool()?
+            .install(|| parts.par_iter().zip(&mut *buffers).try_for_each(load))?;
+        buffers[..parts.len()]
+            .iter()
+            .for_each(|buffer| whole.extend(buffer.open()));
     }
     Ok(whole)
 }

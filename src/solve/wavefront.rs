@@ -31,7 +31,11 @@ pub(super) struct Borders<'a, N> {
 
 impl<N: Int> Borders<'_, N> {
     pub fn corner(seed: N) -> Self {
-        Self { across: None, side: None, seed }
+        Self {
+            across: None,
+            side: None,
+            seed,
+        }
     }
 
     /// Appends the values beyond `cols`, of a rectangle that is `width` wide.
@@ -39,9 +43,13 @@ impl<N: Int> Borders<'_, N> {
         let corner = R::swept(0..1, width).start;
         match self.across {
             Some(values) => out.extend(&values[cols]),
-            None => {
-                out.extend(cols.map(|col| if col == corner && self.side.is_none() { self.seed } else { R::wall() }))
-            }
+            None => out.extend(cols.map(|col| {
+                if col == corner && self.side.is_none() {
+                    self.seed
+                } else {
+                    R::wall()
+                }
+            })),
         }
     }
 
@@ -70,17 +78,30 @@ impl<N: Int> Sweep<'_, N> {
     pub fn run<R: Rule>(&self) -> Result<N, Halt> {
         let shape = self.rect.shape();
         let row_bytes = shape.cols as u128 * size_of::<N>() as u128;
-        self.engine.afford(row_bytes, format_args!("one row of needs, {} columns wide,", shape.cols))?;
+        self.engine.afford(
+            row_bytes,
+            format_args!("one row of needs, {} columns wide,", shape.cols),
+        )?;
         let column = |index| {
             let mut across = Vec::new();
-            self.borders.across_into::<R>(R::part(index, self.plan.tile.cols, shape.cols), shape.cols, &mut across);
-            Mutex::new(Column { across, turn: 0, parked: Vec::new() })
+            self.borders.across_into::<R>(
+                R::part(index, self.plan.tile.cols, shape.cols),
+                shape.cols,
+                &mut across,
+            );
+            Mutex::new(Column {
+                across,
+                turn: 0,
+                parked: Vec::new(),
+            })
         };
         let front = Front {
             sweep: self,
             shape,
             bands: shape.rows.div_ceil(self.plan.tile.rows),
-            columns: (0..shape.cols.div_ceil(self.plan.tile.cols)).map(column).collect(),
+            columns: (0..shape.cols.div_ceil(self.plan.tile.cols))
+                .map(column)
+                .collect(),
             halt: OnceLock::new(),
             progress: self.engine.monitor.cells.stage(shape.cells()),
         };
@@ -88,7 +109,15 @@ impl<N: Int> Sweep<'_, N> {
             // Backward, because a worker takes the task that it spawned last.
             for index in (0..self.plan.bands_in_flight.min(front.bands)).rev() {
                 let front = &front;
-                scope.spawn(move |scope| front.resume::<R>(scope, Box::new(Band { index, ..Band::default() })));
+                scope.spawn(move |scope| {
+                    front.resume::<R>(
+                        scope,
+                        Box::new(Band {
+                            index,
+                            ..Band::default()
+                        }),
+                    )
+                });
             }
         });
         if let Some(halt) = front.halt.into_inner() {
@@ -135,8 +164,17 @@ impl<N: Int> Front<'_, N> {
     }
 
     /// Sweeps until the band has to park. When it is done, its buffers go on as a later band.
-    fn advance<'s, R: Rule>(&'s self, scope: &Scope<'s>, mut band: Box<Band<N>>) -> Result<(), Halt> {
-        let Sweep { engine, source, plan, .. } = self.sweep;
+    fn advance<'s, R: Rule>(
+        &'s self,
+        scope: &Scope<'s>,
+        mut band: Box<Band<N>>,
+    ) -> Result<(), Halt> {
+        let Sweep {
+            engine,
+            source,
+            plan,
+            ..
+        } = self.sweep;
         while band.index < self.bands && self.halt.get().is_none() {
             engine.monitor.check()?;
             let tile = Rect {
@@ -160,7 +198,11 @@ impl<N: Int> Front<'_, N> {
 
             let mut column = lock(&self.columns[band.next_tile]);
             (column.across, column.turn) = (across, band.index + 1);
-            if let Some(at) = column.parked.iter().position(|parked| parked.index == band.index + 1) {
+            if let Some(at) = column
+                .parked
+                .iter()
+                .position(|parked| parked.index == band.index + 1)
+            {
                 let next = column.parked.swap_remove(at);
                 scope.spawn(move |scope| self.resume::<R>(scope, next));
             }
@@ -168,28 +210,61 @@ impl<N: Int> Front<'_, N> {
 
             band.next_tile += 1;
             if band.next_tile == self.columns.len() {
-                (band.index, band.next_tile, band.slab_cols) = (band.index + plan.bands_in_flight, 0, 0..0);
+                (band.index, band.next_tile, band.slab_cols) =
+                    (band.index + plan.bands_in_flight, 0, 0..0);
             }
         }
         Ok(())
     }
 
-    fn sweep_tile<R: Rule>(&self, band: &mut Band<N>, tile: &Rect, across: &mut [N]) -> Result<(), Halt> {
-        let Sweep { engine, source, rect, borders, observer, .. } = self.sweep;
+    fn sweep_tile<R: Rule>(
+        &self,
+        band: &mut Band<N>,
+        tile: &Rect,
+        across: &mut [N],
+    ) -> Result<(), Halt> {
+        let Sweep {
+            engine,
+            source,
+            rect,
+            borders,
+            observer,
+            ..
+        } = self.sweep;
         if band.next_tile == 0 {
             band.side.clear();
             borders.side_into::<R>(tile.rows.clone(), &mut band.side);
         }
-        if band.side.iter().chain(&*across).any(|&value| value != R::wall()) {
+        if band
+            .side
+            .iter()
+            .chain(&*across)
+            .any(|&value| value != R::wall())
+        {
             self.fetch::<R>(band, tile)?;
-            let cells = source.resident().map(|view| view.crop(&rect.locate(tile))).unwrap_or_else(|| {
-                let (rows, first) = (band.slab.len() / band.slab_cols.len(), tile.cols.start - band.slab_cols.start);
-                let slab = View::new(band.slab.open(), Shape::new(rows, band.slab_cols.len()));
-                slab.crop(&Rect { rows: 0..rows, cols: first..first + tile.cols.len() })
-            });
+            let cells = source
+                .resident()
+                .map(|view| view.crop(&rect.locate(tile)))
+                .unwrap_or_else(|| {
+                    let (rows, first) = (
+                        band.slab.len() / band.slab_cols.len(),
+                        tile.cols.start - band.slab_cols.start,
+                    );
+                    let slab = View::new(band.slab.open(), Shape::new(rows, band.slab_cols.len()));
+                    slab.crop(&Rect {
+                        rows: 0..rows,
+                        cols: first..first + tile.cols.len(),
+                    })
+                });
             // A band of text may hold more rows than the one that it poses as.
             band.side.resize(cells.shape.rows, R::wall());
-            tile::sweep::<R, N>(engine.kernel, &cells, across, &mut band.side, &mut band.scratch)?;
+            tile::sweep::<R, N>(
+                engine.kernel,
+                &cells,
+                across,
+                &mut band.side,
+                &mut band.scratch,
+            )?;
         }
         observer(tile, across, &band.side);
         self.progress.advance(tile.shape().cells());
@@ -198,13 +273,24 @@ impl<N: Int> Front<'_, N> {
 
     /// Makes sure that the band's slab holds the tile.
     fn fetch<R: Rule>(&self, band: &mut Band<N>, tile: &Rect) -> Result<(), Halt> {
-        let Sweep { source, rect, plan, .. } = self.sweep;
+        let Sweep {
+            source, rect, plan, ..
+        } = self.sweep;
         if source.resident().is_none() && !band.slab_cols.contains(&tile.cols.start) {
             let slab_width = plan.tiles_per_slab * plan.tile.cols;
-            band.slab_cols = R::part(band.next_tile / plan.tiles_per_slab, slab_width, self.shape.cols);
+            band.slab_cols = R::part(
+                band.next_tile / plan.tiles_per_slab,
+                slab_width,
+                self.shape.cols,
+            );
             band.slab.clear();
-            source
-                .load(&rect.locate(&Rect { rows: tile.rows.clone(), cols: band.slab_cols.clone() }), &mut band.slab)?;
+            source.load(
+                &rect.locate(&Rect {
+                    rows: tile.rows.clone(),
+                    cols: band.slab_cols.clone(),
+                }),
+                &mut band.slab,
+            )?;
         }
         Ok(())
     }

@@ -53,7 +53,10 @@ impl Submission {
             field: claim.map(str::to_owned),
             ..ReadOptions::default()
         };
-        let task = Load { field: claim.map_or_else(OnceLock::new, |name| ClaimField::named(name, true).into()), join };
+        let task = Load {
+            field: claim.map_or_else(OnceLock::new, |name| ClaimField::named(name, true).into()),
+            join,
+        };
         let mut submission = Self {
             name,
             field: None,
@@ -63,12 +66,23 @@ impl Submission {
             duplicates: Vec::new(),
         };
         let add = |answers: Vec<(Option<Box<str>>, Claim)>| {
-            answers.into_iter().for_each(|(id, claim)| submission.add(id, claim));
+            answers
+                .into_iter()
+                .for_each(|(id, claim)| submission.add(id, claim));
             Ok(())
         };
-        Job { notify, ..Job::new(engine, &mut []) }.read(inputs, options, &task, add)?;
+        Job {
+            notify,
+            ..Job::new(engine, &mut [])
+        }
+        .read(inputs, options, &task, add)?;
         submission.field = task.field.into_inner().map(|field| field.name);
-        if submission.field.is_none() && submission.claims.iter().any(|(claim, _)| *claim != Claim::UNREADABLE) {
+        if submission.field.is_none()
+            && submission
+                .claims
+                .iter()
+                .any(|(claim, _)| *claim != Claim::UNREADABLE)
+        {
             return Err(no_claims(&submission.name));
         }
         Ok(submission)
@@ -96,7 +110,10 @@ impl Submission {
             puzzle.index as usize
         } else {
             let id = puzzle.id();
-            let with_file = self.names_files.then(|| self.by_id.get(&key(&puzzle.origin.name, &id))).flatten();
+            let with_file = self
+                .names_files
+                .then(|| self.by_id.get(&key(&puzzle.origin.name, &id)))
+                .flatten();
             *with_file.or_else(|| self.by_id.get(id.as_ref()))?
         };
         let (claim, is_used) = self.claims.get(index)?;
@@ -115,7 +132,9 @@ impl Submission {
             .collect();
         ids.sort_unstable();
         (
-            (0..self.claims.len()).filter(|&index| is_unknown(index)).count() as u64,
+            (0..self.claims.len())
+                .filter(|&index| is_unknown(index))
+                .count() as u64,
             ids.into_iter().take(5).map(|(_, id)| id).collect(),
         )
     }
@@ -133,7 +152,9 @@ impl Load {
             Join::FileAndId => answer.field("file"),
             Join::Paired(puzzles) => return Some(key(&puzzles[answer.origin.index], &answer.id())),
         };
-        answer.own_id().map(|id| file.map_or_else(|| id.text().into(), |file| key(&file.text(), &id.text())))
+        answer
+            .own_id()
+            .map(|id| file.map_or_else(|| id.text().into(), |file| key(&file.text(), &id.text())))
     }
 }
 
@@ -141,17 +162,30 @@ impl Task for Load {
     type Tally = Vec<(Option<Box<str>>, Claim)>;
 
     fn survey(&self, batch: &Batch, origin: &Origin) -> Result<()> {
-        if let Some(field) =
-            self.field.get().is_none().then(|| ClaimField::choose(batch.records(origin), true)).flatten()
+        if let Some(field) = self
+            .field
+            .get()
+            .is_none()
+            .then(|| ClaimField::choose(batch.records(origin), true))
+            .flatten()
         {
             self.field.get_or_init(|| field);
         }
         Ok(())
     }
 
-    fn run(&self, record: &Record<'_>, _: &mut Worker<'_>, answers: &mut Self::Tally) -> Result<()> {
-        answers
-            .push((self.key_of(record), self.field.get().map_or(Ok(Claim::default()), |field| field.claim(record))?));
+    fn run(
+        &self,
+        record: &Record<'_>,
+        _: &mut Worker<'_>,
+        answers: &mut Self::Tally,
+    ) -> Result<()> {
+        answers.push((
+            self.key_of(record),
+            self.field
+                .get()
+                .map_or(Ok(Claim::default()), |field| field.claim(record))?,
+        ));
         Ok(())
     }
 

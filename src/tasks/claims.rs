@@ -25,9 +25,13 @@ enum Role {
 }
 
 fn role_of(name: &[u8]) -> Option<(Role, usize)> {
-    [(Role::Reply, REPLIES), (Role::Label, LABELS), (Role::Route, ROUTES)]
-        .into_iter()
-        .find_map(|(role, names)| Some((role, rank(names, name)?)))
+    [
+        (Role::Reply, REPLIES),
+        (Role::Label, LABELS),
+        (Role::Route, ROUTES),
+    ]
+    .into_iter()
+    .find_map(|(role, names)| Some((role, rank(names, name)?)))
 }
 
 #[derive(Clone, Debug)]
@@ -40,8 +44,16 @@ pub(crate) struct ClaimField {
 
 impl ClaimField {
     pub fn named(name: &str, answers: bool) -> Self {
-        let role = if rank(ROUTES, name.as_bytes()).is_some() { Role::Route } else { Role::Chosen };
-        Self { name: name.to_owned(), role, takes_route: answers && rank(REPLIES, name.as_bytes()).is_none() }
+        let role = if rank(ROUTES, name.as_bytes()).is_some() {
+            Role::Route
+        } else {
+            Role::Chosen
+        };
+        Self {
+            name: name.to_owned(),
+            role,
+            takes_route: answers && rank(REPLIES, name.as_bytes()).is_none(),
+        }
     }
 
     /// The most preferred field that any of the records has. Answers may also use any name, if they have one field.
@@ -53,8 +65,18 @@ impl ClaimField {
             }
         }
         let text = |name: &[u8]| String::from_utf8_lossy(name).into_owned();
-        match (names.iter().filter_map(|name| Some((role_of(name)?, name))).min(), &names[..]) {
-            (Some(((role, _), name)), _) => Some(Self { name: text(name), role, takes_route: role == Role::Label }),
+        match (
+            names
+                .iter()
+                .filter_map(|name| Some((role_of(name)?, name)))
+                .min(),
+            &names[..],
+        ) {
+            (Some(((role, _), name)), _) => Some(Self {
+                name: text(name),
+                role,
+                takes_route: role == Role::Label,
+            }),
             (None, [only]) if answers => Some(Self::named(&text(only), answers)),
             _ => None,
         }
@@ -84,22 +106,29 @@ impl ClaimField {
         if rivals {
             self.check_rivals(record, &claim)?;
         }
-        Ok(if route.is_some() && self.takes_route && claim.said != Said::Nothing {
-            claim.and_route(route)
-        } else {
-            claim
-        })
+        Ok(
+            if route.is_some() && self.takes_route && claim.said != Said::Nothing {
+                claim.and_route(route)
+            } else {
+                claim
+            },
+        )
     }
 
     fn check_rivals(&self, record: &Record<'_>, claim: &Claim) -> Result<()> {
-        for (name, value) in record.fields().filter(|(name, _)| !name.eq_ignore_ascii_case(self.name.as_bytes())) {
+        for (name, value) in record
+            .fields()
+            .filter(|(name, _)| !name.eq_ignore_ascii_case(self.name.as_bytes()))
+        {
             let is_unclear = match role_of(name) {
                 Some((role, _)) if role == self.role && role != Role::Route => {
                     let other = Claim::from_value(value);
                     // Words under `label` or `result` are something else, but under a reply's name they are a reply.
                     other != *claim
                         && other != Claim::default()
-                        && (other != Claim::UNREADABLE || role == Role::Reply || name.eq_ignore_ascii_case(b"output"))
+                        && (other != Claim::UNREADABLE
+                            || role == Role::Reply
+                            || name.eq_ignore_ascii_case(b"output"))
                 }
                 Some((role, _)) => role < self.role,
                 None => false,
@@ -119,16 +148,25 @@ impl ClaimField {
     /// decoded, after the first.
     pub fn survey(engine: &Engine, path: &Path, options: &ReadOptions) -> Result<Option<Self>> {
         // Few short patterns keep the search on vector lanes. Without its first letter a name may be capitalised.
-        let fragments =
-            REPLIES.iter().map(|name| &name[1..5]).flat_map(|fragment| [fragment.to_owned(), fragment.to_uppercase()]);
+        let fragments = REPLIES
+            .iter()
+            .map(|name| &name[1..5])
+            .flat_map(|fragment| [fragment.to_owned(), fragment.to_uppercase()]);
         let sieve = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostFirst)
             .build(BTreeSet::from_iter(fragments))
             .map_err(Error::io)?;
         let engine = engine.unwatched();
-        let options = ReadOptions { sieve: Some(sieve), wants_raw: false, ..options.clone() };
-        let (mut reader, stop, mut best) =
-            (Reader::new(&engine, vec![Input::Path(path.to_owned())], options), Stop::default(), None::<Self>);
+        let options = ReadOptions {
+            sieve: Some(sieve),
+            wants_raw: false,
+            ..options.clone()
+        };
+        let (mut reader, stop, mut best) = (
+            Reader::new(&engine, vec![Input::Path(path.to_owned())], options),
+            Stop::default(),
+            None::<Self>,
+        );
         let batches = crate::engine::Shelf::<Box<Batch>>::default();
         let look = pipeline::one_stage(|chunk: crate::record::Chunk| {
             let mut batch = batches.take();
@@ -136,7 +174,10 @@ impl ClaimField {
             (chunk.fill)(&mut batch)?;
             let choice = Self::choose(batch.records(&chunk.origin), false);
             batches.put(batch);
-            Ok((choice, chunk.origin.header.is_empty() && chunk.origin.skipped_lines.is_some()))
+            Ok((
+                choice,
+                chunk.origin.header.is_empty() && chunk.origin.skipped_lines.is_some(),
+            ))
         });
         pipeline::run(
             &engine,
@@ -145,9 +186,19 @@ impl ClaimField {
             &look,
             |seen: Result<_>| {
                 let (choice, fields_vary) = seen?;
-                best = best.take().into_iter().chain(choice).min_by_key(|field| field.role);
-                let is_settled = best.as_ref().is_some_and(|field| field.role == Role::Reply || !fields_vary);
-                Ok(if is_settled { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+                best = best
+                    .take()
+                    .into_iter()
+                    .chain(choice)
+                    .min_by_key(|field| field.role);
+                let is_settled = best
+                    .as_ref()
+                    .is_some_and(|field| field.role == Role::Reply || !fields_vary);
+                Ok(if is_settled {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                })
             },
         )?;
         Ok(best)

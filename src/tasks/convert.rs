@@ -12,7 +12,12 @@ impl Task for Convert {
     type Tally = ();
 
     fn schema(&self) -> Schema {
-        Schema { columns: vec![GRID], keeps: true, writes_grid: true, ..Schema::default() }
+        Schema {
+            columns: vec![GRID],
+            keeps: true,
+            writes_grid: true,
+            ..Schema::default()
+        }
     }
 
     fn large_use(&self) -> Use {
@@ -22,7 +27,9 @@ impl Task for Convert {
     fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, (): &mut ()) -> Result<()> {
         let (dungeon, out) = (record.dungeon()?, &mut worker.outputs[0]);
         if out.format().holds_only_grids() {
-            return out.dungeon(record, dungeon, || worker.solver.min_health(dungeon.source()));
+            return out.dungeon(record, dungeon, || {
+                worker.solver.min_health(dungeon.source())
+            });
         }
         out.begin(record);
         out.put(&GRID, Item::Grid(dungeon));

@@ -43,13 +43,21 @@ impl FromStr for Splits {
     fn from_str(text: &str) -> Result<Self> {
         let mut splits: Vec<(String, f64)> = Vec::new();
         for split in text.split(',') {
-            let parsed =
-                split.split_once('=').and_then(|(name, share)| Some((name.trim(), share.trim().parse::<f64>().ok()?)));
-            let (name, share) = parsed.filter(|(_, share)| *share > 0.0 && share.is_finite()).ok_or_else(|| {
-                Error::usage(format_args!("{} is not NAME=SHARE with a share above 0", excerpt(split)))
-            })?;
+            let parsed = split
+                .split_once('=')
+                .and_then(|(name, share)| Some((name.trim(), share.trim().parse::<f64>().ok()?)));
+            let (name, share) = parsed
+                .filter(|(_, share)| *share > 0.0 && share.is_finite())
+                .ok_or_else(|| {
+                    Error::usage(format_args!(
+                        "{} is not NAME=SHARE with a share above 0",
+                        excerpt(split)
+                    ))
+                })?;
             if name.is_empty()
-                || !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                || !name
+                    .bytes()
+                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
                 || name.eq_ignore_ascii_case("all")
             {
                 return Err(Error::usage(format_args!(
@@ -57,14 +65,22 @@ impl FromStr for Splits {
                     excerpt(name)
                 )));
             }
-            if splits.iter().any(|(known, _)| known.eq_ignore_ascii_case(name)) {
-                return Err(Error::usage(format_args!("the split {} is named twice", excerpt(name))));
+            if splits
+                .iter()
+                .any(|(known, _)| known.eq_ignore_ascii_case(name))
+            {
+                return Err(Error::usage(format_args!(
+                    "the split {} is named twice",
+                    excerpt(name)
+                )));
             }
             splits.push((name.to_owned(), share));
         }
         let total: f64 = splits.iter().map(|(_, share)| share).sum();
         if (total - 1.0).abs() > 0.011 && (total - 100.0).abs() > 1.1 {
-            return Err(Error::usage(format_args!("the shares add up to {total}, not to 1 or 100")));
+            return Err(Error::usage(format_args!(
+                "the shares add up to {total}, not to 1 or 100"
+            )));
         }
         Ok(Self(splits))
     }
@@ -127,15 +143,31 @@ pub(crate) fn seed_of(folder: &Path) -> Option<u64> {
 
 fn read_manifest(folder: &Path) -> Result<Option<Manifest>> {
     let path = folder.join(MANIFEST);
-    let Some(text) = path.exists().then(|| fs::read(&path)).transpose().at(MANIFEST)? else { return Ok(None) };
-    let manifest = serde_json::from_slice::<Manifest>(&text).ok().filter(|manifest| manifest.format == MANIFEST_FORMAT);
-    manifest.map(Some).ok_or_else(|| Error::usage("this manifest is damaged, or from a later release").at(MANIFEST))
+    let Some(text) = path
+        .exists()
+        .then(|| fs::read(&path))
+        .transpose()
+        .at(MANIFEST)?
+    else {
+        return Ok(None);
+    };
+    let manifest = serde_json::from_slice::<Manifest>(&text)
+        .ok()
+        .filter(|manifest| manifest.format == MANIFEST_FORMAT);
+    manifest.map(Some).ok_or_else(|| {
+        Error::usage("this manifest is damaged, or from a later release").at(MANIFEST)
+    })
 }
 
 impl Dataset<'_> {
     pub fn write(mut self, engine: &Engine) -> Result<Written> {
-        if !matches!(self.format, Format::Parquet | Format::Jsonl | Format::Csv | Format::Tsv) {
-            return Err(Error::usage("a data set folder holds parquet, jsonl, csv or tsv"));
+        if !matches!(
+            self.format,
+            Format::Parquet | Format::Jsonl | Format::Csv | Format::Tsv
+        ) {
+            return Err(Error::usage(
+                "a data set folder holds parquet, jsonl, csv or tsv",
+            ));
         }
         self.task.split_bounds = self.splits.bounds();
         let mut manifest = self.manifest().at(shown(self.folder))?;
@@ -149,8 +181,13 @@ impl Dataset<'_> {
 
         let (parts, mut written) = (self.parts(indices), Written::default());
         for (number, part) in parts.iter().enumerate() {
-            let name =
-                |split: &str| format!("data/{split}-{number:05}-of-{:05}.{}", parts.len(), self.format.extension());
+            let name = |split: &str| {
+                format!(
+                    "data/{split}-{number:05}-of-{:05}.{}",
+                    parts.len(),
+                    self.format.extension()
+                )
+            };
             let missing: Vec<_> = self
                 .splits
                 .names()
@@ -160,49 +197,93 @@ impl Dataset<'_> {
                 .splits
                 .names()
                 .zip(&missing)
-                .filter(|(split, missing)| missing.is_none() && manifest.files[&name(split)].rows > 0)
+                .filter(|(split, missing)| {
+                    missing.is_none() && manifest.files[&name(split)].rows > 0
+                })
                 .count() as u64;
             if missing.iter().all(Option::is_none) {
                 engine.monitor.input.advance(part.end - part.start);
                 continue;
             }
-            let nowhere = || Ok(Sink::new(Target::stream("nowhere", std::io::sink()), self.format, Compression::None));
+            let nowhere = || {
+                Ok(Sink::new(
+                    Target::stream("nowhere", std::io::sink()),
+                    self.format,
+                    Compression::None,
+                ))
+            };
             let sink = |name: &Option<String>| {
-                name.as_ref().map_or_else(nowhere, |name| Sink::create(&self.folder.join(name), self.format))
+                name.as_ref().map_or_else(nowhere, |name| {
+                    Sink::create(&self.folder.join(name), self.format)
+                })
             };
             let mut sinks = missing.iter().map(sink).collect::<Result<Vec<_>>>()?;
             Job::new(engine, &mut sinks).run(&mut generator.feed(part.clone()), &self.task, Ok)?;
             for (split, (name, sink)) in self.splits.names().zip(missing.into_iter().zip(&sinks)) {
                 if let Some((name, staged)) = name.zip(sink.staged_path()) {
-                    manifest
-                        .files
-                        .insert(name, Entry { split: split.to_owned(), rows: sink.rows, sha256: sha256(staged)? });
+                    manifest.files.insert(
+                        name,
+                        Entry {
+                            split: split.to_owned(),
+                            rows: sink.rows,
+                            sha256: sha256(staged)?,
+                        },
+                    );
                 }
             }
             self.save(&manifest)?;
-            sinks.into_iter().filter(|sink| sink.rows > 0).try_for_each(Sink::commit)?;
+            sinks
+                .into_iter()
+                .filter(|sink| sink.rows > 0)
+                .try_for_each(Sink::commit)?;
         }
 
-        let rows_of =
-            |split: &str| manifest.files.values().filter(|entry| entry.split == split).map(|entry| entry.rows).sum();
+        let rows_of = |split: &str| {
+            manifest
+                .files
+                .values()
+                .filter(|entry| entry.split == split)
+                .map(|entry| entry.rows)
+                .sum()
+        };
         let files: Vec<_> = manifest
             .files
             .iter()
             .filter(|(_, entry)| entry.rows > 0)
             .map(|(name, entry)| (name.as_str(), entry.sha256.as_str()))
             .collect();
-        (written.files, written.splits) =
-            (files.len() as u64, self.splits.names().map(|split| (split.to_owned(), rows_of(split))).collect());
-        let card = card::text(&manifest.options, &files, &written.splits, self.recipe, &self.task, self.format);
+        (written.files, written.splits) = (
+            files.len() as u64,
+            self.splits
+                .names()
+                .map(|split| (split.to_owned(), rows_of(split)))
+                .collect(),
+        );
+        let card = card::text(
+            &manifest.options,
+            &files,
+            &written.splits,
+            self.recipe,
+            &self.task,
+            self.format,
+        );
         Target::save(&self.folder.join("README.md"), card.as_bytes())?;
         Ok(written)
     }
 
     /// The folder's manifest if it is of these options, or a new one if the folder is free.
     fn manifest(&self) -> Result<Manifest> {
-        let splits: Vec<_> = self.splits.0.iter().map(|(name, share)| format!("{name}={share}")).collect();
-        let shard =
-            if self.shard.1 > 1 { format!(" --shard {}/{}", self.shard.0, self.shard.1) } else { String::new() };
+        let splits: Vec<_> = self
+            .splits
+            .0
+            .iter()
+            .map(|(name, share)| format!("{name}={share}"))
+            .collect();
+        let shard = if self.shard.1 > 1 {
+            format!(" --shard {}/{}", self.shard.0, self.shard.1)
+        } else {
+            String::new()
+        };
         let options = format!(
             "--count {} {}{}{shard} --splits {} --to {}",
             self.count,
@@ -218,8 +299,11 @@ impl Dataset<'_> {
                 other.options.escape_debug()
             ))),
             None => {
-                let mut entries =
-                    fs::read_dir(self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+                let mut entries = fs::read_dir(self.folder)
+                    .into_iter()
+                    .flatten()
+                    .flatten()
+                    .map(|entry| entry.file_name());
                 match entries.find(|name| !name.to_string_lossy().starts_with('.')) {
                     Some(name) => Err(Error::usage(format_args!(
                         "the folder holds other files, such as {}; name a new or empty one",
@@ -240,14 +324,21 @@ impl Dataset<'_> {
     fn prepare(&self, manifest: &Manifest) -> Result<Option<File>> {
         fs::create_dir_all(self.folder)?;
         let lock = File::open(self.folder).ok();
-        if lock.as_ref().is_some_and(|lock| matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock))) {
+        if lock
+            .as_ref()
+            .is_some_and(|lock| matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock)))
+        {
             return Err(Error::usage("another run is writing this folder"));
         }
         self.save(manifest)?;
         fs::create_dir_all(self.folder.join("data"))?;
         for entry in fs::read_dir(self.folder)?.chain(fs::read_dir(self.folder.join("data"))?) {
             let entry = entry?;
-            if entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX) {
+            if entry
+                .file_name()
+                .to_string_lossy()
+                .starts_with(TEMPORARY_PREFIX)
+            {
                 fs::remove_file(entry.path())?;
             }
         }
@@ -271,7 +362,10 @@ impl Dataset<'_> {
     }
 
     fn save(&self, manifest: &Manifest) -> Result<()> {
-        Target::save(&self.folder.join(MANIFEST), &serde_json::to_vec_pretty(manifest).map_err(Error::io)?)
+        Target::save(
+            &self.folder.join(MANIFEST),
+            &serde_json::to_vec_pretty(manifest).map_err(Error::io)?,
+        )
     }
 }
 

@@ -15,7 +15,12 @@ pub(crate) struct Gather<F>(pub F);
 impl<T: Send, F: Fn(&Record<'_>, &mut Solver<'_>) -> Result<Option<T>> + Sync> Task for Gather<F> {
     type Tally = Vec<T>;
 
-    fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, gathered: &mut Vec<T>) -> Result<()> {
+    fn run(
+        &self,
+        record: &Record<'_>,
+        worker: &mut Worker<'_>,
+        gathered: &mut Vec<T>,
+    ) -> Result<()> {
         gathered.extend(self.0(record, &mut worker.solver)?);
         Ok(())
     }
@@ -31,7 +36,12 @@ impl<T: Send, F: Fn(&dyn Source, &mut Solver<'_>) -> Result<T> + Sync> Task for 
         Use::Answer(solve::climb)
     }
 
-    fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, outcomes: &mut Self::Tally) -> Result<()> {
+    fn run(
+        &self,
+        record: &Record<'_>,
+        worker: &mut Worker<'_>,
+        outcomes: &mut Self::Tally,
+    ) -> Result<()> {
         let outcome = self.0(record.dungeon()?.source(), &mut worker.solver)?;
         outcomes.push((record.id().into_owned(), Ok(outcome)));
         Ok(())
@@ -52,17 +62,32 @@ pub(crate) fn finding(
     /// Under these names, words are something other than an answer.
     const VAGUE: &[&str] = &["label", "target", "result"];
     let is_label = |name: &[u8]| {
-        claim.map_or_else(|| rank(LABELS, name).is_some(), |claim| name.eq_ignore_ascii_case(claim.as_bytes()))
+        claim.map_or_else(
+            || rank(LABELS, name).is_some(),
+            |claim| name.eq_ignore_ascii_case(claim.as_bytes()),
+        )
     };
-    let labels =
-        record.fields().filter(|(name, _)| is_label(name)).filter_map(|(name, value)| {
-            match Claim::from_value(value).said {
-                Said::Number(number) => Some(Ok(number)),
-                Said::Nothing => None,
-                Said::Unreadable if claim.is_none() && rank(VAGUE, name).is_some() => None,
-                _ => Some(Err(excerpt(value.bytes()))),
-            }
+    let labels = record
+        .fields()
+        .filter(|(name, _)| is_label(name))
+        .filter_map(|(name, value)| match Claim::from_value(value).said {
+            Said::Number(number) => Some(Ok(number)),
+            Said::Nothing => None,
+            Said::Unreadable if claim.is_none() && rank(VAGUE, name).is_some() => None,
+            _ => Some(Err(excerpt(value.bytes()))),
         });
-    let name = || format!("{} ({})", Printable(&record.id().chars().take(40).collect::<String>()), record.place());
-    Finding::of(record.dungeon()?.source(), &Vec::from_iter(labels), limits, name, solver)
+    let name = || {
+        format!(
+            "{} ({})",
+            Printable(&record.id().chars().take(40).collect::<String>()),
+            record.place()
+        )
+    };
+    Finding::of(
+        record.dungeon()?.source(),
+        &Vec::from_iter(labels),
+        limits,
+        name,
+        solver,
+    )
 }

@@ -33,24 +33,40 @@ impl Generate {
             (self.labels.rate, " --rate"),
             (self.prompt, " --prompt"),
         ];
-        flags.iter().filter(|(is_set, _)| *is_set).map(|(_, flag)| *flag).collect()
+        flags
+            .iter()
+            .filter(|(is_set, _)| *is_set)
+            .map(|(_, flag)| *flag)
+            .collect()
     }
 
-    fn write(&self, record: &Record<'_>, Worker { solver, outputs }: &mut Worker<'_>) -> Result<()> {
+    fn write(
+        &self,
+        record: &Record<'_>,
+        Worker { solver, outputs }: &mut Worker<'_>,
+    ) -> Result<()> {
         let dungeon = record.dungeon()?;
         let (source, shape) = (dungeon.source(), dungeon.shape());
-        let hash = if self.split_bounds.is_empty() { 0 } else { fingerprint(source)? as u64 };
+        let hash = if self.split_bounds.is_empty() {
+            0
+        } else {
+            fingerprint(source)? as u64
+        };
         let out = &mut outputs[self.split_bounds.partition_point(|&bound| bound <= hash)];
         if out.format().holds_only_grids() {
             return out.dungeon(record, dungeon, || solver.min_health(source));
         }
         if self.prompt {
-            solver
-                .engine
-                .afford(u128::from(shape.cells()) * PROMPT_BYTES_PER_ROOM, format_args!("a prompt of {shape} rooms"))?;
+            solver.engine.afford(
+                u128::from(shape.cells()) * PROMPT_BYTES_PER_ROOM,
+                format_args!("a prompt of {shape} rooms"),
+            )?;
         }
-        let needed =
-            Labels { route: self.labels.route || self.prompt, table: self.labels.table || self.prompt, ..self.labels };
+        let needed = Labels {
+            route: self.labels.route || self.prompt,
+            table: self.labels.table || self.prompt,
+            ..self.labels
+        };
         let labelled = needed.work_out(&dungeon, solver)?;
         out.begin(record);
         out.put(&GRID, Item::Grid(dungeon));
@@ -79,13 +95,29 @@ impl Task for Generate {
     type Tally = ();
 
     fn schema(&self) -> Schema {
-        let prompt = [QUESTION, ANSWER, SOLUTION].into_iter().filter(|_| self.prompt);
-        let columns = [GRID].into_iter().chain(self.labels.columns()).chain(prompt).collect();
-        Schema { columns, never_fails: true, ..Schema::default() }
+        let prompt = [QUESTION, ANSWER, SOLUTION]
+            .into_iter()
+            .filter(|_| self.prompt);
+        let columns = [GRID]
+            .into_iter()
+            .chain(self.labels.columns())
+            .chain(prompt)
+            .collect();
+        Schema {
+            columns,
+            never_fails: true,
+            ..Schema::default()
+        }
     }
 
     /// A set with holes is no use, so a dungeon past a limit ends the run.
     fn run(&self, record: &Record<'_>, worker: &mut Worker<'_>, (): &mut ()) -> Result<()> {
-        self.write(record, worker).map_err(|error| if error.costs_one_record() { Error::usage(error) } else { error })
+        self.write(record, worker).map_err(|error| {
+            if error.costs_one_record() {
+                Error::usage(error)
+            } else {
+                error
+            }
+        })
     }
 }

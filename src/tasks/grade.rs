@@ -69,9 +69,22 @@ impl Grader {
             score.correct += marks.verdicts[0];
             score.total += marks.verdicts.iter().sum::<u64>();
             score.errors += marks.errors;
-            score.counts.iter_mut().zip(&marks.verdicts[1..]).for_each(|(count, more)| *count += more);
-            score.mistakes.iter_mut().zip(marks.mistakes).for_each(|(count, more)| *count += more);
-            score.failures.extend(marks.failures.into_iter().take(SHOWN_FAILURES - score.failures.len()));
+            score
+                .counts
+                .iter_mut()
+                .zip(&marks.verdicts[1..])
+                .for_each(|(count, more)| *count += more);
+            score
+                .mistakes
+                .iter_mut()
+                .zip(marks.mistakes)
+                .for_each(|(count, more)| *count += more);
+            score.failures.extend(
+                marks
+                    .failures
+                    .into_iter()
+                    .take(SHOWN_FAILURES - score.failures.len()),
+            );
             self.draws[index].fetch_and(score.failures.len() < SHOWN_FAILURES, Relaxed);
             book.add_test_cases(index, &marks.test_cases)?;
         }
@@ -83,10 +96,16 @@ fn message(grade: &Grade) -> String {
     match (grade.verdict, &grade.reason, grade.claimed) {
         (Verdict::Wrong, Some(reason), _) => reason.clone(),
         (Verdict::Wrong, _, Some(claimed)) => {
-            format!("claimed {claimed}, but the least health is {}", grade.min_health)
+            format!(
+                "claimed {claimed}, but the least health is {}",
+                grade.min_health
+            )
         }
         (Verdict::Missing, ..) => format!("no answer; the least health is {}", grade.min_health),
-        _ => format!("no single clear answer; the least health is {}", grade.min_health),
+        _ => format!(
+            "no single clear answer; the least health is {}",
+            grade.min_health
+        ),
     }
 }
 
@@ -95,9 +114,15 @@ impl Task for Grader {
 
     fn schema(&self) -> Schema {
         let submission = (self.names.len() > 1).then_some(SUBMISSION);
-        let columns =
-            submission.into_iter().chain([VERDICT, CLAIMED, MIN_HEALTH, ROUTE, CONSISTENT_WITH, REASON]).collect();
-        Schema { columns, keeps: self.keep, ..Schema::default() }
+        let columns = submission
+            .into_iter()
+            .chain([VERDICT, CLAIMED, MIN_HEALTH, ROUTE, CONSISTENT_WITH, REASON])
+            .collect();
+        Schema {
+            columns,
+            keeps: self.keep,
+            ..Schema::default()
+        }
     }
 
     fn large_use(&self) -> Use {
@@ -105,9 +130,16 @@ impl Task for Grader {
     }
 
     fn survey(&self, batch: &Batch, origin: &Origin) -> Result<()> {
-        let Claims::InRecords(fields) = &self.claims else { return Ok(()) };
-        if fields[origin.index].get().is_none() && batch.records(origin).any(|record| record.failure().is_none()) {
-            let field = ClaimField::choose(batch.records(origin), false).ok_or_else(|| no_claims(&origin.name))?;
+        let Claims::InRecords(fields) = &self.claims else {
+            return Ok(());
+        };
+        if fields[origin.index].get().is_none()
+            && batch
+                .records(origin)
+                .any(|record| record.failure().is_none())
+        {
+            let field = ClaimField::choose(batch.records(origin), false)
+                .ok_or_else(|| no_claims(&origin.name))?;
             fields[origin.index].get_or_init(|| field);
         }
         Ok(())
@@ -126,12 +158,18 @@ impl Task for Grader {
         marks.resize_with(self.names.len(), Marks::default);
         for (index, marks) in marks.iter_mut().enumerate() {
             let claim = match &self.claims {
-                Claims::InRecords(fields) => {
-                    fields[record.origin.index].get().map(|field| field.claim(record)).transpose()?
-                }
+                Claims::InRecords(fields) => fields[record.origin.index]
+                    .get()
+                    .map(|field| field.claim(record))
+                    .transpose()?,
                 Claims::InFiles(submissions) => submissions[index].claim_for(record).cloned(),
             };
-            let grade = grade(source, min_health, &claim.unwrap_or_else(Claim::default), solver)?;
+            let grade = grade(
+                source,
+                min_health,
+                &claim.unwrap_or_else(Claim::default),
+                solver,
+            )?;
             let is_wrong = grade.verdict == Verdict::Wrong;
             if is_wrong && !std::mem::replace(&mut is_traced, true) {
                 solver.trail(source)?;
@@ -143,8 +181,11 @@ impl Task for Grader {
                 if scene.is_none() {
                     scene = Some(Arc::new(Scene::of(&record.id(), source, solver)?));
                 }
-                let (name, mistakes, scene) =
-                    (record.name(self.shows_file), grade.consistent_with.clone(), scene.clone());
+                let (name, mistakes, scene) = (
+                    record.name(self.shows_file),
+                    grade.consistent_with.clone(),
+                    scene.clone(),
+                );
                 marks.failures.push(Failure {
                     name,
                     verdict: grade.verdict.name(),
@@ -168,10 +209,18 @@ impl Task for Grader {
                 out.put(&ROUTE, Item::text(solver.last_trail().route.as_str()));
                 out.put(
                     &CONSISTENT_WITH,
-                    Item::Names(&Vec::from_iter(grade.consistent_with.iter().map(|mistake| mistake.name()))),
+                    Item::Names(&Vec::from_iter(
+                        grade.consistent_with.iter().map(|mistake| mistake.name()),
+                    )),
                 );
-                grade.reason.iter().for_each(|reason| out.put(&REASON, Item::text(reason)));
-                grade.consistent_with.iter().for_each(|mistake| marks.mistakes[mistake.index()] += 1);
+                grade
+                    .reason
+                    .iter()
+                    .for_each(|reason| out.put(&REASON, Item::text(reason)));
+                grade
+                    .consistent_with
+                    .iter()
+                    .for_each(|mistake| marks.mistakes[mistake.index()] += 1);
             }
             if self.keep {
                 out.carry(record);
@@ -185,7 +234,8 @@ impl Task for Grader {
                 } else {
                     Ending::Failed(grade.verdict.name(), &message)
                 };
-                marks.test_cases += &test_case(&self.names[index], &record.name(self.shows_file), ending);
+                marks.test_cases +=
+                    &test_case(&self.names[index], &record.name(self.shows_file), ending);
             }
         }
         Ok(())
@@ -194,12 +244,18 @@ impl Task for Grader {
     /// A bad puzzle counts against nobody, and its answers are not unknown.
     fn reject(&self, record: &Record<'_>, error: &Error, marks: &mut Vec<Marks>) {
         if let Claims::InFiles(submissions) = &self.claims {
-            submissions.iter().for_each(|submission| _ = submission.claim_for(record));
+            submissions
+                .iter()
+                .for_each(|submission| _ = submission.claim_for(record));
         }
         marks.resize_with(self.names.len(), Marks::default);
         for (marks, name) in marks.iter_mut().zip(&self.names).filter(|_| self.junit) {
             marks.errors += 1;
-            marks.test_cases += &test_case(name, &record.name(self.shows_file), Ending::Error(&error.to_string()));
+            marks.test_cases += &test_case(
+                name,
+                &record.name(self.shows_file),
+                Ending::Error(&error.to_string()),
+            );
         }
     }
 }

@@ -20,12 +20,27 @@ const SKIPPED: Column = column!("skipped", Int);
 const MESSAGE: Column = column!("message", Text);
 const OUTPUT: Column = column!("output", Text);
 const ERROR: Column = column!("error", Text);
-pub(crate) const COLUMNS: &[Column] =
-    &[PROGRAM, VERDICT, PASSED, TOTAL, CONSISTENT_WITH, COUNTER_EXAMPLE, SKIPPED, MESSAGE, OUTPUT, ERROR];
+pub(crate) const COLUMNS: &[Column] = &[
+    PROGRAM,
+    VERDICT,
+    PASSED,
+    TOTAL,
+    CONSISTENT_WITH,
+    COUNTER_EXAMPLE,
+    SKIPPED,
+    MESSAGE,
+    OUTPUT,
+    ERROR,
+];
 
 /// The verdicts that one dungeon can fail with, in their order, then the dungeons that were not run.
-pub(crate) const COUNTED: &[Column] =
-    &[column!("wrong", Int), column!("timeout", Int), column!("crashed", Int), column!("malformed", Int), SKIPPED];
+pub(crate) const COUNTED: &[Column] = &[
+    column!("wrong", Int),
+    column!("timeout", Int),
+    column!("crashed", Int),
+    column!("malformed", Int),
+    SKIPPED,
+];
 
 pub(crate) struct Entry<'a> {
     pub name: &'a str,
@@ -36,36 +51,71 @@ pub(crate) struct Entry<'a> {
 
 impl Entry<'_> {
     fn count(&self, verdict: Verdict) -> u64 {
-        let outcomes = self.judgement.iter().flat_map(|judgement| &judgement.outcomes);
-        outcomes.zip(self.cases).filter(|(outcome, case)| outcome.verdict(case) == verdict).count() as u64
+        let outcomes = self
+            .judgement
+            .iter()
+            .flat_map(|judgement| &judgement.outcomes);
+        outcomes
+            .zip(self.cases)
+            .filter(|(outcome, case)| outcome.verdict(case) == verdict)
+            .count() as u64
     }
 
     pub fn write_row(&self, report: &mut Report<'_>, format: Format) -> Result<()> {
         let judgement = match &self.judgement {
             Ok(judgement) => judgement,
             Err(error) => {
-                return report.row(&[(PROGRAM, Item::text(self.name)), (ERROR, Item::text(&error.to_string()))]);
+                return report.row(&[
+                    (PROGRAM, Item::text(self.name)),
+                    (ERROR, Item::text(&error.to_string())),
+                ]);
             }
         };
-        let (failure, skipped) = (judgement.failure.as_ref(), self.cases.len() - judgement.outcomes.len());
-        let mistakes: Vec<_> = judgement.consistent_with.iter().map(|mistake| mistake.name()).collect();
-        let (example, message) = (failure.and_then(counter_example), failure.map(Failure::message));
-        let as_item = if format == Format::Parquet { Item::Text } else { Item::Json };
+        let (failure, skipped) = (
+            judgement.failure.as_ref(),
+            self.cases.len() - judgement.outcomes.len(),
+        );
+        let mistakes: Vec<_> = judgement
+            .consistent_with
+            .iter()
+            .map(|mistake| mistake.name())
+            .collect();
+        let (example, message) = (
+            failure.and_then(counter_example),
+            failure.map(Failure::message),
+        );
+        let as_item = if format == Format::Parquet {
+            Item::Text
+        } else {
+            Item::Json
+        };
         let row = [
             (PROGRAM, Some(Item::text(self.name))),
             (VERDICT, Some(Item::text(judgement.verdict().name()))),
             (PASSED, Some(Item::count(self.count(Verdict::Accepted)))),
             (TOTAL, Some(Item::count(self.cases.len()))),
-            (CONSISTENT_WITH, example.as_ref().map(|_| Item::Names(&mistakes))),
-            (COUNTER_EXAMPLE, example.as_ref().map(|example| as_item(example.as_bytes()))),
+            (
+                CONSISTENT_WITH,
+                example.as_ref().map(|_| Item::Names(&mistakes)),
+            ),
+            (
+                COUNTER_EXAMPLE,
+                example.as_ref().map(|example| as_item(example.as_bytes())),
+            ),
             (SKIPPED, (skipped > 0).then(|| Item::count(skipped))),
             (MESSAGE, message.as_deref().map(Item::text)),
             (
                 OUTPUT,
-                failure.map(|failure| failure.outcome.output()).filter(|output| !output.is_empty()).map(Item::text),
+                failure
+                    .map(|failure| failure.outcome.output())
+                    .filter(|output| !output.is_empty())
+                    .map(Item::text),
             ),
         ];
-        report.row(&Vec::from_iter(row.into_iter().filter_map(|(column, item)| Some((column, item?)))))
+        report.row(&Vec::from_iter(
+            row.into_iter()
+                .filter_map(|(column, item)| Some((column, item?))),
+        ))
     }
 
     /// Fills in the program's score, which is at `index` in the book.
@@ -75,23 +125,41 @@ impl Entry<'_> {
             Ok(judgement) => judgement,
             Err(error) => {
                 (score.errors, score.verdict) = (1, Some("not judged"));
-                return book.add_test_cases(index, &test_case(self.name, "start", Ending::Error(&error.to_string())));
+                return book.add_test_cases(
+                    index,
+                    &test_case(self.name, "start", Ending::Error(&error.to_string())),
+                );
             }
         };
         let skipped = (self.cases.len() - judgement.outcomes.len()) as u64;
-        let failed =
-            [Verdict::Wrong, Verdict::Timeout, Verdict::Crashed, Verdict::Malformed].map(|verdict| self.count(verdict));
+        let failed = [
+            Verdict::Wrong,
+            Verdict::Timeout,
+            Verdict::Crashed,
+            Verdict::Malformed,
+        ]
+        .map(|verdict| self.count(verdict));
         (score.verdict, score.mistakes) = (Some(judgement.verdict().name()), judgement.explained);
-        (score.correct, score.total, score.counts) =
-            (self.count(Verdict::Accepted), self.cases.len() as u64, [&failed[..], &[skipped]].concat());
+        (score.correct, score.total, score.counts) = (
+            self.count(Verdict::Accepted),
+            self.cases.len() as u64,
+            [&failed[..], &[skipped]].concat(),
+        );
         // A program that never started has failed every dungeon.
-        let at_start =
-            judgement.failure.as_ref().filter(|failure| failure.cause == Cause::Start).map(|failure| &failure.outcome);
+        let at_start = judgement
+            .failure
+            .as_ref()
+            .filter(|failure| failure.cause == Cause::Start)
+            .map(|failure| &failure.outcome);
         score.skipped = if at_start.is_some() { 0 } else { skipped };
         if let Some(failure @ Failure { case, outcome, .. }) = &judgement.failure {
-            let scene = at_start
-                .is_none()
-                .then(|| Scene::of(&format!("from case {}", case.name), &case.grid.view(), &mut Solver::new(engine)));
+            let scene = at_start.is_none().then(|| {
+                Scene::of(
+                    &format!("from case {}", case.name),
+                    &case.grid.view(),
+                    &mut Solver::new(engine),
+                )
+            });
             score.failures.push(gradebook::Failure {
                 name: self.name.to_owned(),
                 verdict: judgement.verdict().name(),
@@ -118,12 +186,22 @@ impl Entry<'_> {
     }
 }
 
-fn counter_example(Failure { case, outcome, cause }: &Failure) -> Option<String> {
+fn counter_example(
+    Failure {
+        case,
+        outcome,
+        cause,
+    }: &Failure,
+) -> Option<String> {
     let got: serde_json::Value = match outcome {
         Outcome::Answered(answer) => (*answer).into(),
         Outcome::Malformed(text) => text.as_str().into(),
         _ => serde_json::Value::Null,
     };
-    (*cause != Cause::Start)
-        .then(|| format!("{{\"grid\":{},\"got\":{got},\"min_health\":{}}}", case.grid, case.min_health))
+    (*cause != Cause::Start).then(|| {
+        format!(
+            "{{\"grid\":{},\"got\":{got},\"min_health\":{}}}",
+            case.grid, case.min_health
+        )
+    })
 }

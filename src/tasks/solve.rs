@@ -40,7 +40,12 @@ impl Labels {
         ];
         [ROWS, COLS, MIN_HEALTH]
             .iter()
-            .chain(optional.iter().filter(|(wanted, _)| *wanted).flat_map(|(_, columns)| *columns))
+            .chain(
+                optional
+                    .iter()
+                    .filter(|(wanted, _)| *wanted)
+                    .flat_map(|(_, columns)| *columns),
+            )
             .copied()
             .collect()
     }
@@ -52,8 +57,15 @@ impl Labels {
         if self.table {
             solver.table(source)?;
         }
-        let min_health = if self.route || self.rate { solver.trail(source)?.0 } else { solver.answer(dungeon)? };
-        let rating = self.rate.then(|| rate::rate(source, min_health, solver)).transpose()?;
+        let min_health = if self.route || self.rate {
+            solver.trail(source)?.0
+        } else {
+            solver.answer(dungeon)?
+        };
+        let rating = self
+            .rate
+            .then(|| rate::rate(source, min_health, solver))
+            .transpose()?;
         if self.verify && !solver.verify(source, min_health)? {
             return Err(Error::invalid(format_args!(
                 "the forward pass contradicts the answer {min_health}; the input may have changed while it was read"
@@ -63,7 +75,13 @@ impl Labels {
     }
 
     #[inline(always)]
-    pub fn put(self, dungeon: &Dungeon<'_>, labelled: &Labelled, solver: &Solver<'_>, out: &mut Encoder<'_>) {
+    pub fn put(
+        self,
+        dungeon: &Dungeon<'_>,
+        labelled: &Labelled,
+        solver: &Solver<'_>,
+        out: &mut Encoder<'_>,
+    ) {
         out.put(&ROWS, Item::Int(dungeon.shape().rows as i64));
         out.put(&COLS, Item::Int(dungeon.shape().cols as i64));
         out.put(&MIN_HEALTH, Item::Int(labelled.min_health));
@@ -79,7 +97,10 @@ impl Labels {
         if let Some(rating) = &labelled.rating {
             out.put(&TIER, Item::text(rating.tier.name()));
             let mut names = [""; Mistake::COUNT];
-            names.iter_mut().zip(&rating.defeats).for_each(|(name, mistake)| *name = mistake.name());
+            names
+                .iter_mut()
+                .zip(&rating.defeats)
+                .for_each(|(name, mistake)| *name = mistake.name());
             out.put(&DEFEATS, Item::Names(&names[..rating.defeats.len()]));
             out.put(&FORKS, Item::count(rating.forks));
             out.put(&UNIQUE_ROUTE, Item::Bool(rating.unique_route));
@@ -96,12 +117,25 @@ impl Task for Solve {
     type Tally = ();
 
     fn schema(&self) -> Schema {
-        Schema { columns: self.labels.columns(), keeps: self.keep, ..Schema::default() }
+        Schema {
+            columns: self.labels.columns(),
+            keeps: self.keep,
+            ..Schema::default()
+        }
     }
 
     fn large_use(&self) -> Use {
-        let Labels { route, table, verify, rate } = self.labels;
-        if route || table || verify || rate { Use::Often } else { Use::Answer(solve::climb) }
+        let Labels {
+            route,
+            table,
+            verify,
+            rate,
+        } = self.labels;
+        if route || table || verify || rate {
+            Use::Often
+        } else {
+            Use::Answer(solve::climb)
+        }
     }
 
     #[inline(always)]

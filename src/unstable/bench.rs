@@ -15,8 +15,19 @@ pub fn decode(text: &[u8], kernel: Kernel) -> Result<Grid> {
 
 /// From a file to its results as JSON Lines.
 pub fn pipeline(engine: &Engine, path: &Path) -> Result<Vec<u8>> {
-    let (output, task) = (Captured::default(), Solve { labels: Labels::default(), keep: false });
+    let (output, task) = (
+        Captured::default(),
+        Solve {
+            labels: Labels::default(),
+            keep: false,
+        },
+    );
     let sinks = &mut [Sink::new(output.target(), Format::Jsonl, Compression::None)];
-    Job::new(engine, sinks).read(vec![Input::Path(path.to_owned())], ReadOptions::default(), &task, Ok)?;
+    Job::new(engine, sinks).read(
+        vec![Input::Path(path.to_owned())],
+        ReadOptions::default(),
+        &task,
+        Ok,
+    )?;
     Ok(output.take())
 }

@@ -47,14 +47,28 @@ pub struct Items<'a> {
 
 impl<'a> Items<'a> {
     pub fn new(bytes: &'a [u8], notation: &str) -> Result<Self> {
-        Ok(Self { bytes, dtype: Dtype::parse(notation)? })
+        Ok(Self {
+            bytes,
+            dtype: Dtype::parse(notation)?,
+        })
     }
 
     /// The grid whose first room lies at `offset`. Every room must lie inside the bytes.
     #[inline]
-    pub fn grid(self, offset: usize, [rows, cols]: [usize; 2], strides: [i64; 2]) -> Result<Dungeon<'a>> {
+    pub fn grid(
+        self,
+        offset: usize,
+        [rows, cols]: [usize; 2],
+        strides: [i64; 2],
+    ) -> Result<Dungeon<'a>> {
         let shape = Shape::checked(rows as u64, cols as u64)?;
-        Ok(Dungeon(Place::Array(Array::new(Bytes::Memory(self.bytes), self.dtype, offset as u64, shape, strides))))
+        Ok(Dungeon(Place::Array(Array::new(
+            Bytes::Memory(self.bytes),
+            self.dtype,
+            offset as u64,
+            shape,
+            strides,
+        ))))
     }
 
     /// The grid whose rows start at these items and end at the last, as in a list of lists in Arrow.
@@ -62,14 +76,27 @@ impl<'a> Items<'a> {
         let (&first, size) = (starts.first().unwrap_or(&0), self.dtype.size as i64);
         let lengths = starts.windows(2).map(|pair| pair[1].wrapping_sub(pair[0]));
         let cols = lengths.clone().next().unwrap_or(0);
-        if first < 0 || !starts.is_sorted() || starts.last().is_some_and(|&last| last > self.bytes.len() as i64 / size)
+        if first < 0
+            || !starts.is_sorted()
+            || starts
+                .last()
+                .is_some_and(|&last| last > self.bytes.len() as i64 / size)
         {
             return Err(Error::invalid("the list's offsets are damaged"));
         }
-        if let Some((row, found)) = lengths.clone().enumerate().find(|&(_, found)| found != cols) {
-            return Err(Error::invalid(ragged(found as usize, cols as usize)).at(format_args!("row {}", row + 1)));
+        if let Some((row, found)) = lengths
+            .clone()
+            .enumerate()
+            .find(|&(_, found)| found != cols)
+        {
+            return Err(Error::invalid(ragged(found as usize, cols as usize))
+                .at(format_args!("row {}", row + 1)));
         }
-        self.grid((first * size) as usize, [lengths.len(), cols as usize], [cols * size, size])
+        self.grid(
+            (first * size) as usize,
+            [lengths.len(), cols as usize],
+            [cols * size, size],
+        )
     }
 }
 
@@ -107,7 +134,10 @@ impl Desk<'_> {
         if let Some(view) = array.resident() {
             work(&view, &mut self.solver)
         } else if array.shape().cells() <= self.solver.engine.grain.route_leaf {
-            work(&(&array as &dyn Source).fetch(&array.shape().whole(), &mut self.cells)?, &mut self.solver)
+            work(
+                &(&array as &dyn Source).fetch(&array.shape().whole(), &mut self.cells)?,
+                &mut self.solver,
+            )
         } else {
             work(array.into_source().as_ref(), &mut self.solver)
         }
@@ -130,15 +160,26 @@ impl Desk<'_> {
     ) -> Result<(i64, Option<Route>, Option<Table>)> {
         self.on(dungeon, |source, solver| {
             let table = table.then(|| solver.table(source).cloned()).transpose()?;
-            let traced =
-                route.then(|| solver.trail(source).map(|(answer, trail)| (answer, trail.route.clone()))).transpose()?;
+            let traced = route
+                .then(|| {
+                    solver
+                        .trail(source)
+                        .map(|(answer, trail)| (answer, trail.route.clone()))
+                })
+                .transpose()?;
             let (answer, route) = traced.unzip();
-            Ok((answer.map_or_else(|| solver.min_health(source), Ok)?, route, table))
+            Ok((
+                answer.map_or_else(|| solver.min_health(source), Ok)?,
+                route,
+                table,
+            ))
         })
     }
 
     pub fn rate(&mut self, dungeon: Dungeon<'_>) -> Result<Rating> {
-        self.on(dungeon, |source, solver| rate::rate(source, solver.trail(source)?.0, solver))
+        self.on(dungeon, |source, solver| {
+            rate::rate(source, solver.trail(source)?.0, solver)
+        })
     }
 
     /// A wrong claim comes with the right route.
@@ -153,10 +194,17 @@ impl Desk<'_> {
 }
 
 /// Fills each slot in parallel with what `work` makes of its index. It fails only if it is cancelled.
-pub fn fill<T: Send>(engine: &Engine, slots: &mut [T], work: impl Fn(usize, &mut Desk<'_>) -> T + Sync) -> Result<()> {
+pub fn fill<T: Send>(
+    engine: &Engine,
+    slots: &mut [T],
+    work: impl Fn(usize, &mut Desk<'_>) -> T + Sync,
+) -> Result<()> {
     let size = (slots.len() / (16 * engine.threads)).clamp(1, 4096);
     let fill_part = |(part, slots): (usize, &mut [T])| {
-        let mut desk = Desk { solver: Solver::new(engine), cells: Cells::default() };
+        let mut desk = Desk {
+            solver: Solver::new(engine),
+            cells: Cells::default(),
+        };
         for (index, slot) in (part * size..).zip(slots) {
             engine.monitor.check()?;
             *slot = work(index, &mut desk);
@@ -166,7 +214,12 @@ pub fn fill<T: Send>(engine: &Engine, slots: &mut [T], work: impl Fn(usize, &mut
     if slots.len() < 2 {
         return fill_part((0, slots));
     }
-    engine.pool()?.install(|| slots.par_chunks_mut(size).enumerate().try_for_each(fill_part))
+    engine.pool()?.install(|| {
+        slots
+            .par_chunks_mut(size)
+            .enumerate()
+            .try_for_each(fill_part)
+    })
 }
 
 /// The records of `generate`, a block at a time.
@@ -177,14 +230,38 @@ pub struct Generator {
 
 impl Generator {
     /// The flags are those of `--route`, `--table`, `--rate` and `--prompt`.
-    pub fn new(engine: &Engine, recipe: &Recipe, end: u64, [route, table, rate, prompt]: [bool; 4]) -> Result<Self> {
-        let task = Generate { labels: Labels { route, table, rate, verify: false }, prompt, split_bounds: Vec::new() };
-        Ok(Self { dungeons: generate::Generator::new(engine, recipe, end)?, task })
+    pub fn new(
+        engine: &Engine,
+        recipe: &Recipe,
+        end: u64,
+        [route, table, rate, prompt]: [bool; 4],
+    ) -> Result<Self> {
+        let task = Generate {
+            labels: Labels {
+                route,
+                table,
+                rate,
+                verify: false,
+            },
+            prompt,
+            split_bounds: Vec::new(),
+        };
+        Ok(Self {
+            dungeons: generate::Generator::new(engine, recipe, end)?,
+            task,
+        })
     }
 
     /// As JSON Lines, or as a Parquet file.
     pub fn block(&self, engine: &Engine, indices: Range<u64>, as_parquet: bool) -> Result<Vec<u8>> {
-        let (output, format) = (Captured::default(), if as_parquet { Format::Parquet } else { Format::Jsonl });
+        let (output, format) = (
+            Captured::default(),
+            if as_parquet {
+                Format::Parquet
+            } else {
+                Format::Jsonl
+            },
+        );
         let sinks = &mut [Sink::new(output.target(), format, Compression::None)];
         Job::new(engine, sinks).run(&mut self.dungeons.on(engine).feed(indices), &self.task, Ok)?;
         Ok(output.take())

@@ -33,48 +33,103 @@ pub(crate) struct Way {
 
 impl Way {
     pub fn usual() -> Self {
-        let Grain { chunk, large_record, .. } = Grain::default();
-        Self { kernel: Kernel::default(), chunk, large_record, is_piped: false }
+        let Grain {
+            chunk,
+            large_record,
+            ..
+        } = Grain::default();
+        Self {
+            kernel: Kernel::default(),
+            chunk,
+            large_record,
+            is_piped: false,
+        }
     }
 
     pub fn engine(self) -> Engine {
-        static POOL: LazyLock<Engine> = LazyLock::new(|| Engine::new().with_threads(2).with_memory(64 << 20));
+        static POOL: LazyLock<Engine> =
+            LazyLock::new(|| Engine::new().with_threads(2).with_memory(64 << 20));
         let mut engine = POOL.unwatched().with_kernel(self.kernel);
-        engine.grain = Grain { chunk: self.chunk, large_record: self.large_record, ..engine.grain };
+        engine.grain = Grain {
+            chunk: self.chunk,
+            large_record: self.large_record,
+            ..engine.grain
+        };
         engine
     }
 
     /// Solves the bytes, and keeps their fields so that every cell shows.
     pub fn solve(self, bytes: &[u8], options: &ReadOptions) -> Transcript {
-        let input = if self.is_piped { Input::text("in", bytes) } else { in_file(bytes) };
-        let options = ReadOptions { wants_fields: true, ..options.clone() };
-        transcript(&self.engine(), input, options, &Solve { labels: Labels::default(), keep: true })
+        let input = if self.is_piped {
+            Input::text("in", bytes)
+        } else {
+            in_file(bytes)
+        };
+        let options = ReadOptions {
+            wants_fields: true,
+            ..options.clone()
+        };
+        transcript(
+            &self.engine(),
+            input,
+            options,
+            &Solve {
+                labels: Labels::default(),
+                keep: true,
+            },
+        )
     }
 }
 
 fn in_file(bytes: &[u8]) -> Input {
     let mut file = tempfile::tempfile().expect("a temporary file can be made");
-    file.write_all(bytes).and_then(|()| std::io::Seek::rewind(&mut file)).expect("a temporary file can be written");
+    file.write_all(bytes)
+        .and_then(|()| std::io::Seek::rewind(&mut file))
+        .expect("a temporary file can be written");
     Input::File("in".to_owned(), file)
 }
 
-pub(crate) fn transcript(engine: &Engine, input: Input, options: ReadOptions, task: &impl Task) -> Transcript {
+pub(crate) fn transcript(
+    engine: &Engine,
+    input: Input,
+    options: ReadOptions,
+    task: &impl Task,
+) -> Transcript {
     let (output, warnings) = (Captured::default(), Mutex::new(Vec::new()));
     let notify = &|notice: Notice<'_>| {
-        lock(&warnings).extend(if let Notice::Warning(text) = notice { Some(text.to_owned()) } else { None })
+        lock(&warnings).extend(if let Notice::Warning(text) = notice {
+            Some(text.to_owned())
+        } else {
+            None
+        })
     };
     let sinks = &mut [Sink::new(output.target(), Format::Jsonl, Compression::None)];
-    let ending = Job { notify, ..Job::new(engine, sinks) }.read(vec![input], options, task, |_| Ok(()));
+    let ending = Job {
+        notify,
+        ..Job::new(engine, sinks)
+    }
+    .read(vec![input], options, task, |_| Ok(()));
     let results = String::from_utf8(output.take()).expect("the results are UTF-8");
-    Transcript { results, warnings: std::mem::take(&mut lock(&warnings)), ending }
+    Transcript {
+        results,
+        warnings: std::mem::take(&mut lock(&warnings)),
+        ending,
+    }
 }
 
 /// The fast and the general decoders say the same, from a file or a pipe, wherever the chunks end. Every record is
 /// accounted for, and the reader of large grids does not panic. `format` is a name that `--from` takes, or empty.
 pub fn readers_agree(bytes: &[u8], format: &str) {
-    let options = ReadOptions { format: clap::ValueEnum::from_str(format, false).ok(), ..ReadOptions::default() };
-    let (usual, variety) =
-        (Way::usual(), bytes.iter().fold(0usize, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into())));
+    let options = ReadOptions {
+        format: clap::ValueEnum::from_str(format, false).ok(),
+        ..ReadOptions::default()
+    };
+    let (usual, variety) = (
+        Way::usual(),
+        bytes.iter().fold(0usize, |sum, &byte| {
+            sum.wrapping_mul(31).wrapping_add(byte.into())
+        }),
+    );
     let fast = usual.solve(bytes, &options);
     let small = Way {
         kernel: Kernel::SCALAR,
@@ -85,22 +140,40 @@ pub fn readers_agree(bytes: &[u8], format: &str) {
     let general = small.solve(bytes, &options);
     match fast.ending {
         Ok(summary) => {
-            assert_eq!(fast, general, "{small:?} on {:?}", String::from_utf8_lossy(bytes));
+            assert_eq!(
+                fast,
+                general,
+                "{small:?} on {:?}",
+                String::from_utf8_lossy(bytes)
+            );
             assert_eq!(
                 (summary.read, summary.read),
-                (summary.done + summary.rejected, fast.results.split_terminator('\n').count() as u64)
+                (
+                    summary.done + summary.rejected,
+                    fast.results.split_terminator('\n').count() as u64
+                )
             );
         }
         Err(_) => assert!(general.ending.is_err(), "{fast:?}, but {general:?}"),
     }
-    Way { kernel: usual.kernel, large_record: 48, ..small }.solve(bytes, &options);
+    Way {
+        kernel: usual.kernel,
+        large_record: 48,
+        ..small
+    }
+    .solve(bytes, &options);
 }
 
 /// Every kernel reads the same grid or fault, and what it reads survives being written.
 pub fn grids_agree(bytes: &[u8]) {
     let general = parse_grid(bytes, Kernel::SCALAR);
     for kernel in Kernel::available() {
-        assert_eq!(parse_grid(bytes, kernel), general, "{kernel} on {:?}", String::from_utf8_lossy(bytes));
+        assert_eq!(
+            parse_grid(bytes, kernel),
+            general,
+            "{kernel} on {:?}",
+            String::from_utf8_lossy(bytes)
+        );
     }
     if let Some(grid) = general.ok().filter(|grid| !grid.shape.is_empty()) {
         assert_eq!(grid.to_string().parse(), Ok(grid));
@@ -110,9 +183,13 @@ pub fn grids_agree(bytes: &[u8]) {
 /// Numbers equal those of the standard library where it reads them too, and no reply, route or option panics.
 pub fn words_agree(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let [point, _, _] = [Decimal::Point, Decimal::Comma, Decimal::Unknown].map(|decimal| number::parse(bytes, decimal));
+    let [point, _, _] = [Decimal::Point, Decimal::Comma, Decimal::Unknown]
+        .map(|decimal| number::parse(bytes, decimal));
     if let (Ok(value), ..=number::MAX_LEN) = (text.parse::<i64>(), bytes.len()) {
-        assert_eq!((point, Claim::from_text(&text)), (Ok(value), Claim::from_number(value)));
+        assert_eq!(
+            (point, Claim::from_text(&text)),
+            (Ok(value), Claim::from_number(value))
+        );
         assert_eq!(
             number::ending_at(
                 format!("{:>20}", text.trim_start_matches('+')).as_bytes(),
@@ -124,7 +201,11 @@ pub fn words_agree(bytes: &[u8]) {
     if let (Ok(value), Ok(float)) = (point, text.parse::<f64>()) {
         assert_eq!(value as f64, float);
     }
-    let _ = (Claim::from_text(&text), crate::generate::recipe::parse_size(&text), crate::units::parse_size(&text));
+    let _ = (
+        Claim::from_text(&text),
+        crate::generate::recipe::parse_size(&text),
+        crate::units::parse_size(&text),
+    );
     if let Ok(route) = text.parse::<crate::Route>() {
         assert_eq!(route.as_str().parse(), Ok(route));
     }

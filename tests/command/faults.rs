@@ -7,7 +7,13 @@ use std::process::{Child, Stdio};
 use super::*;
 
 pub fn signal(child: &Child, name: &str) {
-    assert!(Command::new("sh").args(["-c", &format!("kill -s {name} {}", child.id())]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -s {name} {}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 pub fn wait_until(condition: impl Fn() -> bool) {
@@ -23,7 +29,11 @@ fn a_signal_keeps_the_old_output_and_leaves_nothing() {
     let folder = Folder::new();
     folder.write("out/old.jsonl", "old");
     for name in ["INT", "TERM"] {
-        let mut child = folder.command("solve -o out/old.jsonl").stdin(Stdio::piped()).spawn().unwrap();
+        let mut child = folder
+            .command("solve -o out/old.jsonl")
+            .stdin(Stdio::piped())
+            .spawn()
+            .unwrap();
         let _open_input = child.stdin.take();
         wait_until(|| folder.list("out").len() == 2);
         signal(&child, name);
@@ -47,20 +57,40 @@ fn results_appear_while_the_pipe_is_open_and_a_closed_one_ends_quietly() {
         .unwrap();
     let (mut input, mut line) = (child.stdin.take().unwrap(), String::new());
     input.write_all(b"[[-4]]\n").unwrap();
-    BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
+    BufReader::new(child.stdout.take().unwrap())
+        .read_line(&mut line)
+        .unwrap();
     assert!(line.contains("\"min_health\":5"));
     input.write_all(b"[[-5]]\n").unwrap();
-    assert_eq!(Run::from(child.wait_with_output().unwrap()).ends_with(0).err, "");
+    assert_eq!(
+        Run::from(child.wait_with_output().unwrap())
+            .ends_with(0)
+            .err,
+        ""
+    );
 }
 
 #[test]
 fn a_file_that_cannot_grow_keeps_the_old_output() {
     let folder = Folder::new();
     folder.write("out/old.jsonl", "old");
-    let script = format!("ulimit -f 8; exec '{PROGRAM}' generate --count 9000 --seed 1 -o out/old.jsonl");
-    let run = Run::from(Command::new("sh").args(["-c", &script]).current_dir(&folder.0).output().unwrap());
+    let script =
+        format!("ulimit -f 8; exec '{PROGRAM}' generate --count 9000 --seed 1 -o out/old.jsonl");
+    let run = Run::from(
+        Command::new("sh")
+            .args(["-c", &script])
+            .current_dir(&folder.0)
+            .output()
+            .unwrap(),
+    );
     run.ends_with(2).says("cannot write out/old.jsonl");
-    assert_eq!((folder.list("out").len(), folder.read("out/old.jsonl").as_str()), (1, "old"));
+    assert_eq!(
+        (
+            folder.list("out").len(),
+            folder.read("out/old.jsonl").as_str()
+        ),
+        (1, "old")
+    );
 }
 
 #[test]
@@ -70,8 +100,19 @@ fn links_and_modes_are_kept_and_inputs_are_refused() {
     std::fs::set_permissions(folder.path("real.jsonl"), PermissionsExt::from_mode(0o640)).unwrap();
     symlink("real.jsonl", folder.path("link.jsonl")).unwrap();
     folder.run("convert data/puzzles.csv -o link.jsonl", 0);
-    assert!(folder.path("link.jsonl").is_symlink() && folder.read("real.jsonl").contains("classic"));
-    assert_eq!(folder.path("real.jsonl").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert!(
+        folder.path("link.jsonl").is_symlink() && folder.read("real.jsonl").contains("classic")
+    );
+    assert_eq!(
+        folder
+            .path("real.jsonl")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o640
+    );
 
     for arguments in [
         "solve real.jsonl -o",
@@ -79,7 +120,14 @@ fn links_and_modes_are_kept_and_inputs_are_refused() {
         "audit real.jsonl --fill",
         "grade data/puzzles.csv --answers real.jsonl --junit",
     ] {
-        folder.run(&format!("{arguments} link.jsonl"), 2).says("is an input");
+        folder
+            .run(&format!("{arguments} link.jsonl"), 2)
+            .says("is an input");
     }
-    folder.run("solve data/puzzles.csv -o real.jsonl --rejects link.jsonl", 2).says("two outputs");
+    folder
+        .run(
+            "solve data/puzzles.csv -o real.jsonl --rejects link.jsonl",
+            2,
+        )
+        .says("two outputs");
 }

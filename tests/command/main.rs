@@ -34,11 +34,18 @@ impl Folder {
             std::fs::create_dir(to).unwrap();
             for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
                 let (from, to) = (entry.path(), to.join(entry.file_name()));
-                if from.is_dir() { copy(&from, &to) } else { _ = std::fs::copy(from, to).unwrap() }
+                if from.is_dir() {
+                    copy(&from, &to)
+                } else {
+                    _ = std::fs::copy(from, to).unwrap()
+                }
             }
         }
         let folder = Self(tempfile::tempdir().unwrap());
-        copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("data"), &folder.path("data"));
+        copy(
+            &Path::new(env!("CARGO_MANIFEST_DIR")).join("data"),
+            &folder.path("data"),
+        );
         folder
     }
 
@@ -67,7 +74,9 @@ impl Folder {
     /// The arguments are split at spaces.
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(PROGRAM);
-        command.args(arguments.split_whitespace()).current_dir(&self.0);
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(&self.0);
         command
     }
 
@@ -79,8 +88,13 @@ impl Folder {
 
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Self { status: output.status.code(), out, err }
+        let [out, err] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self {
+            status: output.status.code(),
+            out,
+            err,
+        }
     }
 }
 
@@ -92,11 +106,17 @@ impl Run {
     }
 
     fn records(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     fn column(&self, name: &str) -> Vec<Value> {
-        self.records().iter().map(|record| record[name].clone()).collect()
+        self.records()
+            .iter()
+            .map(|record| record[name].clone())
+            .collect()
     }
 
     #[track_caller]

@@ -32,14 +32,23 @@ const ONE_DUNGEON: &[&str] = &[
 ];
 
 fn sizes_and_answers(transcript: &Transcript) -> Vec<[Option<i64>; 3]> {
-    transcript.records().iter().map(|record| ["rows", "cols", "min_health"].map(|name| record[name].as_i64())).collect()
+    transcript
+        .records()
+        .iter()
+        .map(|record| ["rows", "cols", "min_health"].map(|name| record[name].as_i64()))
+        .collect()
 }
 
 #[test]
 fn every_spelling_is_read_in_every_wrapping() {
     for text in ONE_DUNGEON {
-        let utf16 =
-            |text: &str| [0xfeff].into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+        let utf16 = |text: &str| {
+            [0xfeff]
+                .into_iter()
+                .chain(text.encode_utf16())
+                .flat_map(u16::to_le_bytes)
+                .collect::<Vec<_>>()
+        };
         let wrappings = [
             text.as_bytes().to_vec(),
             format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
@@ -48,7 +57,10 @@ fn every_spelling_is_read_in_every_wrapping() {
             gzip(&utf16(&text.replace('\n', "\r\n"))),
             zstd::encode_all(text.as_bytes(), 1).unwrap(),
         ];
-        for (bytes, way) in wrappings.iter().flat_map(|bytes| ways().into_iter().map(move |way| (bytes, way))) {
+        for (bytes, way) in wrappings
+            .iter()
+            .flat_map(|bytes| ways().into_iter().map(move |way| (bytes, way)))
+        {
             let read = way.solve(bytes, &ReadOptions::default());
             let what = format!("{:?} {way:?}: {read:?}", String::from_utf8_lossy(bytes));
             assert_eq!(
@@ -63,19 +75,47 @@ fn every_spelling_is_read_in_every_wrapping() {
 #[test]
 fn a_fault_costs_one_record_and_is_named_with_its_place() {
     let cases: &[(&str, &[i64], &str)] = &[
-        ("[[-1]]\n[[1,2],[3]]\n[[-2]]\n", &[2, -1, 3], "in:2: row 2: 1 cell, but the first row has 2"),
+        (
+            "[[-1]]\n[[1,2],[3]]\n[[-2]]\n",
+            &[2, -1, 3],
+            "in:2: row 2: 1 cell, but the first row has 2",
+        ),
         ("{\"grid\":[[1,\n{\"grid\":[[-1]]}\n", &[-1, 2], "in:1:"),
-        ("[[-1]]\n\n{\"grid\":[[1,2.5]]}\n", &[2, -1], "in:3: row 1, column 2: `2.5` is not a whole number"),
-        ("{\"grid\":[[1,null]]}\n[[-1]]\n", &[-1, 2], "`null` is not a number"),
+        (
+            "[[-1]]\n\n{\"grid\":[[1,2.5]]}\n",
+            &[2, -1],
+            "in:3: row 1, column 2: `2.5` is not a whole number",
+        ),
+        (
+            "{\"grid\":[[1,null]]}\n[[-1]]\n",
+            &[-1, 2],
+            "`null` is not a number",
+        ),
         ("{\"grid\":[[1]],\"grid\":[[-9]]}\n", &[-1], "appears twice"),
-        ("[[-9223372036854775809]]\n", &[-1], "out of the 64-bit range"),
+        (
+            "[[-9223372036854775809]]\n",
+            &[-1],
+            "out of the 64-bit range",
+        ),
         ("[[-9223372036854775808,-1]]\n", &[-1], "overflow"),
         ("[[1,000],[2,000]]\n", &[-1], "leading zero"),
         ("{\"cells2\":[[1]]}\n", &[-1], "--field"),
-        ("id,grid\na,\"[[-1]]\nb,\"[[-2]]\"\n", &[-1, 3], "in:2: a quote is never closed"),
+        (
+            "id,grid\na,\"[[-1]]\nb,\"[[-2]]\"\n",
+            &[-1, 3],
+            "in:2: a quote is never closed",
+        ),
         ("id,grid\na,\"[[1 2 ... 9]]\"\n", &[-1], "truncated"),
-        ("-2,-3x,3\n-5,-10,1\n\n-1\n", &[-1, 2], "in:1: row 1, column 2: `-3x` is not a number"),
-        ("1,2,3\n4,,6\n", &[-1], "in:2: row 2, column 2: the cell is empty"),
+        (
+            "-2,-3x,3\n-5,-10,1\n\n-1\n",
+            &[-1, 2],
+            "in:1: row 1, column 2: `-3x` is not a number",
+        ),
+        (
+            "1,2,3\n4,,6\n",
+            &[-1],
+            "in:2: row 2, column 2: the cell is empty",
+        ),
         ("-1.000;2\n3;4\n", &[-1], "--decimal"),
         ("2\n1 1\n-5\n", &[6, -1], "declares 2 dungeons"),
         ("0,1,2\n-5,-10,1\n", &[1], "--header"),
@@ -87,7 +127,10 @@ fn a_fault_costs_one_record_and_is_named_with_its_place() {
     for (text, answers, message) in cases {
         for way in ways() {
             let read = way.solve(text.as_bytes(), &ReadOptions::default());
-            assert!(read.answers() == *answers && read.messages().contains(message), "{text:?} {way:?}: {read:?}");
+            assert!(
+                read.answers() == *answers && read.messages().contains(message),
+                "{text:?} {way:?}: {read:?}"
+            );
         }
     }
 }
@@ -96,24 +139,79 @@ fn a_fault_costs_one_record_and_is_named_with_its_place() {
 fn options_settle_what_the_text_leaves_open() {
     let usual = ReadOptions::default;
     let cases: &[(&str, ReadOptions, &[i64])] = &[
-        ("0,1,2\n-5,-10,1\n", ReadOptions { header: Some(true), ..usual() }, &[16]),
-        ("0,-5\n1,-6\n", ReadOptions { index: Some(true), ..usual() }, &[12]),
-        ("-1,-2\n\n-3,-4\n", ReadOptions { one_grid: true, ..usual() }, &[8]),
-        ("-1.000;2\n", ReadOptions { decimal: Some(Decimal::Comma), ..usual() }, &[1001]),
-        ("-1.000;2\n", ReadOptions { decimal: Some(Decimal::Point), ..usual() }, &[2]),
-        ("{\"grid\":[[-1]],\"maze\":[[-7]]}\n", ReadOptions { field: Some("maze".into()), ..usual() }, &[8]),
-        ("set,grid\na,[[-1]]\nb,[[-2]]\n", ReadOptions { filters: vec![("set".into(), "b".into())], ..usual() }, &[3]),
+        (
+            "0,1,2\n-5,-10,1\n",
+            ReadOptions {
+                header: Some(true),
+                ..usual()
+            },
+            &[16],
+        ),
+        (
+            "0,-5\n1,-6\n",
+            ReadOptions {
+                index: Some(true),
+                ..usual()
+            },
+            &[12],
+        ),
+        (
+            "-1,-2\n\n-3,-4\n",
+            ReadOptions {
+                one_grid: true,
+                ..usual()
+            },
+            &[8],
+        ),
+        (
+            "-1.000;2\n",
+            ReadOptions {
+                decimal: Some(Decimal::Comma),
+                ..usual()
+            },
+            &[1001],
+        ),
+        (
+            "-1.000;2\n",
+            ReadOptions {
+                decimal: Some(Decimal::Point),
+                ..usual()
+            },
+            &[2],
+        ),
+        (
+            "{\"grid\":[[-1]],\"maze\":[[-7]]}\n",
+            ReadOptions {
+                field: Some("maze".into()),
+                ..usual()
+            },
+            &[8],
+        ),
+        (
+            "set,grid\na,[[-1]]\nb,[[-2]]\n",
+            ReadOptions {
+                filters: vec![("set".into(), "b".into())],
+                ..usual()
+            },
+            &[3],
+        ),
     ];
     for (text, options, answers) in cases {
         let read = Way::usual().solve(text.as_bytes(), options);
-        assert_eq!((read.answers().as_slice(), read.messages().as_str()), (*answers, ""), "{text:?}");
+        assert_eq!(
+            (read.answers().as_slice(), read.messages().as_str()),
+            (*answers, ""),
+            "{text:?}"
+        );
     }
 }
 
 #[test]
 fn every_npy_type_and_layout_gives_the_same_cells() {
     let (by_rows, by_cols) = ([2i8, 3, 0, 5, 10, 1], [2i8, 5, 3, 10, 0, 1]);
-    for descr in ["|i1", "<i2", ">i2", "<i4", ">i4", "<i8", ">i8", "|u1", "<u2", ">u4", "<u8", "<f4", ">f8"] {
+    for descr in [
+        "|i1", "<i2", ">i2", "<i4", ">i4", "<i8", ">i8", "|u1", "<u2", ">u4", "<u8", "<f4", ">f8",
+    ] {
         let sign = if descr.contains('u') { 1 } else { -1 };
         let item = |cell: &i8| {
             let mut bytes = match &descr[1..] {
@@ -128,36 +226,75 @@ fn every_npy_type_and_layout_gives_the_same_cells() {
         };
         let expected = serde_json::json!([[2 * sign, 3 * sign, 0], [5 * sign, 10 * sign, sign]]);
         for (is_fortran, cells) in [(false, by_rows), (true, by_cols)] {
-            let stack: Vec<i8> =
-                if is_fortran { cells.iter().flat_map(|&cell| [cell; 2]).collect() } else { cells.repeat(2) };
-            let array =
-                |shape, cells: &[i8]| npy(descr, is_fortran, shape, &cells.iter().flat_map(item).collect::<Vec<_>>());
+            let stack: Vec<i8> = if is_fortran {
+                cells.iter().flat_map(|&cell| [cell; 2]).collect()
+            } else {
+                cells.repeat(2)
+            };
+            let array = |shape, cells: &[i8]| {
+                npy(
+                    descr,
+                    is_fortran,
+                    shape,
+                    &cells.iter().flat_map(item).collect::<Vec<_>>(),
+                )
+            };
             let bytes = [array("2, 3", &cells), array("2, 2, 3", &stack)].concat();
-            for way in ways().into_iter().flat_map(|way| [way, Way { large_record: 1, ..way }]) {
+            for way in ways().into_iter().flat_map(|way| {
+                [
+                    way,
+                    Way {
+                        large_record: 1,
+                        ..way
+                    },
+                ]
+            }) {
                 let grids: Vec<_> = way
                     .solve(&bytes, &ReadOptions::default())
                     .records()
                     .iter()
                     .map(|record| record["grid"].clone())
                     .collect();
-                assert_eq!(grids, vec![expected.clone(); 3], "{descr} {is_fortran} {way:?}");
+                assert_eq!(
+                    grids,
+                    vec![expected.clone(); 3],
+                    "{descr} {is_fortran} {way:?}"
+                );
             }
         }
     }
     assert!(
-        solve(npy("<f4", false, "1, 2", &[0f32, 2.5].map(f32::to_le_bytes).concat()))
-            .messages()
-            .contains("row 1, column 2: `2.5`")
+        solve(npy(
+            "<f4",
+            false,
+            "1, 2",
+            &[0f32, 2.5].map(f32::to_le_bytes).concat()
+        ))
+        .messages()
+        .contains("row 1, column 2: `2.5`")
     );
-    assert!(solve(npy("<i2", false, "2, 2", &[0; 7])).messages().contains("cut short"));
+    assert!(
+        solve(npy("<i2", false, "2, 2", &[0; 7]))
+            .messages()
+            .contains("cut short")
+    );
 }
 
 #[test]
 fn each_limit_is_exact() {
     let nested = |depth: usize| {
-        format!("{{\"note\":{}0{},\"grid\":[[-1]]}}\n[[-2]]\n", "[".repeat(depth - 1), "]".repeat(depth - 1))
+        format!(
+            "{{\"note\":{}0{},\"grid\":[[-1]]}}\n[[-2]]\n",
+            "[".repeat(depth - 1),
+            "]".repeat(depth - 1)
+        )
     };
-    let id = |length: usize| format!("{{\"id\":\"{}\",\"grid\":[[-1]]}}\n[[-2]]\n", "x".repeat(length));
+    let id = |length: usize| {
+        format!(
+            "{{\"id\":\"{}\",\"grid\":[[-1]]}}\n[[-2]]\n",
+            "x".repeat(length)
+        )
+    };
     let number = |length: usize| format!("[[-1.{}]]\n[[-2]]\n", "0".repeat(length - 3));
     let answer = |need: usize| format!("[[-1,-{}]]\n[[-2]]\n", need - 2);
     type Spelling<'a> = &'a dyn Fn(usize) -> String;
@@ -169,9 +306,20 @@ fn each_limit_is_exact() {
     ];
     for (text, limit, name) in limits {
         let (under, over) = (solve(text(limit)), solve(text(limit + 1)));
-        assert!(under.messages().is_empty() && under.answers()[0] > 0, "{name}: {}", under.messages());
-        assert!(over.answers() == [-1, 3] && over.messages().contains(name), "{name}: {}", over.messages());
+        assert!(
+            under.messages().is_empty() && under.answers()[0] > 0,
+            "{name}: {}",
+            under.messages()
+        );
+        assert!(
+            over.answers() == [-1, 3] && over.messages().contains(name),
+            "{name}: {}",
+            over.messages()
+        );
     }
-    let sides = |side: u64| solve(format!("{{\"rows\":1,\"cols\":{side},\"cells\":[1]}}")).messages();
-    assert!(!sides(u32::MAX.into()).contains("limit") && sides(1 << 32).contains("limit of 4294967295"));
+    let sides =
+        |side: u64| solve(format!("{{\"rows\":1,\"cols\":{side},\"cells\":[1]}}")).messages();
+    assert!(
+        !sides(u32::MAX.into()).contains("limit") && sides(1 << 32).contains("limit of 4294967295")
+    );
 }

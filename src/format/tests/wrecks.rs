@@ -99,10 +99,16 @@ fn known_wrecks() {
         "[[1]]\nOutput: 2 x: [\n 9 = [[1]]\n",
         "{#[[1x]]}\n{\"a\":[[2]]}\n{\"b\":[[3]]}\n",
     ];
-    let with_headers = Syntax::Matrix(Matrix { header: true, ..Matrix::default() });
+    let with_headers = Syntax::Matrix(Matrix {
+        header: true,
+        ..Matrix::default()
+    });
     for size in 1..30 {
         assert_alike("1,2\n\na,b\n\na,b\n3,4\n", &with_headers, size);
-        json.iter().for_each(|text| assert_alike(text, &Syntax::Json(Default::default()), size));
-        pasted.iter().for_each(|text| assert_alike(text, &Syntax::Pasted, size));
+        json.iter()
+            .for_each(|text| assert_alike(text, &Syntax::Json(Default::default()), size));
+        pasted
+            .iter()
+            .for_each(|text| assert_alike(text, &Syntax::Pasted, size));
     }
 }

@@ -1,3 +1,5 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| dungeondp::unstable::properties::readers_agree(bytes, "text"));
+libfuzzer_sys::fuzz_target!(
+    |bytes: &[u8]| dungeondp::unstable::properties::readers_agree(bytes, "text")
+);
