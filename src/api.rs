@@ -7,22 +7,23 @@ use std::sync::Mutex;
 use rayon::prelude::*;
 
 use crate::analysis::audit::{Audit, Finding, Limits};
-use crate::analysis::claim::Claim;
-use crate::analysis::grade::{self, Grade};
 use crate::analysis::rate::{self, Rating};
 use crate::analysis::scene::Scene;
-use crate::batch::{Job, Notice};
-use crate::engine::{Engine, lock};
 use crate::error::Result;
-use crate::format::{Input, ReadOptions};
 use crate::generate::Generator;
 use crate::generate::recipe::Recipe;
+use crate::grade::claim::Claim;
+use crate::grade::verdict::{self, Grade};
 use crate::grid::Grid;
+use crate::grid::route::Route;
+use crate::grid::source::Source;
+use crate::job::gather::Outcomes;
+use crate::job::{Job, Notice};
+use crate::read::{Input, ReadOptions};
 use crate::render::{self, Picture};
-use crate::route::Route;
+use crate::runtime::engine::Engine;
 use crate::solve::{Solver, Table};
-use crate::source::Source;
-use crate::tasks::gather::Outcomes;
+use crate::sys::lock;
 
 impl Engine {
     /// The least starting health; 0 for a dungeon with no rooms. A large grid is solved on all threads.
@@ -67,7 +68,7 @@ impl Engine {
     /// Holds a claim against the dungeon.
     pub fn grade(&self, grid: &Grid, claim: &Claim) -> Result<Grade> {
         let (view, mut solver) = (grid.view(), Solver::new(self));
-        grade::grade(&view, solver.min_health(&view)?, claim, &mut solver)
+        verdict::grade(&view, solver.min_health(&view)?, claim, &mut solver)
     }
 
     /// How strong a test set is. Each dungeon comes with its label, if it has one.

@@ -1,7 +1,7 @@
 //! What the unit tests share.
 
-use crate::engine::{Engine, Grain};
 use crate::grid::Grid;
+use crate::runtime::engine::{Engine, TileSizes};
 
 /// A seeded source of test values that owes nothing to the product's generator.
 pub struct Dice(pub u64);
@@ -39,12 +39,12 @@ impl Dice {
 /// An engine whose tiles are so small that every grid takes the wavefront.
 pub fn tiled(engine: &Engine, tile_rows: usize, tile_cols: usize) -> Engine {
     let mut engine = engine.clone();
-    engine.grain = Grain {
+    engine.sizes = TileSizes {
         tile_rows,
         tile_cols,
         lone_tile: 0,
         route_leaf: 30,
-        ..engine.grain
+        ..engine.sizes
     };
     engine
 }

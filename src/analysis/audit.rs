@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use super::mistakes::Mistake;
 use super::rate::{self, Tier};
-use crate::cells::{Cell, Cells, typed};
 use crate::error::Result;
-use crate::fingerprint::fingerprint;
 use crate::grid::Shape;
+use crate::grid::cells::{Cell, Cells, typed};
+use crate::grid::fingerprint::fingerprint;
+use crate::grid::source::{Source, stretches};
 use crate::solve::Solver;
-use crate::source::{Source, stretches};
 
 /// How many examples of each fault are remembered.
 const EXAMPLES: usize = 5;

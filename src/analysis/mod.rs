@@ -1,8 +1,7 @@
 //! What can be said of a dungeon beyond its answer.
 
 pub(crate) mod audit;
-pub(crate) mod claim;
-pub(crate) mod grade;
+pub(crate) mod labels;
 pub(crate) mod mistakes;
 pub(crate) mod rate;
 pub(crate) mod rooms;

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use super::mistakes::Mistake;
 use super::rooms::Rooms;
 use crate::error::{Error, Result, excerpt};
+use crate::grid::source::Source;
 use crate::solve::Solver;
-use crate::source::Source;
 
 /// The first of a ladder of methods that gets the answer right. It ranks methods, not people or models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 
-use crate::cells::Cells;
-use crate::engine::Engine;
 use crate::error::Result;
+use crate::grid::cells::Cells;
+use crate::grid::source::Source;
 use crate::grid::{Rect, Shape, with_cols};
+use crate::runtime::engine::Engine;
 use crate::solve::Int;
-use crate::source::Source;
 
 /// The cells of a band, and of a dungeon that is held whole.
 const BAND: usize = 1 << 18;

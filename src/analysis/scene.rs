@@ -1,11 +1,11 @@
 //! What a picture of a dungeon shows.
 
-use crate::cells::{Cell, Cells, typed};
 use crate::error::Result;
+use crate::grid::cells::{Cell, Cells, typed};
+use crate::grid::route::Route;
+use crate::grid::source::{Source, stretches};
 use crate::grid::{Grid, Rect, Shape};
-use crate::route::Route;
 use crate::solve::Solver;
-use crate::source::{Source, stretches};
 
 /// The most rooms along a side that are shown one by one, with their numbers.
 const MAX_DETAILED_SIDE: usize = 40;

@@ -8,19 +8,19 @@ use super::reading::Inputs;
 use super::writing::Writing;
 use super::{Context, Status};
 use crate::analysis::audit::{self, Limits};
-use crate::batch::Job;
 use crate::error::{Error, Result};
-use crate::format::input::{format_extension, shown};
-use crate::format::{Input, ReadOptions};
 use crate::generate::recipe::parse_size;
 use crate::generate::sets;
-use crate::output::{Sink, Target};
-use crate::record::Record;
+use crate::generate::task::Generate;
+use crate::job::Job;
+use crate::job::gather::{Gather, finding};
+use crate::read::input::{format_extension, shown};
+use crate::read::record::RecordView;
+use crate::read::{Input, ReadOptions};
 use crate::render;
 use crate::solve::Solver;
-use crate::tasks::gather::{Gather, finding};
-use crate::tasks::generate::Generate;
-use crate::units::counted;
+use crate::text::units::counted;
+use crate::write::{Sink, Target};
 
 /// Say how strong a test set is: wrong labels, duplicates, tiers, and the mistakes that it lets through
 #[derive(Args)]
@@ -93,7 +93,7 @@ impl Audit {
             .transpose()?;
 
         let mut audit = audit::Audit::new(limits);
-        let task = Gather(|record: &Record<'_>, solver: &mut Solver<'_>| {
+        let task = Gather(|record: &RecordView<'_>, solver: &mut Solver<'_>| {
             finding(record, self.claim.as_deref(), &limits, solver).map(Some)
         });
         let summary = run.through(context, &task, None, |findings| {

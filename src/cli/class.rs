@@ -6,11 +6,11 @@ use clap::Args;
 
 use super::Context;
 use super::writing::Writing;
-use crate::disk::Spool;
 use crate::error::Result;
-use crate::output::{Column, Report, Sink, Target};
 use crate::render::gradebook::{Gradebook, Score};
 use crate::render::html;
+use crate::sys::disk::Spool;
+use crate::write::{Column, Report, Sink, Target};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]

@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use crate::batch::{ECHOED, Notice, Summary};
-use crate::engine::Engine;
-use crate::monitor::Monitor;
-use crate::output::Target;
-use crate::units::{counted, grouped, scaled};
+use crate::job::{ECHOED, Notice, Summary};
+use crate::runtime::engine::Engine;
+use crate::runtime::monitor::Monitor;
+use crate::text::units::{counted, grouped, scaled};
+use crate::write::Target;
 
 const TICK: Duration = Duration::from_millis(100);
 /// Work on fewer cells ends too soon for a bar of its own.

@@ -6,7 +6,7 @@ use super::reading::Inputs;
 use super::writing::Writing;
 use super::{Context, Status};
 use crate::error::Result;
-use crate::tasks::convert;
+use crate::job::convert;
 
 /// Rewrite dungeons in another format, with their ids and fields where it can hold them
 #[derive(Args)]

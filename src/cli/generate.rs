@@ -7,18 +7,18 @@ use clap::Args;
 use super::recipe::Cells;
 use super::writing::Writing;
 use super::{Context, Status};
+use crate::analysis::labels::Labels;
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
-use crate::batch::Job;
 use crate::error::{Error, Result};
-use crate::format::input::shown;
+use crate::generate::dataset::{self, Dataset, Splits};
 use crate::generate::recipe::Recipe;
+use crate::generate::task;
 use crate::generate::{Generator, parse_shard, shard};
-use crate::output::Format;
-use crate::tasks::dataset::{self, Dataset, Splits};
-use crate::tasks::generate;
-use crate::tasks::solve::Labels;
-use crate::units::{counted, grouped};
+use crate::job::Job;
+use crate::read::input::shown;
+use crate::text::units::{counted, grouped};
+use crate::write::Format;
 
 /// Make seeded, labelled dungeons, or a data set folder with splits and a card
 #[derive(Args)]
@@ -108,7 +108,7 @@ impl Generate {
             distinct,
             ..self.cells.recipe(&self.size, console)?
         };
-        let task = generate::Generate {
+        let task = task::Generate {
             labels: Labels {
                 route,
                 table,

@@ -10,12 +10,12 @@ use super::reading::{Inputs, Run};
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status};
 use crate::error::{Error, Printable, Result, excerpt};
-use crate::format::Input;
+use crate::grade::answers::{Join, Submission};
+use crate::grade::claims::{ClaimField, no_claims};
+use crate::grade::task::{COUNTED, Claims, Grader};
+use crate::read::Input;
 use crate::render::gradebook::Score;
-use crate::tasks::answers::{Join, Submission};
-use crate::tasks::claims::{ClaimField, no_claims};
-use crate::tasks::grade::{COUNTED, Claims, Grader};
-use crate::units::{counted, grouped};
+use crate::text::units::{counted, grouped};
 
 /// Check claimed answers and routes, and name the likely mistake
 #[derive(Args)]

@@ -12,16 +12,17 @@ use super::reading::Reading;
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status};
 use crate::error::{Error, Printable, Result};
-use crate::format::Input;
 use crate::generate::sets;
+use crate::job::gather::Gather;
+use crate::judge::entry::{COLUMNS, COUNTED, Entry};
 use crate::judge::{self, Allowance, Case, Program, Verdict};
-use crate::output::{Format, Report};
-use crate::record::Record;
+use crate::read::Input;
+use crate::read::record::RecordView;
+use crate::runtime::pipeline;
 use crate::solve::Solver;
-use crate::tasks::gather::Gather;
-use crate::tasks::judge::{COLUMNS, COUNTED, Entry};
-use crate::units::{self, counted};
-use crate::{cleanup, pipeline, system};
+use crate::sys::{cleanup, process};
+use crate::text::units::{self, counted};
+use crate::write::{Format, Report};
 
 /// Run programs against dungeons, and hand back the smallest that breaks each. This is no sandbox
 #[derive(Args)]
@@ -118,7 +119,7 @@ impl Judge {
             memory: self.memory_limit,
         };
         let (mut drawings, mut accepted, mut unjudged) = (String::new(), 0, 0);
-        let _orphans = cleanup::guarded(|| Ok::<_, Error>(((), system::adopt_orphans())))?;
+        let _orphans = cleanup::guarded(|| Ok::<_, Error>(((), process::adopt_orphans())))?;
         engine
             .monitor
             .input
@@ -188,7 +189,7 @@ impl Judge {
         }
         let (run, mut cases) = (self.reading.open_files(&self.cases, outputs)?, Vec::new());
         let shows_file = run.shows_file;
-        let task = Gather(|record: &Record<'_>, _: &mut Solver<'_>| {
+        let task = Gather(|record: &RecordView<'_>, _: &mut Solver<'_>| {
             Case::new(
                 record.name(shows_file),
                 record.dungeon()?.source().to_grid(engine)?,

@@ -19,10 +19,12 @@ use std::process::ExitCode;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 use console::Console;
 
-use crate::engine::Engine;
 use crate::error::{ErrorKind, Result};
-use crate::simd::Kernel;
-use crate::{cleanup, format, system, units};
+use crate::read;
+use crate::runtime::engine::Engine;
+use crate::sys::simd::Kernel;
+use crate::sys::{cleanup, process};
+use crate::text::units;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -134,12 +136,12 @@ pub fn main() -> ExitCode {
 fn prepare_process(console: &Console) -> Result<()> {
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !format::parquet::catches_panics() {
+        if !read::parquet::catches_panics() {
             usual_hook(panic);
         }
     }));
     let console = console.clone();
-    Ok(system::on_interrupt(move || {
+    Ok(process::on_interrupt(move || {
         let _nothing_new = cleanup::before_exit();
         console.end_progress();
         std::process::exit(130);

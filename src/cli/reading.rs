@@ -7,11 +7,11 @@ use clap::{Args, ValueEnum};
 
 use super::Context;
 use super::writing::keep_apart;
-use crate::batch::{Job, Summary, Task};
 use crate::error::{Error, Result};
-use crate::format::{Input, InputFormat, ReadOptions};
-use crate::number::Decimal;
-use crate::output::{Sink, Target};
+use crate::job::{Job, Summary, Task};
+use crate::read::{Input, InputFormat, ReadOptions};
+use crate::text::number::Decimal;
+use crate::write::{Sink, Target};
 
 #[derive(Args)]
 pub(super) struct Inputs {

@@ -9,13 +9,13 @@ use super::reading::Inputs;
 use super::{Context, Status};
 use crate::analysis::scene::Scene;
 use crate::error::{Error, Result, excerpt};
-use crate::format::input::{format_extension, shown};
-use crate::output::Target;
-use crate::record::Record;
+use crate::job::gather::Gather;
+use crate::read::input::{format_extension, shown};
+use crate::read::record::RecordView;
 use crate::render::{self, Picture};
 use crate::solve::Solver;
-use crate::tasks::gather::Gather;
-use crate::units::counted;
+use crate::text::units::counted;
+use crate::write::Target;
 
 /// Draw a dungeon, its route, the health after each room, and where one less would die
 #[derive(Args)]
@@ -71,7 +71,7 @@ impl Show {
         let target = output.map(Target::create).transpose()?;
 
         let (earliest, matches) = (AtomicU64::new(u64::MAX), AtomicU64::new(0));
-        let task = Gather(|record: &Record<'_>, solver: &mut Solver<'_>| {
+        let task = Gather(|record: &RecordView<'_>, solver: &mut Solver<'_>| {
             let is_wanted = self
                 .id
                 .as_ref()

@@ -5,8 +5,8 @@ use clap::Args;
 use super::reading::Inputs;
 use super::writing::Writing;
 use super::{Context, Status};
+use crate::analysis::labels::{self, Labels};
 use crate::error::Result;
-use crate::tasks::solve::{self, Labels};
 
 /// Find the least starting health of each dungeon
 #[derive(Args)]
@@ -73,7 +73,7 @@ impl Options {
             inputs,
             writing,
         } = self;
-        let task = solve::Solve {
+        let task = labels::Solve {
             labels: Labels {
                 route,
                 table,

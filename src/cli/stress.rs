@@ -6,9 +6,9 @@ use super::recipe::Cells;
 use super::writing::Writing;
 use super::{Context, Status};
 use crate::error::Result;
-use crate::output::Report;
-use crate::tasks::stress;
-use crate::units::{counted, scaled};
+use crate::generate::stress;
+use crate::text::units::{counted, scaled};
+use crate::write::Report;
 
 /// Solve a dungeon that is never stored, and measure it: the first that `generate` would write
 #[derive(Args)]

@@ -6,9 +6,9 @@ use clap::Args;
 
 use super::console::Console;
 use crate::error::{Error, Result};
-use crate::format::Input;
-use crate::format::input::{format_extension, shown};
-use crate::output::{Compression, Format, Sink, same_place};
+use crate::read::Input;
+use crate::read::input::{format_extension, shown};
+use crate::write::{Compression, Format, Sink, same_place};
 
 /// Extensions that promise what no format here would keep. Any other unknown one gets JSON Lines.
 const FOREIGN: &[&str] = &[

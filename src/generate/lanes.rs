@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u16x16, u32x8};
 
 use super::random::{CELL_FACTOR, Key};
-use crate::simd::arch::high_products;
+use crate::sys::simd::arch::high_products;
 
 pub(super) const BLOCK: usize = 16;
 

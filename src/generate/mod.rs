@@ -1,5 +1,7 @@
 //! Seeded dungeons, as a feed of records.
 
+mod card;
+pub(crate) mod dataset;
 pub(crate) mod family;
 mod lanes;
 pub(crate) mod prompt;
@@ -7,6 +9,8 @@ mod random;
 pub(crate) mod recipe;
 mod search;
 pub(crate) mod sets;
+pub(crate) mod stress;
+pub(crate) mod task;
 mod terrain;
 #[cfg(test)]
 mod tests;
@@ -22,15 +26,15 @@ use recipe::Recipe;
 use search::Search;
 use terrain::Terrain;
 
-use crate::cells::Width;
-use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::fingerprint::fingerprint;
+use crate::grid::cells::Width;
+use crate::grid::fingerprint::fingerprint;
+use crate::grid::source::Source;
 use crate::grid::{Grid, Shape};
-use crate::pipeline::{self, ALONE, Stop};
-use crate::record::{Batch, Chunk, Feed, Origin};
-use crate::source::Source;
-use crate::units::{counted, grouped};
+use crate::read::record::{Batch, Chunk, Feed, Origin};
+use crate::runtime::engine::Engine;
+use crate::runtime::pipeline::{self, ALONE, Stop};
+use crate::text::units::{counted, grouped};
 
 /// A dungeon with more rooms is made tile by tile whenever it is needed.
 const MAX_HELD_CELLS: u64 = 1 << 18;
@@ -138,7 +142,7 @@ impl Generator {
             } else {
                 1
             });
-        let size = (self.engine.grain.chunk as u64 / 12 / cost).max(1);
+        let size = (self.engine.sizes.chunk as u64 / 12 / cost).max(1);
         indices
             .clone()
             .step_by(size as usize)

@@ -1,7 +1,7 @@
 //! A dungeon as a question for a language model, with its worked solution.
 
 use crate::grid::View;
-use crate::route::Route;
+use crate::grid::route::Route;
 use crate::solve::Table;
 
 fn row_list<T: ToString>(row: impl Iterator<Item = T>) -> String {

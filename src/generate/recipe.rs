@@ -184,7 +184,7 @@ impl Recipe {
 /// Reads `8x8`, `3-12x3-12`, or `8` for a square.
 pub fn parse_size(text: &str) -> Result<[RangeInclusive<usize>; 2]> {
     let count = |text: &str| {
-        crate::number::parse(text.replace('_', "").as_bytes(), Default::default())
+        crate::text::number::parse(text.replace('_', "").as_bytes(), Default::default())
             .ok()
             .and_then(|count| usize::try_from(count).ok())
     };

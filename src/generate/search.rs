@@ -12,13 +12,13 @@ use super::traps::Site;
 use crate::analysis::mistakes::{self, Mistake};
 use crate::analysis::rate::{Tier, first_room_need};
 use crate::analysis::rooms::Rooms;
-use crate::cells::{CellSlice, Cells};
-use crate::engine::{Engine, Grain};
 use crate::error::{Error, Result};
+use crate::grid::cells::{CellSlice, Cells};
+use crate::grid::source::Source;
 use crate::grid::{Shape, View};
+use crate::runtime::engine::{Engine, TileSizes};
 use crate::solve::Solver;
-use crate::source::Source;
-use crate::units::grouped;
+use crate::text::units::grouped;
 
 /// Rooms that may be looked at for one dungeon. It is counted, not timed, so that giving up is repeatable too.
 const BUDGET: u64 = 300_000_000;
@@ -36,9 +36,9 @@ type Distance = (u32, u128);
 /// An engine that solves each candidate in one piece, on the calling thread.
 pub(super) fn engine_for(engine: &Engine) -> Engine {
     let mut engine = engine.clone().with_memory(usize::MAX);
-    engine.grain = Grain {
+    engine.sizes = TileSizes {
         route_leaf: u64::MAX,
-        ..Grain::default()
+        ..TileSizes::default()
     };
     engine
 }

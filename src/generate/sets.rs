@@ -6,9 +6,9 @@ use super::recipe::Recipe;
 use crate::analysis::audit::Audit;
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
-use crate::engine::Engine;
 use crate::error::{ErrorKind, Result};
 use crate::grid::{Grid, Shape};
+use crate::runtime::engine::Engine;
 
 /// A dungeon, and the gap that it closes.
 pub(crate) type Filling = (String, Grid);

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::lanes::{self, BLOCK};
 use super::random::Key;
-use crate::cells::{Cell, Cells, Width, with_width};
 use crate::error::Result;
+use crate::grid::cells::{Cell, Cells, Width, with_width};
+use crate::grid::source::Source;
 use crate::grid::{Rect, Shape};
-use crate::simd::{Kernel, dispatch};
-use crate::source::Source;
+use crate::sys::simd::{Kernel, dispatch};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Terrain {

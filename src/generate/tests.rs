@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use sha2::{Digest, Sha256};
 
 use super::*;
-use crate::cells::Cells;
 use crate::grid::Rect;
+use crate::grid::cells::Cells;
 use crate::testing::Dice;
 use crate::{ErrorKind, Kernel, Limits, Mistake, Tier, reference};
 

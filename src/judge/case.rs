@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::engine::Engine;
 use crate::error::{Result, excerpt};
 use crate::grid::Grid;
-use crate::number;
-use crate::output::GridStyle;
+use crate::runtime::engine::Engine;
 use crate::solve::Solver;
+use crate::text::number;
+use crate::write::GridStyle;
 
 #[derive(Clone)]
 pub(crate) struct Case {

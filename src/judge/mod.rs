@@ -1,6 +1,7 @@
 //! Runs people's programs against a set of dungeons. It limits them, but it is no sandbox.
 
 mod case;
+pub(crate) mod entry;
 mod language;
 mod process;
 mod program;
@@ -16,9 +17,9 @@ use runner::Runner;
 
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::consistent_with;
-use crate::engine::Engine;
 use crate::error::{Error, Result};
 use crate::grid::Grid;
+use crate::runtime::engine::Engine;
 use crate::solve::Solver;
 
 /// A program is hopeless after so many time-outs in a row, or in all.

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
 use std::time::{Duration, Instant};
 
-use crate::cleanup::{self, Guard};
-use crate::system;
+use crate::sys::cleanup::{self, Guard};
+use crate::sys::process;
 
 /// The largest file that a program may write.
 const MAX_FILE: u64 = 64 << 20;
@@ -39,7 +39,7 @@ pub(super) struct Process {
 
 impl Process {
     pub fn start(mut command: Command, memory: u64) -> io::Result<Self> {
-        system::confine(
+        process::confine(
             command
                 .stdin(Stdio::piped())
                 .stdout(Stdio::piped())
@@ -48,7 +48,7 @@ impl Process {
             MAX_FILE,
         );
         let with_killer = |child: Child| {
-            let killer = system::killer(&child);
+            let killer = process::killer(&child);
             (child, killer)
         };
         let (mut child, group) = cleanup::guarded(|| command.spawn().map(with_killer))?;

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 
 use super::language::{LANGUAGES, Language, MEMORY, TOOL};
 use super::process::{Event, Process};
-use crate::cleanup::{self, Guard};
 use crate::error::{At, Error, Result};
-use crate::format::input::{files_in, shown};
+use crate::read::input::{files_in, shown};
+use crate::sys::cleanup::{self, Guard};
 
 const MAX_SOURCE: u64 = 1 << 20;
 const COMPILER: Allowance = Allowance {

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::analysis::audit::Audit;
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
-use crate::units::{counted, grouped};
+use crate::text::units::{counted, grouped};
 
 const BAR: u64 = 30;
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::{markup, terminal};
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::scene::Scene;
-use crate::disk::{self, Spool};
 use crate::error::{Printable, Result};
-use crate::output::{Column, Item, Report, Target, column};
+use crate::sys::disk::{self, Spool};
+use crate::write::{Column, Item, Report, Target, column};
 
 const SUBMISSION: Column = column!("submission", Text);
 const CORRECT: Column = column!("correct", Int);

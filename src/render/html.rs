@@ -3,8 +3,8 @@
 use super::gradebook::{Failure, Gradebook, Score};
 use super::{markup, svg};
 use crate::error::Result;
-use crate::output::Target;
-use crate::units::{counted, grouped};
+use crate::text::units::{counted, grouped};
+use crate::write::Target;
 
 pub(crate) fn write(book: &Gradebook, target: &mut Target) -> Result<()> {
     let is_used = |column: usize| book.scores.iter().any(|score| score.counts[column] > 0);

@@ -3,11 +3,11 @@
 use super::plan::Plan;
 use super::rule::{Backward, Halt};
 use super::wavefront::{Borders, Sweep};
-use crate::cells::{Cells, Width};
-use crate::engine::Engine;
 use crate::error::{Error, Result};
+use crate::grid::cells::{Cells, Width};
+use crate::grid::source::{Bands, Source};
 use crate::grid::{Rect, Shape};
-use crate::source::{Bands, Source};
+use crate::runtime::engine::Engine;
 
 /// Each band poses as one row, which turns out to be several when it is loaded.
 struct AsRows<'a>(&'a dyn Bands);
@@ -30,7 +30,7 @@ impl Source for AsRows<'_> {
     }
 }
 
-/// A [`crate::source::Climb`]. It gives up where the needs might pass 64 bits.
+/// A [`crate::grid::source::Climb`]. It gives up where the needs might pass 64 bits.
 pub(crate) fn climb(engine: &Engine, bands: &dyn Bands) -> Result<i64> {
     let (source, shape) = (&AsRows(bands), bands.shape());
     let plan = Plan::new(engine, source, shape, Shape::new(1, shape.cols));

@@ -9,9 +9,9 @@ use fearless_simd::{i16x8, i32x4, i32x8, i64x4, i64x8};
 
 use super::rule::{Int, Rule};
 use super::scalar;
-use crate::cells::{Cell, CellSlice};
+use crate::grid::cells::{Cell, CellSlice};
 use crate::grid::{Rect, Shape, View};
-use crate::simd::{Kernel, arch, dispatch};
+use crate::sys::simd::{Kernel, arch, dispatch};
 
 pub(super) const LANES: usize = 8;
 /// Rows for each lane. More rows make the hand-over between lanes rarer, but read more streams at once.

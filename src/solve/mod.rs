@@ -22,11 +22,11 @@ use trace::Tracer;
 pub(crate) use trace::Trail;
 use wavefront::{Borders, Sweep};
 
-use crate::cells::Cells;
-use crate::engine::Engine;
 use crate::error::{Error, Result};
-use crate::record::Dungeon;
-use crate::source::Source;
+use crate::grid::cells::Cells;
+use crate::grid::source::Dungeon;
+use crate::grid::source::Source;
+use crate::runtime::engine::Engine;
 
 /// Bytes that a table takes for each room: the need, the cell, and the need again as text.
 const TABLE_BYTES_PER_ROOM: u128 = 24;
@@ -60,7 +60,7 @@ impl<'a> Solver<'a> {
             return Ok(0);
         }
         if let Some(grid) = source.resident()
-            && grid.shape.cells() <= self.engine.grain.lone_tile
+            && grid.shape.cells() <= self.engine.sizes.lone_tile
             && let Some(answer) = scalar::narrow_dungeon(&grid)
         {
             return Ok(answer);
@@ -181,8 +181,8 @@ fn sweep<R: Rule, N: Int>(
     scratch: &mut tile::Scratch,
 ) -> Result<i128, Halt> {
     let (shape, borders) = (source.shape(), Borders::corner(seed));
-    if shape.cells() > engine.grain.lone_tile
-        || shape.rows.max(shape.cols) > 4 * engine.grain.tile_cols
+    if shape.cells() > engine.sizes.lone_tile
+        || shape.rows.max(shape.cols) > 4 * engine.sizes.tile_cols
     {
         let plan = Plan::new(engine, source, shape, shape);
         let sweep = Sweep {

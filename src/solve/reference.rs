@@ -7,7 +7,7 @@
 //! Outside the grid the need is infinite, and past the last room it is 1.
 
 use crate::grid::Grid;
-use crate::route::Route;
+use crate::grid::route::Route;
 
 /// The least health with which the knight can enter each room and still reach the last alive.
 pub fn table(grid: &Grid) -> Vec<Vec<i128>> {

@@ -5,9 +5,9 @@ use std::ops::{Add, Neg, Range, Sub};
 
 use fearless_simd::prelude::*;
 
-use crate::cells::{Cell, CellSlice, typed};
 use crate::error::Error;
 use crate::grid::View;
+use crate::grid::cells::{Cell, CellSlice, typed};
 
 /// An integer in which needs and healths are computed.
 pub(crate) trait Int:

@@ -1,7 +1,7 @@
 //! The kernels that use no vectors.
 
 use super::rule::{Backward, Int, Rule};
-use crate::cells::{Cell, CellSlice, typed};
+use crate::grid::cells::{Cell, CellSlice, typed};
 use crate::grid::{View, with_cols};
 
 /// Sweeps a tile with a rolling row. `across` and `side` hold the values on the borders where the sweep

@@ -3,7 +3,7 @@
 use super::rule::{Backward, Halt, Int, Rule, reach};
 use super::wavefront::Borders;
 use super::{scalar, tile};
-use crate::cells::{Cell, typed};
+use crate::grid::cells::{Cell, typed};
 use crate::grid::{Shape, View, with_cols};
 
 /// The least health with which the knight can enter each room and still reach the last alive.

@@ -4,10 +4,10 @@
 //! would go unseen. They are not square, because a grid and its transpose have the same answer.
 
 use super::*;
-use crate::cells::Width;
 use crate::error::ErrorKind;
+use crate::grid::cells::Width;
 use crate::grid::{Grid, Rect, Shape, View};
-use crate::simd::Kernel;
+use crate::sys::simd::Kernel;
 use crate::testing::{Dice, every_route, tiled};
 
 /// Cells that take each width of cell and of lane, and the 128-bit path.
@@ -58,7 +58,7 @@ fn transposed(grid: &Grid) -> Grid {
 fn assert_matches_reference(engine: &Engine, source: &dyn Source, grid: &Grid) {
     let what = format!(
         "{} on {} with {:?}",
-        grid.shape, engine.kernel, engine.grain
+        grid.shape, engine.kernel, engine.sizes
     );
     let (mut solver, expected) = (Solver::new(engine), reference::min_health(grid));
     let Ok(expected) = i64::try_from(expected) else {

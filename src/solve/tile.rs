@@ -4,7 +4,7 @@ use super::lanes::{LANES, Lane};
 use super::rule::{Halt, Int, Rule, reach};
 use super::scalar;
 use crate::grid::View;
-use crate::simd::Kernel;
+use crate::sys::simd::Kernel;
 
 /// Under this many columns the lanes would spend most of their time on the ramps.
 const LEAST_VECTOR_COLS: usize = 3 * LANES;

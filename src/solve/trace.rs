@@ -11,12 +11,13 @@ use super::plan::Plan;
 use super::rule::{Backward, Halt, Int, Rule};
 use super::table;
 use super::wavefront::{Borders, Sweep};
-use crate::cells::Cells;
-use crate::engine::{Engine, lock};
 use crate::error::Result;
+use crate::grid::cells::Cells;
+use crate::grid::route::Route;
+use crate::grid::source::{Source, stretches};
 use crate::grid::{Rect, Shape, View};
-use crate::route::Route;
-use crate::source::{Source, stretches};
+use crate::runtime::engine::Engine;
+use crate::sys::lock;
 
 /// Blocks along the longer side, where memory allows. The route crosses at most an eighth of them.
 const SPLITS: usize = 16;
@@ -68,7 +69,7 @@ impl<N: Int> Tracer<'_, N> {
         budget: usize,
     ) -> Result<Room, Halt> {
         let shape = rect.shape();
-        if shape.cells() <= self.engine.grain.route_leaf {
+        if shape.cells() <= self.engine.sizes.route_leaf {
             return match source.resident() {
                 Some(view) if view.shape == shape => self.walk(&view, borders),
                 _ => self.walk(&source.fetch(rect, &mut Cells::default())?, borders),
@@ -213,7 +214,7 @@ impl<N: Int> Lattice<N> {
         let with_splits = |splits: usize| {
             let side = longest
                 .div_ceil(splits)
-                .max(engine.grain.route_leaf.isqrt() as usize)
+                .max(engine.sizes.route_leaf.isqrt() as usize)
                 .min(longest.div_ceil(2));
             // Narrow blocks of a file would read the same rows again and again.
             let width = side.max(source.least_run().min(if shape.rows > side {
@@ -297,7 +298,7 @@ fn load_in_parallel(
     rect: &Rect,
     buffers: &mut Vec<Cells>,
 ) -> Result<Cells> {
-    let parts: Vec<Rect> = stretches(rect.shape(), engine.grain.chunk / 8).collect();
+    let parts: Vec<Rect> = stretches(rect.shape(), engine.sizes.chunk / 8).collect();
     let mut whole = buffers.pop().unwrap_or_default();
     whole.clear();
     buffers.resize(2 * engine.threads, Cells::default());

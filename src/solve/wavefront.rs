@@ -12,11 +12,12 @@ use rayon::Scope;
 use super::plan::Plan;
 use super::rule::{Halt, Int, Rule};
 use super::tile;
-use crate::cells::Cells;
-use crate::engine::{Engine, lock};
+use crate::grid::cells::Cells;
+use crate::grid::source::Source;
 use crate::grid::{Rect, Shape, View};
-use crate::monitor::Stage;
-use crate::source::Source;
+use crate::runtime::engine::Engine;
+use crate::runtime::monitor::Stage;
+use crate::sys::lock;
 
 /// The values just outside a rectangle, on the two sides where a sweep comes in.
 #[derive(Clone, Copy)]

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use crate::batch::Job;
-use crate::format::{Input, ReadOptions};
-use crate::output::{Captured, Compression, Format, Sink};
-use crate::tasks::solve::{Labels, Solve};
+use crate::analysis::labels::{Labels, Solve};
+use crate::job::Job;
+use crate::read::{Input, ReadOptions};
+use crate::write::{Captured, Compression, Format, Sink};
 use crate::{Engine, Grid, Kernel, Result};
 
 /// From the text of one grid to its cells.
 pub fn decode(text: &[u8], kernel: Kernel) -> Result<Grid> {
-    crate::format::parse_grid(text, kernel)
+    crate::read::parse_grid(text, kernel)
 }
 
 /// From a file to its results as JSON Lines.

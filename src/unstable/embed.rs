@@ -5,20 +5,21 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::analysis::{grade, rate};
-use crate::batch::Job;
-use crate::cells::Cells;
-use crate::format::array::{Array, Bytes, Dtype};
-pub use crate::format::names::{GRIDS, LABELS, REPLIES};
+use crate::analysis::labels::Labels;
+use crate::analysis::rate;
 pub use crate::generate::recipe::parse_size;
+use crate::generate::task::Generate;
 pub use crate::generate::{fresh_seed, parse_shard, shard};
+use crate::grade::verdict;
+use crate::grid::cells::Cells;
+use crate::grid::source::Source;
 use crate::grid::{Shape, ragged};
-use crate::output::{Captured, Compression, Format, Sink};
-use crate::record::Value;
+use crate::job::Job;
+use crate::read::array::{Array, Bytes, Dtype};
+pub use crate::read::names::{GRIDS, LABELS, REPLIES};
+use crate::read::record::Value;
 use crate::solve::Solver;
-use crate::source::Source;
-use crate::tasks::generate::Generate;
-use crate::tasks::solve::Labels;
+use crate::write::{Captured, Compression, Format, Sink};
 use crate::{Claim, Engine, Error, Grade, Grid, Rating, Recipe, Result, Route, Table, generate};
 
 /// An engine on the same threads, and what cancels its work alone.
@@ -35,7 +36,7 @@ pub fn claim_of_json(claim: &str, route: &str) -> Claim {
 
 /// A cell from a float, which must be whole.
 pub fn whole(value: f64) -> Result<i64> {
-    crate::format::array::whole(value)
+    crate::read::array::whole(value)
 }
 
 /// Items of one NumPy type, somewhere in `bytes`.
@@ -133,7 +134,7 @@ impl Desk<'_> {
         };
         if let Some(view) = array.resident() {
             work(&view, &mut self.solver)
-        } else if array.shape().cells() <= self.solver.engine.grain.route_leaf {
+        } else if array.shape().cells() <= self.solver.engine.sizes.route_leaf {
             work(
                 &(&array as &dyn Source).fetch(&array.shape().whole(), &mut self.cells)?,
                 &mut self.solver,
@@ -185,7 +186,7 @@ impl Desk<'_> {
     /// A wrong claim comes with the right route.
     pub fn grade(&mut self, dungeon: Dungeon<'_>, claim: &Claim) -> Result<(Grade, Option<Route>)> {
         self.on(dungeon, |source, solver| {
-            let grade = grade::grade(source, solver.min_health(source)?, claim, solver)?;
+            let grade = verdict::grade(source, solver.min_health(source)?, claim, solver)?;
             let route = (grade.verdict == crate::Verdict::Wrong)
                 .then(|| solver.trail(source).map(|(_, trail)| trail.route.clone()));
             Ok((grade, route.transpose()?))

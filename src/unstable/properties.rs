@@ -4,15 +4,16 @@
 use std::io::Write;
 use std::sync::{LazyLock, Mutex};
 
-use crate::analysis::claim::Claim;
-use crate::batch::{Job, Notice, Summary, Task};
-use crate::engine::{Engine, Grain, lock};
+use crate::analysis::labels::{Labels, Solve};
 use crate::error::Result;
-use crate::format::{Input, ReadOptions, parse_grid};
-use crate::number::{self, Decimal};
-use crate::output::{Captured, Compression, Format, Sink};
-use crate::simd::Kernel;
-use crate::tasks::solve::{Labels, Solve};
+use crate::grade::claim::Claim;
+use crate::job::{Job, Notice, Summary, Task};
+use crate::read::{Input, ReadOptions, parse_grid};
+use crate::runtime::engine::{Engine, TileSizes};
+use crate::sys::lock;
+use crate::sys::simd::Kernel;
+use crate::text::number::{self, Decimal};
+use crate::write::{Captured, Compression, Format, Sink};
 
 /// Everything that a user would see of a run.
 #[derive(Debug, PartialEq)]
@@ -33,11 +34,11 @@ pub(crate) struct Way {
 
 impl Way {
     pub fn usual() -> Self {
-        let Grain {
+        let TileSizes {
             chunk,
             large_record,
             ..
-        } = Grain::default();
+        } = TileSizes::default();
         Self {
             kernel: Kernel::default(),
             chunk,
@@ -50,10 +51,10 @@ impl Way {
         static POOL: LazyLock<Engine> =
             LazyLock::new(|| Engine::new().with_threads(2).with_memory(64 << 20));
         let mut engine = POOL.unwatched().with_kernel(self.kernel);
-        engine.grain = Grain {
+        engine.sizes = TileSizes {
             chunk: self.chunk,
             large_record: self.large_record,
-            ..engine.grain
+            ..engine.sizes
         };
         engine
     }
@@ -204,7 +205,7 @@ pub fn words_agree(bytes: &[u8]) {
     let _ = (
         Claim::from_text(&text),
         crate::generate::recipe::parse_size(&text),
-        crate::units::parse_size(&text),
+        crate::text::units::parse_size(&text),
     );
     if let Ok(route) = text.parse::<crate::Route>() {
         assert_eq!(route.as_str().parse(), Ok(route));

@@ -1,0 +1,155 @@
+//! `solve` and `rate`, and the labels that `generate` shares with them.
+
+use crate::analysis::mistakes::Mistake;
+use crate::analysis::rate::{self, Rating};
+use crate::error::{Error, Result};
+use crate::grid::source::Dungeon;
+use crate::grid::source::Use;
+use crate::job::{Task, Worker};
+use crate::read::record::RecordView;
+use crate::solve::{self, Solver};
+use crate::write::{COLS, Column, Encoder, Item, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column};
+
+const VERIFIED: Column = column!("verified", Bool);
+const TIER: Column = column!("tier", Text);
+const DEFEATS: Column = column!("defeats", Names);
+const FORKS: Column = column!("forks", Int);
+const UNIQUE_ROUTE: Column = column!("unique_route", Bool);
+
+/// What is worked out for each dungeon, besides its size and answer.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Labels {
+    pub route: bool,
+    pub table: bool,
+    pub verify: bool,
+    pub rate: bool,
+}
+
+/// The labels of one dungeon, apart from the route and the table, which stay in the solver.
+pub(crate) struct Labelled {
+    pub min_health: i64,
+    rating: Option<Rating>,
+}
+
+impl Labels {
+    pub fn columns(self) -> Vec<Column> {
+        let optional: [(bool, &[Column]); 4] = [
+            (self.route, &[ROUTE]),
+            (self.table, &[TABLE]),
+            (self.verify, &[VERIFIED]),
+            (self.rate, &[TIER, DEFEATS, FORKS, UNIQUE_ROUTE]),
+        ];
+        [ROWS, COLS, MIN_HEALTH]
+            .iter()
+            .chain(
+                optional
+                    .iter()
+                    .filter(|(wanted, _)| *wanted)
+                    .flat_map(|(_, columns)| *columns),
+            )
+            .copied()
+            .collect()
+    }
+
+    #[inline(always)]
+    pub fn work_out(self, dungeon: &Dungeon<'_>, solver: &mut Solver<'_>) -> Result<Labelled> {
+        let source = dungeon.source();
+        // A table that cannot fit is refused before any other work is spent.
+        if self.table {
+            solver.table(source)?;
+        }
+        let min_health = if self.route || self.rate {
+            solver.trail(source)?.0
+        } else {
+            solver.answer(dungeon)?
+        };
+        let rating = self
+            .rate
+            .then(|| rate::rate(source, min_health, solver))
+            .transpose()?;
+        if self.verify && !solver.verify(source, min_health)? {
+            return Err(Error::invalid(format_args!(
+                "the forward pass contradicts the answer {min_health}; the input may have changed while it was read"
+            )));
+        }
+        Ok(Labelled { min_health, rating })
+    }
+
+    #[inline(always)]
+    pub fn put(
+        self,
+        dungeon: &Dungeon<'_>,
+        labelled: &Labelled,
+        solver: &Solver<'_>,
+        out: &mut Encoder<'_>,
+    ) {
+        out.put(&ROWS, Item::Int(dungeon.shape().rows as i64));
+        out.put(&COLS, Item::Int(dungeon.shape().cols as i64));
+        out.put(&MIN_HEALTH, Item::Int(labelled.min_health));
+        if self.route {
+            out.put(&ROUTE, Item::text(solver.last_trail().route.as_str()));
+        }
+        if self.table {
+            out.put(&TABLE, Item::Table(solver.last_table()));
+        }
+        if self.verify {
+            out.put(&VERIFIED, Item::Bool(true));
+        }
+        if let Some(rating) = &labelled.rating {
+            out.put(&TIER, Item::text(rating.tier.name()));
+            let mut names = [""; Mistake::COUNT];
+            names
+                .iter_mut()
+                .zip(&rating.defeats)
+                .for_each(|(name, mistake)| *name = mistake.name());
+            out.put(&DEFEATS, Item::Names(&names[..rating.defeats.len()]));
+            out.put(&FORKS, Item::count(rating.forks));
+            out.put(&UNIQUE_ROUTE, Item::Bool(rating.unique_route));
+        }
+    }
+}
+
+pub(crate) struct Solve {
+    pub labels: Labels,
+    pub keep: bool,
+}
+
+impl Task for Solve {
+    type Tally = ();
+
+    fn schema(&self) -> Schema {
+        Schema {
+            columns: self.labels.columns(),
+            keeps: self.keep,
+            ..Schema::default()
+        }
+    }
+
+    fn large_use(&self) -> Use {
+        let Labels {
+            route,
+            table,
+            verify,
+            rate,
+        } = self.labels;
+        if route || table || verify || rate {
+            Use::Often
+        } else {
+            Use::Answer(solve::climb)
+        }
+    }
+
+    #[inline(always)]
+    fn run(&self, record: &RecordView<'_>, worker: &mut Worker<'_>, (): &mut ()) -> Result<()> {
+        let dungeon = record.dungeon()?;
+        let labelled = self.labels.work_out(&dungeon, &mut worker.solver)?;
+        let out = &mut worker.outputs[0];
+        out.begin(record);
+        self.labels.put(&dungeon, &labelled, &worker.solver, out);
+        if self.keep {
+            out.carry(record);
+        }
+        out.end();
+        Ok(())
+    }
+}

@@ -1,0 +1,13 @@
+//! The machine: files, signals, processes and vector levels.
+
+pub(crate) mod cleanup;
+pub(crate) mod disk;
+pub(crate) mod process;
+pub(crate) mod simd;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks without a second panic: the first one is already on its way to the caller.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

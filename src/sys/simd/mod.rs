@@ -1,0 +1,129 @@
+//! Vector levels, and the choice among them at run time.
+
+pub(crate) mod arch;
+
+use std::fmt;
+use std::str::FromStr;
+
+use fearless_simd::Level;
+
+use crate::error::{Error, excerpt};
+
+/// The instructions that the hot loops use. Every kernel gives the same results.
+///
+/// A value exists only for what this processor can run. The default is the fastest.
+#[derive(Clone, Copy, Debug)]
+pub struct Kernel {
+    name: &'static str,
+    level: Option<Level>,
+}
+
+impl Kernel {
+    /// Plain code for any processor.
+    pub const SCALAR: Self = Self {
+        name: "scalar",
+        level: None,
+    };
+
+    /// Every kernel that this processor can run, slowest first.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        let levels: &[(&str, Option<Level>)] = &[
+            #[cfg(target_arch = "x86_64")]
+            ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+            #[cfg(target_arch = "x86_64")]
+            ("avx2", best.as_avx2().map(Level::Avx2)),
+            #[cfg(target_arch = "aarch64")]
+            ("neon", best.as_neon().map(Level::Neon)),
+        ];
+        let vector = levels
+            .iter()
+            .filter(|(_, level)| level.is_some())
+            .map(|&(name, level)| Self { name, level });
+        std::iter::once(Self::SCALAR).chain(vector).collect()
+    }
+
+    /// The name that `--kernel` takes.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    #[inline(always)]
+    pub(crate) fn level(self) -> Option<Level> {
+        self.level
+    }
+
+    pub(crate) fn is_scalar(self) -> bool {
+        self.level.is_none()
+    }
+
+    /// Runs plain loops compiled for this kernel. `work` and what it calls must be `#[inline(always)]`.
+    #[inline(always)]
+    pub(crate) fn vectorize<R>(self, work: impl FnOnce() -> R) -> R {
+        dispatch!(self, _simd => work(), else work())
+    }
+}
+
+/// Evaluates `$vector` compiled for the kernel's level with `$simd` as its token, or `$scalar` if it has none.
+///
+/// Unlike the macro of `fearless_simd`, it compiles only the levels that are tested.
+macro_rules! dispatch {
+    ($kernel:expr, $simd:ident => $vector:expr, else $scalar:expr) => {
+        match $kernel.level() {
+            #[cfg(target_arch = "x86_64")]
+            Some(fearless_simd::Level::Avx2($simd)) => $crate::sys::simd::dispatch!(@run $simd, $vector),
+            #[cfg(target_arch = "x86_64")]
+            Some(fearless_simd::Level::Sse4_2($simd)) => $crate::sys::simd::dispatch!(@run $simd, $vector),
+            #[cfg(target_arch = "aarch64")]
+            Some(fearless_simd::Level::Neon($simd)) => $crate::sys::simd::dispatch!(@run $simd, $vector),
+            _ => $scalar,
+        }
+    };
+    (@run $simd:ident, $vector:expr) => {
+        fearless_simd::Simd::vectorize($simd, #[inline(always)] || $vector)
+    };
+}
+pub(crate) use dispatch;
+
+impl Default for Kernel {
+    fn default() -> Self {
+        Self::available().pop().unwrap_or(Self::SCALAR)
+    }
+}
+
+impl PartialEq for Kernel {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Kernel {}
+
+impl fmt::Display for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+impl FromStr for Kernel {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        if name == "auto" {
+            return Ok(Self::default());
+        }
+        let available = Self::available();
+        available
+            .iter()
+            .copied()
+            .find(|kernel| kernel.name == name)
+            .ok_or_else(|| {
+                let names: Vec<_> = available.iter().map(|kernel| kernel.name).collect();
+                Error::usage(format_args!(
+                    "this processor has no kernel {}; it has auto, {}",
+                    excerpt(name),
+                    names.join(", ")
+                ))
+            })
+    }
+}

@@ -1,0 +1,6 @@
+//! Text: its encoding, its lines, its numbers, and the vector scanner.
+
+pub(crate) mod lines;
+pub(crate) mod number;
+pub(crate) mod scan;
+pub(crate) mod units;
