@@ -10,13 +10,13 @@ use super::{Context, Status};
 use crate::analysis::labels::Labels;
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
+use crate::error::shown;
 use crate::error::{Error, Result};
 use crate::generate::dataset::{self, Dataset, Splits};
 use crate::generate::recipe::Recipe;
 use crate::generate::task;
 use crate::generate::{Generator, parse_shard, shard};
 use crate::job::Job;
-use crate::read::input::shown;
 use crate::text::units::{counted, grouped};
 use crate::write::Format;
 

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::console::Console;
+use crate::error::shown;
 use crate::error::{Error, Result};
 use crate::read::Input;
-use crate::read::input::{format_extension, shown};
+use crate::read::input::format_extension;
 use crate::write::{Compression, Format, Sink, same_place};
 
 /// Extensions that promise what no format here would keep. Any other unknown one gets JSON Lines.

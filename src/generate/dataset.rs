@@ -11,11 +11,11 @@ use sha2::{Digest, Sha256};
 
 use super::card;
 use super::task::Generate;
+use crate::error::shown;
 use crate::error::{At, Error, Result, excerpt};
 use crate::generate::recipe::Recipe;
 use crate::generate::{Generator, shard};
 use crate::job::Job;
-use crate::read::input::shown;
 use crate::runtime::engine::Engine;
 use crate::sys::disk;
 use crate::write::{Compression, Format, Sink, TEMPORARY_PREFIX, Target};

@@ -1,7 +1,7 @@
 //! What somebody says the answer is, read strictly from a number or from free text.
 
 use crate::grid::route::Route;
-use crate::read::record::Value;
+use crate::read::value::Value;
 use crate::text::lines::{byte, skip};
 use crate::text::number::{self, Decimal, Unfit};
 
@@ -96,7 +96,8 @@ impl Claim {
                 said: said(number::parse(json, Decimal::Point)),
                 route: None,
             },
-            Value::Grid => Self::UNREADABLE,
+            Value::Typed(..) => Self::from_value(Value::Json(&value.json().unwrap_or_default())),
+            Value::Grid | Value::Large(_) => Self::UNREADABLE,
         }
     }
 

@@ -10,7 +10,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use crate::error::{Error, Printable, Result, excerpt};
 use crate::grade::claim::{Claim, Said};
 use crate::read::names::{self, LABELS, REPLIES, ROUTES, rank};
-use crate::read::record::{Batch, Feed, RecordView, Value};
+use crate::read::record::{Batch, Feed, RecordView};
 use crate::read::{Input, ReadOptions, Reader};
 use crate::runtime::engine::Engine;
 use crate::runtime::pipeline::{self, Stop};
@@ -89,7 +89,7 @@ impl ClaimField {
     #[inline]
     pub fn claim(&self, record: &RecordView<'_>) -> Result<Claim> {
         let (mut own, mut route, mut rivals) = (None, None, false);
-        for (name, value) in record.fields().filter(|(_, value)| *value != Value::Grid) {
+        for (name, value) in record.fields().filter(|(_, value)| !value.is_grid()) {
             if name == self.name.as_bytes() || name.eq_ignore_ascii_case(self.name.as_bytes()) {
                 if own.replace(value).is_some() {
                     return Ok(Claim::UNREADABLE);

@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::read::record::utf8;
+use crate::text::decode::utf8;
 
 pub(super) const MARKER: &[u8] = b"@dungeondp ";
 pub(super) const REFUSED: i32 = 3;

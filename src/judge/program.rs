@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 
 use super::language::{LANGUAGES, Language, MEMORY, TOOL};
 use super::process::{Event, Process};
+use crate::error::shown;
 use crate::error::{At, Error, Result};
-use crate::read::input::{files_in, shown};
+use crate::read::input::files_in;
 use crate::sys::cleanup::{self, Guard};
 
 const MAX_SOURCE: u64 = 1 << 20;

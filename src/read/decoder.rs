@@ -10,8 +10,10 @@ use super::options::ReadOptions;
 use super::{embedded, names};
 use crate::error::{Error, excerpt};
 use crate::grid::Shape;
-use crate::read::record::{Batch, Body, Entry, Held, Span, Value, utf8};
+use crate::read::record::{Batch, Body, Entry, Held, Span};
+use crate::read::value::Value;
 use crate::sys::simd::Kernel;
+use crate::text::decode::utf8;
 use crate::text::lines::{self, byte};
 use crate::text::number::{self, Decimal};
 use crate::text::scan::Scanner;
@@ -105,7 +107,7 @@ impl<'a> Decoder<'a> {
         for (role, name, value) in fields {
             match role {
                 Role::Id
-                    if value.written_len() > MAX_ID_LEN && value.bytes().len() > MAX_ID_LEN =>
+                    if value.bytes().len() > MAX_ID_LEN && value.bytes().len() > MAX_ID_LEN =>
                 {
                     body = self.batch.failure(
                         raw.start,
@@ -594,7 +596,7 @@ impl<'a> Decoder<'a> {
         match value {
             Value::Json(json) => Held::Json(self.hold(json)),
             Value::Text(text) => Held::Text(self.hold(text)),
-            Value::Grid => Held::Grid,
+            _ => Held::Grid,
         }
     }
 
@@ -645,7 +647,7 @@ fn is_pair(json: &[u8]) -> bool {
 fn may_hold_grid(value: Value<'_>) -> bool {
     match value {
         Value::Json(text) | Value::Text(text) => text.iter().any(|byte| b"[{\n\\".contains(byte)),
-        Value::Grid => true,
+        _ => true,
     }
 }
 

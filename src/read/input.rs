@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::stream::{Buffers, Reader, Stream};
-use crate::error::{At, Error, Printable, Result};
+use crate::error::{At, Error, Result, shown};
 use crate::runtime::monitor::Monitor;
 
 const DATA_EXTENSIONS: [&str; 9] = [
@@ -116,11 +116,6 @@ impl Input {
             Self::Reader(_, reader) => Stream::of_reader(move || Ok(reader), monitor, buffers),
         }
     }
-}
-
-/// A path for a message.
-pub(crate) fn shown(path: &Path) -> String {
-    Printable(&path.display().to_string()).to_string()
 }
 
 /// The lower-case extension under any `.gz` or `.zst`.

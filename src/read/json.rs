@@ -8,7 +8,8 @@ use super::members::{self, Member};
 use super::skeleton::Skeleton;
 use super::{names, prose};
 use crate::error::excerpt;
-use crate::read::record::{Body, Value};
+use crate::read::record::Body;
+use crate::read::value::Value;
 use crate::text::lines::{self, byte};
 
 /// Decodes a chunk that starts at `place`. `ends_in_list` says that the list goes on in the next chunk.

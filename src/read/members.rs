@@ -8,14 +8,14 @@ use serde::de::IgnoredAny;
 
 use super::flaw::Flaw;
 use crate::error::{Error, excerpt};
-use crate::read::record::Value;
+use crate::read::value::Value;
 use crate::text::lines::{self, ByteSet, byte, skip, skip_space};
 
 pub(crate) const MAX_DEPTH: usize = 128;
 pub(crate) static STRUCTURE: ByteSet = ByteSet::of(b"[]{}\"");
 
 /// A field as a reader found it; its text may not be UTF-8.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Member<'a> {
     pub name: Cow<'a, [u8]>,
     pub value: Value<'a>,

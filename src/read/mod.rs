@@ -33,6 +33,8 @@ pub(crate) mod table;
 #[cfg(test)]
 mod tests;
 mod text;
+pub(crate) mod typed;
+pub(crate) mod value;
 
 use std::sync::Arc;
 
@@ -45,10 +47,11 @@ use self::stream::Buffers;
 use self::text::TextReader;
 use crate::error::{At, Error, Printable, Result};
 use crate::grid::Grid;
-use crate::read::record::{Chunk, Feed, Origin, utf8};
+use crate::read::record::{Chunk, Feed, Origin};
 use crate::runtime::engine::Engine;
 use crate::runtime::pipeline::Stop;
 use crate::sys::simd::Kernel;
+use crate::text::decode::utf8;
 use crate::text::lines;
 
 /// Yields the chunks of one input after another.
@@ -94,7 +97,7 @@ impl Reader {
             ..Origin::default()
         };
         if let Some(path) = input.answer_file().filter(|_| options.wants_fields) {
-            let text = std::fs::read(&path).at(input::shown(&path))?;
+            let text = std::fs::read(&path).at(crate::error::shown(&path))?;
             let text = encoding_rs::Encoding::for_bom(&text)
                 .map_or_else(|| utf8(&text), |(encoding, _)| encoding.decode(&text).0);
             origin.labels = lines::from(text.as_bytes(), 0)

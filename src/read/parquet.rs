@@ -21,7 +21,8 @@ use super::{array, names, table};
 use crate::error::{Error, Result, excerpt};
 use crate::grid::Shape;
 use crate::grid::cells::Width;
-use crate::read::record::{Batch, Chunk, Origin, Value};
+use crate::read::record::{Batch, Chunk, Origin};
+use crate::read::value::Value;
 use crate::runtime::engine::Engine;
 use crate::runtime::pipeline::Stop;
 

@@ -6,7 +6,8 @@ use super::decoder::Decoder;
 use super::flaw::Flaw;
 use super::literal::CUT_SHORT;
 use super::{embedded, prose};
-use crate::read::record::{Body, Value};
+use crate::read::record::Body;
+use crate::read::value::Value;
 use crate::text::lines;
 
 struct Frame {

@@ -6,84 +6,13 @@ use std::fs::File;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::value::Value;
 use crate::error::{Error, Printable, Result};
 use crate::grid::cells::{Buffer, CellSpan, Cells};
 use crate::grid::source::{Dungeon, Source};
 use crate::grid::{Shape, View};
 use crate::runtime::pipeline::Stop;
 use crate::text::lines;
-
-/// The value of a field. What a [`RecordView`] hands out is always UTF-8.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Value<'a> {
-    /// Valid JSON, as it was written.
-    Json(&'a [u8]),
-    Text(&'a [u8]),
-    /// The record's own dungeon.
-    Grid,
-}
-
-impl<'a> Value<'a> {
-    #[inline]
-    pub fn written_len(self) -> usize {
-        if let Self::Json(text) | Self::Text(text) = self {
-            text.len()
-        } else {
-            0
-        }
-    }
-
-    #[inline]
-    pub fn is_null(self) -> bool {
-        matches!(self, Self::Json(b"null") | Self::Text(b""))
-    }
-
-    /// The content, if the value is text or a JSON string.
-    #[inline]
-    pub fn string(self) -> Option<Cow<'a, [u8]>> {
-        match self {
-            Self::Text(text) => Some(text.into()),
-            Self::Json([b'"', inner @ .., b'"']) if !inner.contains(&b'\\') => Some(inner.into()),
-            Self::Json(json @ [b'"', ..]) => {
-                // Half a surrogate pair is valid JSON but no string; it stays as it was written.
-                let decoded = serde_json::from_str::<String>(&utf8(json));
-                Some(decoded.map_or(json[1..json.len() - 1].into(), |text| {
-                    text.into_bytes().into()
-                }))
-            }
-            _ => None,
-        }
-    }
-
-    /// The value as text: a string's content, or anything else as it was written.
-    #[inline]
-    pub fn bytes(self) -> Cow<'a, [u8]> {
-        self.string().unwrap_or(if let Self::Json(json) = self {
-            json.into()
-        } else {
-            Cow::Borrowed(b"")
-        })
-    }
-
-    pub fn text(self) -> Cow<'a, str> {
-        match self.bytes() {
-            Cow::Borrowed(bytes) => utf8(bytes),
-            Cow::Owned(bytes) => utf8(&bytes).into_owned().into(),
-        }
-    }
-}
-
-/// Text that is not UTF-8 is taken as Windows-1252. Deciding this for each field needs no second pass.
-pub(crate) fn utf8(bytes: &[u8]) -> Cow<'_, str> {
-    match std::str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(_) => {
-            encoding_rs::WINDOWS_1252
-                .decode_without_bom_handling(bytes)
-                .0
-        }
-    }
-}
 
 /// The input that a batch came from.
 #[derive(Debug, Default)]

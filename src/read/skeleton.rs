@@ -4,7 +4,7 @@ use super::decoder::{Decoder, Role};
 use super::literal::Literal;
 use super::members::{self, Member};
 use crate::grid::Shape;
-use crate::read::record::Value;
+use crate::read::value::Value;
 use crate::text::lines::byte;
 
 /// The text between the values of an object that leaves the decoder no choice to make.

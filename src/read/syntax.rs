@@ -8,7 +8,7 @@ use super::matrix::Matrix;
 use super::options::ReadOptions;
 use super::table::{self, Header};
 use super::{json, judge_text, pasted};
-use crate::read::record::Value;
+use crate::read::value::Value;
 use crate::text::lines;
 
 /// A format, with what it must remember from one chunk to the next.

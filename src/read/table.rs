@@ -14,7 +14,7 @@ use super::literal::Literal;
 use super::members::{self, Member};
 use super::rows;
 use crate::error::excerpt;
-use crate::read::record::Value;
+use crate::read::value::Value;
 use crate::text::lines::{self, byte, skip};
 
 /// A quoted field with line ends in it must close within this many bytes.

@@ -1,5 +1,6 @@
 //! Text: its encoding, its lines, its numbers, and the vector scanner.
 
+pub(crate) mod decode;
 pub(crate) mod lines;
 pub(crate) mod number;
 pub(crate) mod scan;

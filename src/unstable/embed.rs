@@ -17,7 +17,7 @@ use crate::grid::{Shape, ragged};
 use crate::job::Job;
 use crate::read::array::{Array, Bytes, Dtype};
 pub use crate::read::names::{GRIDS, LABELS, REPLIES};
-use crate::read::record::Value;
+use crate::read::value::Value;
 use crate::solve::Solver;
 use crate::write::{Captured, Compression, Format, Sink};
 use crate::{Claim, Engine, Error, Grade, Grid, Rating, Recipe, Result, Route, Table, generate};

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::target::{TEMPORARY_PREFIX, folder_of, follow_links, sync_folder};
+use crate::error::shown;
 use crate::error::{At, Error, Result};
-use crate::read::input::shown;
 use crate::sys::cleanup::{self, Guard};
 
 /// Names have at least this many digits, and more if the count needs them.

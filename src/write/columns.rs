@@ -1,7 +1,9 @@
 //! The columns of a result.
 
 use super::Format;
-use crate::read::record::{RecordView, Value, utf8};
+use crate::read::record::RecordView;
+use crate::read::value::Value;
+use crate::text::decode::utf8;
 use crate::text::number::{self, Decimal};
 
 /// What a column holds, for the formats that must know.
@@ -21,7 +23,8 @@ impl Kind {
     /// The kind that suits a value; `None` for other nested JSON.
     fn of(value: Value<'_>) -> Option<Self> {
         Some(match value {
-            Value::Grid => Self::Grid,
+            Value::Grid | Value::Large(_) => Self::Grid,
+            Value::Typed(..) => Self::Text,
             Value::Text(_) | Value::Json([b'"' | b'n', ..]) => Self::Text,
             Value::Json([b't' | b'f', ..]) => Self::Bool,
             Value::Json(json) if serde_json::from_slice::<Vec<String>>(json).is_ok() => Self::Names,
@@ -163,9 +166,9 @@ impl Layout {
         name: &'a [u8],
         value: Value<'_>,
     ) -> Option<std::borrow::Cow<'a, [u8]>> {
-        let is_the_grid = value == Value::Grid
+        let is_the_grid = value.is_grid()
             || name.eq_ignore_ascii_case(b"cells")
-                && record.fields().all(|(_, value)| value != Value::Grid);
+                && record.fields().all(|(_, value)| !value.is_grid());
         if self.schema.writes_grid && is_the_grid {
             return None;
         }

@@ -12,9 +12,11 @@ use crate::grid::Shape;
 use crate::grid::cells::Cells;
 use crate::grid::source::Dungeon;
 use crate::grid::source::Source;
-use crate::read::record::{RecordView, Value, utf8};
+use crate::read::record::RecordView;
+use crate::read::value::Value;
 use crate::runtime::engine::Engine;
 use crate::solve::Table;
+use crate::text::decode::utf8;
 
 /// One value of a result.
 #[derive(Clone, Copy)]
@@ -45,6 +47,8 @@ impl<'a> Item<'a> {
         match value {
             Value::Json(json) => Some(Self::Json(json)),
             Value::Text(text) => Some(Self::Text(text)),
+            Value::Large(source) => Some(Self::Grid(Dungeon::Large(source))),
+            Value::Typed(..) => None,
             Value::Grid => record.dungeon().ok().map(Self::Grid),
         }
     }

@@ -15,7 +15,7 @@ use super::target::Target;
 use crate::error::{Error, Result};
 use crate::grid::Shape;
 use crate::grid::cells::Cells;
-use crate::read::record::Value;
+use crate::read::value::Value;
 use crate::runtime::engine::Engine;
 
 /// The bytes of values and levels that a row group is gathered from.

@@ -14,10 +14,10 @@ use crate::error::{Error, Result};
 use crate::grid::cells::Cells;
 use crate::grid::source::{Source, stretches};
 use crate::grid::{Rect, View};
-use crate::read::record::utf8;
 use crate::runtime::engine::Engine;
 use crate::runtime::pipeline;
 use crate::runtime::pool::BufferPool;
+use crate::text::decode::utf8;
 
 pub(crate) struct Sink {
     pub format: Format,

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use crate::grid::cells::{Cell, typed};
 use crate::grid::{Rect, Shape, View};
-use crate::read::record::utf8;
 use crate::read::table::needs_guard;
+use crate::text::decode::utf8;
 use crate::text::number;
 
 const SHORT: i64 = 9999;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use std::sync::{Arc, Mutex};
 
+use crate::error::shown;
 use crate::error::{At, Error, Result};
-use crate::read::input::shown;
 use crate::sys::cleanup::{self, Guard};
 use crate::sys::lock;
 

@@ -1,0 +1,27 @@
+//! The one place where bytes become text.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+/// Reads an input that starts with a byte-order mark as UTF-8, without the mark.
+pub(crate) fn without_mark(input: impl Read) -> impl Read {
+    encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(input)
+}
+
+/// Reads UTF-8 as it is, and every other byte as Windows-1252.
+///
+/// No encoding is guessed, so each part of a file reads the same alone as in the whole.
+pub(crate) fn utf8(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
+        return text.into();
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for piece in bytes.utf8_chunks() {
+        let (others, _) = encoding_rs::WINDOWS_1252.decode_without_bom_handling(piece.invalid());
+        text.extend([piece.valid(), &others]);
+    }
+    text.into()
+}
