@@ -78,7 +78,7 @@ struct Tuning {
     #[arg(short = 'j', long, global = true, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(..=Engine::MAX_THREADS as i64))]
     threads: Option<u16>,
-    /// auto, scalar, or the vector instructions: sse4.2, avx2, neon
+    /// auto, scalar, or the vector instructions: sse4.2, avx2, avx512, neon
     #[arg(long, global = true, value_name = "NAME", default_value = "auto")]
     kernel: Kernel,
     /// The memory for large dungeons

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 use memchr::{memchr_iter, memchr2, memrchr2};
 
-use crate::sys::simd::{Kernel, dispatch};
+use crate::sys::simd::{Kernel, dispatch_wide};
 
 #[inline(always)]
 pub(crate) fn is_end(byte: u8) -> bool {
@@ -78,7 +78,7 @@ pub(crate) struct Census {
 
 pub(crate) fn census(kernel: Kernel, text: &[u8]) -> Census {
     let (body, tail) = text.split_at(text.len().saturating_sub(1) / 64 * 64);
-    match dispatch!(kernel, simd => census_of_body(simd, body, &text[text.len().min(1)..]), else None)
+    match dispatch_wide!(kernel, simd => census_of_body(simd, body, &text[text.len().min(1)..]), else None)
     {
         Some(body) => Census {
             lines: body.lines + count(tail),

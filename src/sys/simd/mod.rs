@@ -33,6 +33,8 @@ impl Kernel {
             ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
             #[cfg(target_arch = "x86_64")]
             ("avx2", best.as_avx2().map(Level::Avx2)),
+            #[cfg(target_arch = "x86_64")]
+            ("avx512", best.as_avx512().map(Level::Avx512)),
             #[cfg(target_arch = "aarch64")]
             ("neon", best.as_neon().map(Level::Neon)),
         ];
@@ -53,6 +55,16 @@ impl Kernel {
         self.level
     }
 
+    /// Like [`Self::level`], but AVX2 in place of AVX-512.
+    #[inline(always)]
+    pub(crate) fn narrow_level(self) -> Option<Level> {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = self.level.and_then(Level::as_avx2) {
+            return Some(Level::Avx2(avx2));
+        }
+        self.level
+    }
+
     pub(crate) fn is_scalar(self) -> bool {
         self.level.is_none()
     }
@@ -66,10 +78,11 @@ impl Kernel {
 
 /// Evaluates `$vector` compiled for the kernel's level with `$simd` as its token, or `$scalar` if it has none.
 ///
-/// Unlike the macro of `fearless_simd`, it compiles only the levels that are tested.
+/// Unlike the macro of `fearless_simd`, it compiles only the levels that are tested. Each level is one more copy
+/// of the code to compile, so the AVX-512 kernel runs the AVX2 copy here; see [`dispatch_wide`].
 macro_rules! dispatch {
     ($kernel:expr, $simd:ident => $vector:expr, else $scalar:expr) => {
-        match $kernel.level() {
+        match $kernel.narrow_level() {
             #[cfg(target_arch = "x86_64")]
             Some(fearless_simd::Level::Avx2($simd)) => $crate::sys::simd::dispatch!(@run $simd, $vector),
             #[cfg(target_arch = "x86_64")]
@@ -84,6 +97,18 @@ macro_rules! dispatch {
     };
 }
 pub(crate) use dispatch;
+
+/// Like [`dispatch`], with a copy for AVX-512 too. It is for loops that were measured to gain from that.
+macro_rules! dispatch_wide {
+    ($kernel:expr, $simd:ident => $vector:expr, else $scalar:expr) => {
+        match $kernel.level() {
+            #[cfg(target_arch = "x86_64")]
+            Some(fearless_simd::Level::Avx512($simd)) => $crate::sys::simd::dispatch!(@run $simd, $vector),
+            _ => $crate::sys::simd::dispatch!($kernel, $simd => $vector, else $scalar),
+        }
+    };
+}
+pub(crate) use dispatch_wide;
 
 impl Default for Kernel {
     fn default() -> Self {
@@ -125,5 +150,47 @@ impl FromStr for Kernel {
                     names.join(", ")
                 ))
             })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use fearless_simd::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn each_kernel_runs_its_own_level() {
+        fn bits<S: Simd>(_: S) -> usize {
+            8 * size_of::<S::u8s>()
+        }
+        for kernel in Kernel::available() {
+            let expected = match kernel.name() {
+                "scalar" => 0,
+                "avx2" => 256,
+                "avx512" => 512,
+                _ => 128,
+            };
+            assert_eq!(dispatch_wide!(kernel, simd => bits(simd), else 0), expected);
+            assert_eq!(
+                dispatch!(kernel, simd => bits(simd), else 0),
+                expected.min(256)
+            );
+        }
+    }
+
+    #[test]
+    fn auto_is_avx512_where_the_processor_has_it() {
+        match "avx512".parse::<Kernel>() {
+            Ok(kernel) => assert_eq!(kernel, Kernel::default()),
+            Err(error) => {
+                assert!(error.to_string().contains("has no kernel"));
+                // Unlike `eprintln!`, this is shown for a test that passes.
+                let note = "note: this processor lacks AVX-512, so no test runs that kernel";
+                writeln!(std::io::stderr(), "{note}").unwrap();
+            }
+        }
     }
 }
