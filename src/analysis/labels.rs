@@ -4,9 +4,9 @@ use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::{self, Rating};
 use crate::error::{Error, Result};
 use crate::grid::source::Dungeon;
-use crate::grid::source::Use;
 use crate::job::{Task, Worker};
 use crate::read::record::RecordView;
+use crate::runtime::large::Use;
 use crate::solve::{self, Solver};
 use crate::write::{COLS, Column, Encoder, Item, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column};
 

@@ -10,10 +10,10 @@ use crate::analysis::scene::Scene;
 use crate::error::{Error, Result};
 use crate::grade::claim::Claim;
 use crate::grade::verdict::{Grade, Verdict, grade};
-use crate::grid::source::Use;
 use crate::job::{Task, Worker};
 use crate::read::record::{Batch, Origin, RecordView};
 use crate::render::gradebook::{Ending, Failure, Gradebook, test_case};
+use crate::runtime::large::Use;
 use crate::solve;
 use crate::write::{Column, Item, MIN_HEALTH, ROUTE, Schema, column};
 

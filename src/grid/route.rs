@@ -3,12 +3,15 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Deserializer, Serialize, de};
+
 use crate::error::{Error, excerpt};
 
 /// The moves from the first room to the last, written as letters: `RRDD`.
 ///
-/// It also parses from words (`right, down`) and arrows (`→↓`).
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+/// It also parses from words (`right, down`) and arrows (`→↓`). With serde it is a string.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[serde(transparent)]
 pub struct Route(String);
 
 impl Route {
@@ -19,13 +22,13 @@ impl Route {
 
     /// The row and column of each room entered, the first and last too.
     pub fn rooms(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
-        let later = self.0.bytes().scan((0, 0), |room, letter| {
-            *room = if letter == b'R' {
-                (room.0, room.1 + 1)
+        let later = self.0.bytes().scan((0, 0), |(row, col), letter| {
+            if letter == b'R' {
+                *col += 1;
             } else {
-                (room.0 + 1, room.1)
-            };
-            Some(*room)
+                *row += 1;
+            }
+            Some((*row, *col))
         });
         std::iter::once((0, 0)).chain(later)
     }
@@ -51,18 +54,16 @@ impl FromStr for Route {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let lower = text.to_lowercase();
-        // Between words an arrow only says "then".
-        let has_letters = lower.contains(char::is_alphabetic) && lower.contains(['r', 'd']);
-        let (mut rest, mut route) = (lower.as_str(), Self::default());
-        while let Some(next) = rest.chars().next() {
-            let word = ["right", "down", "->"]
-                .into_iter()
-                .find(|word| rest.starts_with(word));
-            match (word, next) {
-                (Some("->"), _) | (_, '→' | '>') if has_letters => {}
-                (Some("->"), _) | (_, 'r' | '→' | '>' | '➡' | '⇒') => route.push(true),
-                (_, 'd' | '↓' | 'v' | '⬇' | '⇓') => route.push(false),
-                _ if next.is_whitespace() || ",;.-|[]()\"'\u{fe0f}".contains(next) => {}
+        // In `right -> down` the arrow only says "then".
+        let arrows_are_moves = !lower.contains(['r', 'd']);
+        let mut route = Self::default();
+        let mut rest = lower.as_str();
+        while let Some(token) = first_token(rest) {
+            match token {
+                "->" | "→" | ">" if !arrows_are_moves => {}
+                "right" | "r" | "->" | "→" | ">" | "➡" | "⇒" => route.0.push('R'),
+                "down" | "d" | "↓" | "v" | "⬇" | "⇓" => route.0.push('D'),
+                _ if token.chars().all(is_separator) => {}
                 _ => {
                     return Err(Error::invalid(format_args!(
                         "{} is not a route of moves right and down",
@@ -70,9 +71,30 @@ impl FromStr for Route {
                     )));
                 }
             }
-            rest = &rest[word.map_or(next.len_utf8(), str::len)..];
+            rest = &rest[token.len()..];
         }
         Ok(route)
+    }
+}
+
+/// The word, arrow or single character with which `text` starts.
+fn first_token(text: &str) -> Option<&str> {
+    let first = text.chars().next()?;
+    let word = ["right", "down", "->"]
+        .into_iter()
+        .find(|word| text.starts_with(word));
+    Some(word.unwrap_or(&text[..first.len_utf8()]))
+}
+
+fn is_separator(letter: char) -> bool {
+    // U+FE0F follows an arrow that is shown as an emoji.
+    letter.is_whitespace() || ",;.-|[]()\"'\u{fe0f}".contains(letter)
+}
+
+impl<'de> Deserialize<'de> for Route {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        text.parse().map_err(de::Error::custom)
     }
 }
 

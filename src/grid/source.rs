@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::grid::cells::{Cells, Width};
-use crate::grid::{Grid, Rect, Shape, View};
-use crate::runtime::engine::Engine;
+use crate::grid::{Rect, Shape, View};
 
 pub(crate) trait Source: Send + Sync {
     fn shape(&self) -> Shape;
@@ -49,20 +48,6 @@ impl dyn Source + '_ {
         self.load(rect, buffer)?;
         Ok(View::new(buffer.open(), rect.shape()))
     }
-
-    /// All the cells in memory, if they fit the budget.
-    pub fn to_grid(&self, engine: &Engine) -> Result<Grid> {
-        let mut grid = Grid {
-            cells: Cells::default(),
-            shape: self.shape(),
-        };
-        engine.afford(
-            u128::from(grid.shape.cells()) * self.width().bytes() as u128,
-            format_args!("holding {} rooms", grid.shape),
-        )?;
-        self.load(&grid.shape.whole(), &mut grid.cells)?;
-        Ok(grid)
-    }
 }
 
 impl Source for View<'_> {
@@ -88,7 +73,8 @@ impl Source for View<'_> {
 
 /// Covers a shape in reading order with rectangles of at most `cells` cells: whole rows, or parts of one.
 pub(crate) fn stretches(shape: Shape, cells: usize) -> impl Iterator<Item = Rect> + Send {
-    let (height, width) = ((cells / shape.cols.max(1)).max(1), cells.max(1));
+    let height = (cells / shape.cols.max(1)).max(1);
+    let width = cells.max(1);
     (0..shape.rows).step_by(height).flat_map(move |row| {
         (0..shape.cols).step_by(width).map(move |col| Rect {
             rows: row..shape.rows.min(row + height),
@@ -111,13 +97,11 @@ impl<S: Source> Source for Flipped<S> {
 
     fn load(&self, rect: &Rect, out: &mut Cells) -> Result<()> {
         let mut buffer = Cells::default();
-        let stored = (&self.0 as &dyn Source).fetch(
-            &Rect {
-                rows: rect.cols.clone(),
-                cols: rect.rows.clone(),
-            },
-            &mut buffer,
-        )?;
+        let stored_rect = Rect {
+            rows: rect.cols.clone(),
+            cols: rect.rows.clone(),
+        };
+        let stored = (&self.0 as &dyn Source).fetch(&stored_rect, &mut buffer)?;
         for col in 0..stored.shape.cols {
             out.extend_with(
                 stored.cells.width(),
@@ -141,6 +125,8 @@ pub(crate) fn load_runs(
 ) -> Result<()> {
     /// Reading this many unwanted cells is cheaper than another read.
     const GAP: usize = 1024;
+    const BAND_ROWS: usize = 64;
+
     let at = |row: usize, col: usize| row as u64 * cols as u64 + col as u64;
     if rect.cols.len() == cols {
         return read(at(rect.rows.start, 0)..at(rect.rows.end, 0), out);
@@ -152,42 +138,19 @@ pub(crate) fn load_runs(
             .try_for_each(|row| read(at(row, rect.cols.start)..at(row, rect.cols.end), out));
     }
     let mut buffer = Cells::default();
-    for first in rect.rows.clone().step_by(64) {
-        let rows = 64.min(rect.rows.end - first);
+    for first in rect.rows.clone().step_by(BAND_ROWS) {
+        let rows = BAND_ROWS.min(rect.rows.end - first);
         buffer.clear();
         read(at(first, 0)..at(first + rows, 0), &mut buffer)?;
-        View::new(buffer.open(), Shape::new(rows, cols)).load(
-            &Rect {
-                rows: 0..rows,
-                cols: rect.cols.clone(),
-            },
-            out,
-        )?;
+        let band = View::new(buffer.open(), Shape::new(rows, cols));
+        let wanted = Rect {
+            rows: 0..rows,
+            cols: rect.cols.clone(),
+        };
+        band.load(&wanted, out)?;
     }
     Ok(())
 }
-
-/// The rows of a grid as bands whose heights show only when they are loaded, as in text that nobody has read yet.
-pub(crate) trait Bands: Send + Sync {
-    /// The number of bands, and of columns.
-    fn shape(&self) -> Shape;
-
-    /// Appends the rows of one band, of which there is at least one.
-    fn load(&self, band: usize, out: &mut Cells) -> Result<()>;
-}
-
-/// What will be done with a large grid, so that a reader can keep it in the cheapest way.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) enum Use {
-    /// Only its answer is wanted, which may be found while it is read.
-    Answer(Climb),
-    #[default]
-    Once,
-    Often,
-}
-
-/// Finds the least health of a grid in one pass over its bands, from the last to the first.
-pub(crate) type Climb = fn(&Engine, &dyn Bands) -> Result<i64>;
 
 /// A record's dungeon, wherever its cells are.
 #[derive(Clone, Copy)]

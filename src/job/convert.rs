@@ -1,9 +1,9 @@
 //! `convert`: the same dungeons in another format.
 
 use crate::error::Result;
-use crate::grid::source::Use;
 use crate::job::{Task, Worker};
 use crate::read::record::RecordView;
+use crate::runtime::large::Use;
 use crate::write::{GRID, Item, Schema};
 
 pub(crate) struct Convert;

@@ -3,10 +3,11 @@
 use crate::analysis::audit::{Finding, Limits};
 use crate::error::{Error, Printable, Result, excerpt};
 use crate::grade::claim::{Claim, Said};
-use crate::grid::source::{Source, Use};
+use crate::grid::source::Source;
 use crate::job::{Task, Worker};
 use crate::read::names::{LABELS, rank};
 use crate::read::record::RecordView;
+use crate::runtime::large::Use;
 use crate::solve::{self, Solver};
 
 /// Gathers what the function makes of each record.

@@ -8,10 +8,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::error::{At, Error, Printable, Result};
-use crate::grid::source::Use;
 use crate::read::record::{Batch, Chunk, Feed, Origin, Raw, RecordView, Start};
 use crate::read::{Input, ReadOptions, Reader};
 use crate::runtime::engine::Engine;
+use crate::runtime::large::Use;
 use crate::runtime::pipeline::{self, Stages, Stop};
 use crate::runtime::pool::BufferPool;
 use crate::solve::Solver;

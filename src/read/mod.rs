@@ -1,6 +1,5 @@
 //! From bytes to records, in layers: input, stream, format, dialect, record, grid literal, number.
 
-pub(crate) mod array;
 mod backward;
 mod decoder;
 mod detect;

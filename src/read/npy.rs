@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::array::{self, Array, Bytes, Dtype};
 use super::decoder::Decoder;
 use super::options::ReadOptions;
 use super::store::Store;
 use super::stream::{Slice, Stream};
 use crate::error::{Error, Result, excerpt};
 use crate::grid::Shape;
+use crate::grid::array::{self, Array, Bytes, Dtype};
 use crate::grid::cells::{Buffer, Cells};
 use crate::grid::source::{Flipped, Source};
 use crate::read::record::{Batch, Body, Chunk, Origin};

@@ -32,7 +32,7 @@ pub(crate) struct ReadOptions {
     pub wants_fields: bool,
     /// Whether the text of bad records is needed.
     pub wants_raw: bool,
-    pub large_use: crate::grid::source::Use,
+    pub large_use: crate::runtime::large::Use,
     /// After the first chunk of text, only those in which this matches are decoded.
     pub sieve: Option<aho_corasick::AhoCorasick>,
     /// Whether the records are answers, with no dungeon. `field` then names the claim.

@@ -7,6 +7,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{Error, Result};
 use crate::runtime::monitor::Monitor;
+use crate::runtime::progress::Progress;
 use crate::sys::simd::Kernel;
 use crate::text::units;
 
@@ -105,12 +106,21 @@ impl Engine {
         }
     }
 
+    /// Reports the work to `progress`, which can also cancel it.
+    ///
+    /// The threads stay shared, so `engine.clone().with_progress(..)` is a cheap way to watch or
+    /// cancel one job alone.
+    #[must_use]
+    pub fn with_progress(self, progress: Progress) -> Self {
+        Self {
+            monitor: progress.monitor,
+            ..self
+        }
+    }
+
     /// The same engine, for work that a progress bar should not show.
     pub(crate) fn unwatched(&self) -> Self {
-        Self {
-            monitor: Arc::default(),
-            ..self.clone()
-        }
+        self.clone().with_progress(Progress::new())
     }
 
     pub(crate) fn pool(&self) -> Result<&ThreadPool> {

@@ -11,6 +11,8 @@ pub(crate) struct Monitor {
     /// Cells of the large dungeons that are being worked on.
     pub cells: Gauge,
     pub dungeons: AtomicU64,
+    /// How many dungeons are announced.
+    pub expected_dungeons: AtomicU64,
     cancelled: AtomicBool,
 }
 

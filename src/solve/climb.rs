@@ -5,9 +5,10 @@ use super::rule::{Backward, Halt};
 use super::wavefront::{Borders, Sweep};
 use crate::error::{Error, Result};
 use crate::grid::cells::{Cells, Width};
-use crate::grid::source::{Bands, Source};
+use crate::grid::source::Source;
 use crate::grid::{Rect, Shape};
 use crate::runtime::engine::Engine;
+use crate::runtime::large::Bands;
 
 /// Each band poses as one row, which turns out to be several when it is loaded.
 struct AsRows<'a>(&'a dyn Bands);
@@ -30,7 +31,7 @@ impl Source for AsRows<'_> {
     }
 }
 
-/// A [`crate::grid::source::Climb`]. It gives up where the needs might pass 64 bits.
+/// A [`crate::runtime::large::Climb`]. It gives up where the needs might pass 64 bits.
 pub(crate) fn climb(engine: &Engine, bands: &dyn Bands) -> Result<i64> {
     let (source, shape) = (&AsRows(bands), bands.shape());
     let plan = Plan::new(engine, source, shape, Shape::new(1, shape.cols));

@@ -11,11 +11,11 @@ pub use crate::generate::recipe::parse_size;
 use crate::generate::task::Generate;
 pub use crate::generate::{fresh_seed, parse_shard, shard};
 use crate::grade::verdict;
+use crate::grid::array::{Array, Bytes, Dtype};
 use crate::grid::cells::Cells;
 use crate::grid::source::Source;
 use crate::grid::{Shape, ragged};
 use crate::job::Job;
-use crate::read::array::{Array, Bytes, Dtype};
 pub use crate::read::names::{GRIDS, LABELS, REPLIES};
 use crate::read::value::Value;
 use crate::solve::Solver;
@@ -36,7 +36,7 @@ pub fn claim_of_json(claim: &str, route: &str) -> Claim {
 
 /// A cell from a float, which must be whole.
 pub fn whole(value: f64) -> Result<i64> {
-    crate::read::array::whole(value)
+    crate::grid::array::whole(value)
 }
 
 /// Items of one NumPy type, somewhere in `bytes`.

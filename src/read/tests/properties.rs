@@ -213,7 +213,7 @@ fn a_lone_large_grid_is_solved_in_the_pass_that_reads_it() {
             32,
         );
         let options = ReadOptions {
-            large_use: crate::grid::source::Use::Answer(crate::solve::climb),
+            large_use: crate::runtime::large::Use::Answer(crate::solve::climb),
             ..ReadOptions::default()
         };
         let mut reader = crate::read::Reader::new(

@@ -1,0 +1,6 @@
+//! The public face of the layers below.
+
+mod batch;
+mod engine;
+mod files;
+pub(crate) mod solver;
