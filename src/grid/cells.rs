@@ -1,6 +1,8 @@
 //! Cells in the narrowest integer type that holds them. Narrow cells are what make the kernels fast.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
+
+use crate::text::scan::CellSink;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Width {
@@ -278,17 +280,6 @@ impl Cells {
         });
     }
 
-    /// Overwrites the cell at each index with a value that is known to fit `width`.
-    #[inline(always)]
-    pub fn set_each(&mut self, width: Width, values: impl Iterator<Item = (usize, i64)>) {
-        self.widen(width);
-        let start = self.open.start;
-        with_width!(self.open.width, T => {
-            let cells = &mut T::run(self).data[start..];
-            values.for_each(|(index, value)| cells[index] = T::narrowed(value));
-        });
-    }
-
     pub fn extend(&mut self, slice: CellSlice<'_>) {
         typed!(slice, cells => self.extend_with(slice.width(), cells.iter().map(|cell| cell.wide())));
     }
@@ -359,5 +350,41 @@ impl Cells {
             start: self.run_of(width).len(),
         };
         with_width!(old, T => self.adopt_spare::<T>(count));
+    }
+}
+
+/// The scanner appends to the open grid.
+impl CellSink for Cells {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    fn truncate(&mut self, len: usize) {
+        self.truncate(len);
+    }
+
+    #[inline(always)]
+    fn append_in_place(&mut self, count: usize, slack: usize, fill: impl FnOnce(&mut [i16])) {
+        self.fill(count, slack, fill);
+    }
+
+    #[inline(always)]
+    fn append(&mut self, range: RangeInclusive<i64>, values: impl ExactSizeIterator<Item = i64>) {
+        self.extend_with(Width::of_range(*range.start(), *range.end()), values);
+    }
+
+    #[inline(always)]
+    fn overwrite(
+        &mut self,
+        range: RangeInclusive<i64>,
+        values: impl Iterator<Item = (usize, i64)>,
+    ) {
+        self.widen(Width::of_range(*range.start(), *range.end()));
+        let start = self.open.start;
+        with_width!(self.open.width, T => {
+            let cells = &mut T::run(self).data[start..];
+            values.for_each(|(index, value)| cells[index] = T::narrowed(value));
+        });
     }
 }

@@ -129,8 +129,8 @@ pub(crate) fn flat(
     let text = text.trim_ascii();
     if !text.is_empty() && !number::starts_at(text, 0) {
         let taken = scanner.rows(Spelling::Nested(b'['), text, 0, 0, cells);
-        if taken.shape.rows == 1 && taken.last_end + 1 == text.len() {
-            return Ok(taken.shape.cols);
+        if taken.rows == 1 && taken.last_end + 1 == text.len() {
+            return Ok(taken.cols);
         }
         cells.discard();
         return match Literal::new(text, scanner, cells).row(0)? {

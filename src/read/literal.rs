@@ -47,8 +47,8 @@ impl<'a> Literal<'a> {
         let taken = self
             .scanner
             .rows(Spelling::Nested(b'['), self.text, at + 1, 0, self.cells);
-        (taken.shape.rows > 0 && byte(self.text, taken.last_end + 1) == b']')
-            .then_some((taken.shape, taken.last_end + 2))
+        (taken.rows > 0 && byte(self.text, taken.last_end + 1) == b']')
+            .then_some((Shape::new(taken.rows, taken.cols), taken.last_end + 2))
     }
 
     /// Reads rows up to `closer` and returns the offset after it, or `None` if the text ends between rows.
@@ -64,17 +64,17 @@ impl<'a> Literal<'a> {
             0,
             self.cells,
         );
-        if taken.shape.rows == 0 {
+        if taken.rows == 0 {
             return self.any_rows(at, closer);
         }
-        self.shape = taken.shape;
+        self.shape = Shape::new(taken.rows, taken.cols);
         if byte(self.text, taken.last_end + 1) == closer {
             return Ok(Some(taken.last_end + 2));
         }
-        self.commas = self.commas.or((taken.shape.cells() > 1).then_some(true));
+        self.commas = self.commas.or((self.shape.cells() > 1).then_some(true));
         let next = self
             .separator(taken.last_end + 1, closer)
-            .map_err(|flaw| flaw.in_row(taken.shape.rows - 1))?;
+            .map_err(|flaw| flaw.in_row(taken.rows - 1))?;
         self.any_rows(next, closer)
     }
 

@@ -158,8 +158,8 @@ impl<'a> Rows<'a> {
                     self.shape.cols,
                     self.cells,
                 );
-                if taken.shape.rows > 0 {
-                    add_rows(&mut self.shape, taken.shape.rows, taken.shape.cols, at)?;
+                if taken.rows > 0 {
+                    add_rows(&mut self.shape, taken.rows, taken.cols, at)?;
                     at = lines::skip_end(text, taken.last_end);
                     continue;
                 }

@@ -7,11 +7,12 @@
 //!    each end are gathered as a word. Windows overlap by eight bytes, so no mask carries into the next.
 //! 2. The words are converted sixteen at a time. The rare number that is longer than a word is then patched in.
 
+mod sink;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x64, i16x32, i32x16, u8x16, u8x64, u16x32, u32x16};
 
-use crate::grid::Shape;
-use crate::grid::cells::{Cells, Width};
+pub(crate) use self::sink::CellSink;
 use crate::sys::simd::{Kernel, arch, dispatch};
 use crate::text::lines::byte;
 use crate::text::number;
@@ -34,7 +35,8 @@ pub(crate) enum Spelling {
 /// The rows that were taken.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Taken {
-    pub shape: Shape,
+    pub rows: usize,
+    pub cols: usize,
     /// The offset of the last row's closing bracket or line end.
     pub last_end: usize,
 }
@@ -78,7 +80,7 @@ impl Scanner {
         text: &[u8],
         start: usize,
         cols: usize,
-        cells: &mut Cells,
+        cells: &mut impl CellSink,
     ) -> Taken {
         macro_rules! take {
             ($nested:literal, $spaced:literal, $delimiter:expr) => {{
@@ -109,7 +111,7 @@ impl Scanner {
         simd: S,
         input: Input<'_>,
         cols: usize,
-        cells: &mut Cells,
+        cells: &mut impl CellSink,
     ) -> Option<Taken> {
         self.long.clear();
         let (taken, stop) = match self.count_only {
@@ -119,11 +121,11 @@ impl Scanner {
         if !SPACED && byte(input.text, stop) == b' ' {
             return None;
         }
-        let count = taken.shape.rows * taken.shape.cols;
+        let count = taken.rows * taken.cols;
         let first = if self.long.is_empty() { 0 } else { cells.len() };
         if !self.count_only && count > 0 {
             let words = self.words[..count.next_multiple_of(32)].as_chunks::<32>().0;
-            cells.fill(
+            cells.append_in_place(
                 count,
                 32,
                 #[inline(always)]
@@ -215,7 +217,8 @@ impl Scanner {
         };
         (
             Taken {
-                shape: Shape::new(rows, cols),
+                rows,
+                cols,
                 last_end,
             },
             stop,
@@ -224,7 +227,13 @@ impl Scanner {
 
     /// Parses the long numbers. If one is out of range, it takes all `count` cells back.
     #[inline(always)]
-    fn patch(&mut self, text: &[u8], first: usize, count: usize, cells: &mut Cells) -> bool {
+    fn patch(
+        &mut self,
+        text: &[u8],
+        first: usize,
+        count: usize,
+        cells: &mut impl CellSink,
+    ) -> bool {
         let long = &self.long[..self
             .long
             .iter()
@@ -239,12 +248,12 @@ impl Scanner {
             };
             (*slot, low, high) = (value, low.min(value), high.max(value));
         }
-        let (width, values) = (Width::of_range(low, high), values.iter().copied());
+        let values = values.iter().copied();
         if self.count_only {
-            cells.extend_with(width, values);
+            cells.append(low..=high, values);
         } else {
-            cells.set_each(
-                width,
+            cells.overwrite(
+                low..=high,
                 long.iter().map(|&(index, _)| first + index).zip(values),
             );
         }

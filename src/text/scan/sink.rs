@@ -1,0 +1,19 @@
+//! Where the scanner puts its numbers.
+
+use std::ops::RangeInclusive;
+
+/// A growing list of cells, kept in an integer type that widens when a value needs it to.
+pub(crate) trait CellSink {
+    fn len(&self) -> usize;
+
+    fn truncate(&mut self, len: usize);
+
+    /// Appends `count` cells that `fill` writes in place. It gets `slack` more to scribble on.
+    fn append_in_place(&mut self, count: usize, slack: usize, fill: impl FnOnce(&mut [i16]));
+
+    /// Appends values that lie in `range`.
+    fn append(&mut self, range: RangeInclusive<i64>, values: impl ExactSizeIterator<Item = i64>);
+
+    /// Overwrites the cell at each index with a value that lies in `range`.
+    fn overwrite(&mut self, range: RangeInclusive<i64>, values: impl Iterator<Item = (usize, i64)>);
+}
