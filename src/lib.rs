@@ -20,7 +20,8 @@
 
 mod analysis;
 mod api;
-mod cli;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod error;
 mod generate;
 mod grade;
@@ -42,10 +43,12 @@ mod write;
 pub use analysis::audit::{Audit, Limits};
 pub use analysis::mistakes::Mistake;
 pub use analysis::rate::{Rating, Tier};
+pub use api::generator::{Generator, Labels};
 pub use api::solver::{Solution, Solver};
 pub use error::{Error, ErrorKind, Result};
 pub use generate::family::Family;
 pub use generate::recipe::Recipe;
+pub use generate::shard::Shard;
 pub use grade::claim::Claim;
 pub use grade::verdict::{Grade, Verdict};
 pub use grid::route::Route;
@@ -55,3 +58,9 @@ pub use runtime::engine::Engine;
 pub use runtime::progress::{Count, Progress};
 pub use solve::{Table, reference};
 pub use sys::simd::Kernel;
+
+/// The names under which a record's fields are looked for. Each list is in lower case and in order
+/// of preference. Case never matters, and a later release may add names.
+pub mod fields {
+    pub use crate::read::names::{GRIDS, LABELS, REPLIES};
+}

@@ -1,5 +1,5 @@
 //! The `dungeondp` command.
 
 fn main() -> std::process::ExitCode {
-    dungeondp::unstable::main()
+    dungeondp::cli::main()
 }

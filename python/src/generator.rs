@@ -1,14 +1,17 @@
 //! The records of `generate`, a block at a time.
 
 use dungeondp::unstable::embed;
-use dungeondp::{Error, Recipe};
+use dungeondp::{Error, Labels, Recipe, Shard};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::running::{raised, run};
+use crate::fault::raised;
+use crate::running::{Length, run};
 
 /// About this many cells make a block.
 const BLOCK_CELLS: usize = 1 << 18;
+/// What a record costs besides its cells, in cells.
+const COST_OF_A_RECORD: usize = 16;
 
 /// The options of the command.
 #[derive(FromPyObject)]
@@ -32,10 +35,11 @@ struct Options {
 
 impl Options {
     fn recipe(&self) -> Result<Recipe, Error> {
-        let mut recipe = Recipe::new(self.seed);
-        [recipe.rows, recipe.cols] = embed::parse_size(&self.size)?;
-        (recipe.min, recipe.max, recipe.unique_route, recipe.distinct) =
-            (self.min, self.max, self.unique_route, self.distinct);
+        let mut recipe = Recipe::new(self.seed).with_size(&self.size)?;
+        recipe.min = self.min;
+        recipe.max = self.max;
+        recipe.unique_route = self.unique_route;
+        recipe.distinct = self.distinct;
         recipe.family = self.family.parse()?;
         recipe.tier = self.tier.as_deref().map(str::parse).transpose()?;
         recipe.defeats = self
@@ -45,14 +49,21 @@ impl Options {
             .collect::<Result<_, _>>()?;
         Ok(recipe)
     }
+
+    fn labels(&self) -> Labels {
+        let mut labels = Labels::default();
+        labels.route = self.route;
+        labels.table = self.table;
+        labels.rate = self.rate;
+        labels.prompt = self.prompt;
+        labels
+    }
 }
 
 #[pyclass(frozen, module = "dungeondp._native")]
 pub struct Generator {
-    inner: embed::Generator,
-    /// The indices of its dungeons, as Python's `range` takes them, in steps of a block.
-    #[pyo3(get)]
-    blocks: (u64, u64, u64),
+    whole: dungeondp::Generator,
+    block_len: u64,
 }
 
 #[pymethods]
@@ -60,24 +71,23 @@ impl Generator {
     #[new]
     fn new(py: Python<'_>, options: Options) -> PyResult<Self> {
         let recipe = options.recipe().map_err(raised)?;
-        let indices = embed::shard(
-            options.count,
-            embed::parse_shard(&options.shard).map_err(raised)?,
-        );
-        let labels = [options.route, options.table, options.rate, options.prompt];
-        let inner = run(py, false, |engine| {
-            embed::Generator::new(engine, &recipe, indices.end, labels)
+        let shard: Shard = options.shard.parse().map_err(raised)?;
+        let whole = run(py, Length::Long, |engine| {
+            dungeondp::Generator::new(engine, &recipe, shard.indices(options.count))
         })?;
-        let step = BLOCK_CELLS
-            / recipe
-                .rows
-                .end()
-                .saturating_mul(*recipe.cols.end())
-                .saturating_add(16);
+        let cells = recipe.rows.end().saturating_mul(*recipe.cols.end());
+        let block_len = BLOCK_CELLS / cells.saturating_add(COST_OF_A_RECORD);
         Ok(Self {
-            inner,
-            blocks: (indices.start, indices.end, step.max(1) as u64),
+            whole: whole.with_labels(options.labels()),
+            block_len: block_len.max(1) as u64,
         })
+    }
+
+    /// The first index of each block, as Python's `range` takes them.
+    #[getter]
+    fn blocks(&self) -> (u64, u64, u64) {
+        let indices = self.whole.indices();
+        (indices.start, indices.end, self.block_len)
     }
 
     /// The block that starts at `start`, as JSON Lines or as a Parquet file.
@@ -87,12 +97,11 @@ impl Generator {
         start: u64,
         as_parquet: bool,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        let indices = start..self.blocks.1.min(start.saturating_add(self.blocks.2));
-        Ok(PyBytes::new(
-            py,
-            &run(py, false, |engine| {
-                self.inner.block(engine, indices, as_parquet)
-            })?,
-        ))
+        let block = self.whole.part(start..start.saturating_add(self.block_len));
+        // The engine is this call's own: the process may have forked since the last.
+        let bytes = run(py, Length::Long, |engine| {
+            embed::block(&block.with_engine(engine), as_parquet)
+        })?;
+        Ok(PyBytes::new(py, &bytes))
     }
 }

@@ -1,264 +1,142 @@
-//! Python's grids: NumPy arrays, which are read in place, and nested sequences or text, which are copied.
+//! One of Python's grids: an array, which is borrowed, or nested sequences or text, which are copied.
 
-use dungeondp::unstable::embed::{self, Dungeon, Items};
-use dungeondp::{Error, Grid};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use dungeondp::{Error, Grid, GridView};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{
     PyBool, PyByteArray, PyBytes, PyDict, PyFrozenSet, PyInt, PyIterator, PySet, PyString,
 };
 
-/// Why one grid cannot be used.
-#[derive(Clone)]
-pub struct Fault {
-    is_type: bool,
-    pub message: String,
-}
+use crate::array::Array;
+use crate::fault::Fault;
 
-impl Fault {
-    fn of_value(message: impl ToString) -> Self {
-        Self {
-            is_type: false,
-            message: message.to_string(),
-        }
-    }
-
-    fn of_type(expected: &str, found: &Bound<'_, PyAny>) -> Self {
-        let found = found
-            .get_type()
-            .name()
-            .map(|name| name.to_string())
-            .unwrap_or_default();
-        Self {
-            is_type: true,
-            message: format!("expected {expected}, found {found}"),
-        }
-    }
-
-    pub fn at(self, place: String) -> Self {
-        Self {
-            message: format!("{place}: {}", self.message),
-            ..self
-        }
-    }
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self::of_value(error)
-    }
-}
-
-impl From<Fault> for PyErr {
-    fn from(fault: Fault) -> Self {
-        if fault.is_type {
-            PyTypeError::new_err(fault.message)
-        } else {
-            PyValueError::new_err(fault.message)
-        }
-    }
-}
-
-/// The memory of a NumPy array, which is kept alive.
-pub struct Array {
-    _owner: Py<PyAny>,
-    notation: String,
-    /// The addresses of its lowest byte and past its highest, and of its first item.
-    span: std::ops::Range<usize>,
-    first: usize,
-    pub shape: Vec<usize>,
-    strides: Vec<i64>,
-}
-
-impl Array {
-    /// `None` for anything but a plain array of integers or floats.
-    pub fn of(object: &Bound<'_, PyAny>, array_type: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
-        let py = object.py();
-        if !object.is_instance(array_type)? || object.hasattr(intern!(py, "mask"))? {
-            return Ok(None);
-        }
-        // A subclass could say anything about itself.
-        let plain = array_type.call_method1(intern!(py, "view"), (object, array_type))?;
-        let interface = plain.getattr(intern!(py, "__array_interface__"))?;
-        let notation: String = interface.get_item("typestr")?.extract()?;
-        if Items::new(&[], &notation).is_err() {
-            return Ok(None);
-        }
-        let (shape, strides): (Vec<usize>, Vec<i64>) = (
-            plain.getattr("shape")?.extract()?,
-            plain.getattr("strides")?.extract()?,
-        );
-        let first: usize = interface.get_item("data")?.get_item(0)?.extract()?;
-        let reaches = shape
-            .iter()
-            .zip(&strides)
-            .map(|(&size, &stride)| (size as isize - 1) * stride as isize);
-        let (below, above) = reaches.fold((0, 0), |(below, above), reach| {
-            (below + reach.min(0), above + reach.max(0))
-        });
-        let end =
-            first.wrapping_add_signed(above) + plain.getattr("itemsize")?.extract::<usize>()?;
-        let span = if shape.contains(&0) {
-            first..first
-        } else {
-            first.wrapping_add_signed(below)..end
-        };
-        Ok(Some(Self {
-            _owner: plain.unbind(),
-            notation,
-            span,
-            first,
-            shape,
-            strides,
-        }))
-    }
-
-    fn bytes(&self) -> &[u8] {
-        if self.span.is_empty() {
-            return &[];
-        }
-        // SAFETY: NumPy says that the array's items lie from the start of this span to its end, in one allocation
-        // that `_owner` keeps alive. As with NumPy's own functions, no other thread may write to it meanwhile.
-        unsafe { std::slice::from_raw_parts(self.span.start as *const u8, self.span.len()) }
-    }
-
-    pub fn items(&self) -> Result<Items<'_>, Error> {
-        Items::new(self.bytes(), &self.notation)
-    }
-
-    /// The grid itself if the array has two dimensions, or grid `index` if it has three.
-    #[inline]
-    pub fn grid<'a>(&self, items: Items<'a>, index: usize) -> Result<Dungeon<'a>, Error> {
-        let last = self.shape.len() - 1;
-        let offset = (self.first - self.span.start)
-            .wrapping_add_signed(index as isize * self.strides[0] as isize);
-        items.grid(
-            offset,
-            [self.shape[last - 1], self.shape[last]],
-            [self.strides[last - 1], self.strides[last]],
-        )
-    }
-
-    /// The values of a contiguous array of one dimension and 64-bit integers.
-    pub fn offsets(&self) -> Vec<i64> {
-        self.bytes()
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&bytes| i64::from_ne_bytes(bytes))
-            .collect()
-    }
-}
-
-pub enum Held {
+pub enum Input {
     Array(Array),
     Grid(Box<Grid>),
+    Bad(Fault),
 }
 
-impl Held {
-    /// The outer error is one that Python raised on the way, such as `KeyboardInterrupt`.
-    pub fn of(
-        object: &Bound<'_, PyAny>,
-        array_type: &Bound<'_, PyAny>,
-    ) -> PyResult<Result<Self, Fault>> {
-        let grid = match (Array::of(object, array_type)?, object.cast::<PyString>()) {
-            (Some(array), _) if array.shape.len() == 2 => return Ok(Ok(Self::Array(array))),
-            (Some(array), _) if array.shape != [0] => Err(Fault::of_value(format_args!(
-                "a grid has 2 dimensions, not {}",
-                array.shape.len()
-            ))),
-            (_, Ok(text)) => text
-                .to_string_lossy()
-                .parse()
-                .map_err(|error: Error| error.into()),
-            _ => nested(object)?,
-        };
-        Ok(grid.map(|grid| Self::Grid(Box::new(grid))))
+impl Input {
+    /// It fails only if Python raises on the way, as with `KeyboardInterrupt`.
+    pub fn of(object: &Bound<'_, PyAny>, array_type: &Bound<'_, PyAny>) -> PyResult<Self> {
+        if let Some(array) = Array::of(object, array_type)? {
+            return Ok(match array.shape[..] {
+                [_, _] => Self::Array(array),
+                // `np.array([])` is the empty grid.
+                [0] => Self::Grid(Box::default()),
+                _ => Self::Bad(Fault::Value(format!(
+                    "a grid has 2 dimensions, not {}",
+                    array.shape.len()
+                ))),
+            });
+        }
+        if let Ok(text) = object.cast::<PyString>() {
+            return Ok(Self::of_copy(text.to_string_lossy().parse()));
+        }
+        Self::of_nested(object)
     }
 
     pub fn cells(&self) -> usize {
         match self {
-            Self::Array(array) => array.shape.iter().product(),
+            Self::Array(array) => array.size(),
             Self::Grid(grid) => grid.rows() * grid.cols(),
+            Self::Bad(_) => 0,
         }
     }
 
-    pub fn dungeon(&self) -> Result<Dungeon<'_>, Error> {
+    pub fn view(&self) -> Result<GridView<'_>, Error> {
         match self {
-            Self::Array(array) => array.grid(array.items()?, 0),
+            Self::Array(array) => array.grid(0),
             Self::Grid(grid) => Ok(grid.as_ref().into()),
+            Self::Bad(Fault::Type(message) | Fault::Value(message)) => {
+                Err(Error::new(dungeondp::ErrorKind::Invalid, message))
+            }
         }
+    }
+
+    fn of_copy(grid: Result<Grid, Error>) -> Self {
+        match grid {
+            Ok(grid) => Self::Grid(Box::new(grid)),
+            Err(error) => Self::Bad(error.into()),
+        }
+    }
+
+    fn of_nested(object: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let Some(items) = sequence(object) else {
+            return Ok(Self::Bad(Fault::unexpected("a grid", object)));
+        };
+        let mut rows = Vec::new();
+        for (row, item) in (1..).zip(items) {
+            let item = item?;
+            let Some(cells) = sequence(&item) else {
+                let fault = Fault::unexpected("a row of cells", &item);
+                return Ok(Self::Bad(fault.at(format_args!("row {row}"))));
+            };
+            let mut values = Vec::with_capacity(rows.last().map_or(0, Vec::len));
+            for (col, item) in (1..).zip(cells) {
+                match cell(&item?) {
+                    Ok(value) => values.push(value),
+                    Err(fault) => {
+                        return Ok(Self::Bad(fault.at(format_args!("row {row}, column {col}"))));
+                    }
+                }
+            }
+            rows.push(values);
+            object.py().check_signals()?;
+        }
+        Ok(Self::of_copy(Grid::from_rows(rows)))
     }
 }
 
 /// The items of anything that has them in an order and is no text.
-fn in_order<'py>(object: &Bound<'py, PyAny>) -> Option<Bound<'py, PyIterator>> {
+fn sequence<'py>(object: &Bound<'py, PyAny>) -> Option<Bound<'py, PyIterator>> {
     let is_text = object.is_instance_of::<PyString>()
         || object.is_instance_of::<PyBytes>()
         || object.is_instance_of::<PyByteArray>();
     let is_unordered = object.is_instance_of::<PyDict>()
         || object.is_instance_of::<PySet>()
         || object.is_instance_of::<PyFrozenSet>();
-    (!is_text && !is_unordered && object.len().is_ok())
-        .then(|| object.try_iter().ok())
-        .flatten()
-}
-
-fn nested(object: &Bound<'_, PyAny>) -> PyResult<Result<Grid, Fault>> {
-    let Some(items) = in_order(object) else {
-        return Ok(Err(Fault::of_type("a grid", object)));
-    };
-    let mut rows = Vec::new();
-    for (row, item) in (1..).zip(items) {
-        let item = item?;
-        let Some(cells) = in_order(&item) else {
-            return Ok(Err(
-                Fault::of_type("a row of cells", &item).at(format!("row {row}"))
-            ));
-        };
-        let mut values = Vec::with_capacity(rows.last().map_or(0, Vec::len));
-        for (col, item) in (1..).zip(cells) {
-            match cell(&item?) {
-                Ok(value) => values.push(value),
-                Err(fault) => return Ok(Err(fault.at(format!("row {row}, column {col}")))),
-            }
-        }
-        rows.push(values);
-        object.py().check_signals()?;
+    if is_text || is_unordered || object.len().is_err() {
+        return None;
     }
-    Ok(Grid::from_rows(rows).map_err(Fault::from))
+    object.try_iter().ok()
 }
 
 fn cell(object: &Bound<'_, PyAny>) -> Result<i64, Fault> {
-    let py = object.py();
-    match object.extract::<i64>() {
-        Ok(value) if !object.is_instance_of::<PyBool>() => Ok(value),
-        Err(_)
-            if object.is_instance_of::<PyInt>()
-                || object.hasattr(intern!(py, "bit_count")).unwrap_or(false) =>
-        {
-            Err(Fault::of_value("the cell is out of the 64-bit range"))
-        }
-        // Floats, fractions and decimals give their exact value this way.
-        Err(_)
-            if object
-                .hasattr(intern!(py, "as_integer_ratio"))
-                .unwrap_or(false) =>
-        {
-            match object
-                .call_method0(intern!(py, "as_integer_ratio"))
-                .and_then(|ratio| ratio.extract::<(i64, i64)>())
-            {
-                Ok((value, 1)) => Ok(value),
-                _ => Err(embed::whole(object.extract().unwrap_or(f64::NAN))
-                    .err()
-                    .map_or_else(
-                        || Fault::of_value("the cell is not a whole number"),
-                        Fault::from,
-                    )),
-            }
-        }
-        _ => Err(Fault::of_type("an integer", object)),
+    if object.is_instance_of::<PyBool>() {
+        return Err(Fault::unexpected("an integer", object));
     }
+    if let Ok(value) = object.extract() {
+        return Ok(value);
+    }
+    let py = object.py();
+    let has = |name| object.hasattr(name).unwrap_or(false);
+    // NumPy's integers are no `int`, but have this method of it.
+    if object.is_instance_of::<PyInt>() || has(intern!(py, "bit_count")) {
+        return Err(Fault::Value("the cell is out of the 64-bit range".into()));
+    }
+    // Floats, fractions and decimals give their exact value this way.
+    let as_ratio = intern!(py, "as_integer_ratio");
+    if !has(as_ratio) {
+        return Err(Fault::unexpected("an integer", object));
+    }
+    let ratio = object.call_method0(as_ratio);
+    match ratio.and_then(|ratio| ratio.extract::<(i64, i64)>()) {
+        Ok((value, 1)) => Ok(value),
+        _ => Err(not_whole(object.extract().unwrap_or(f64::NAN))),
+    }
+}
+
+/// Why a number is no cell, given the float that is nearest to it.
+fn not_whole(nearest: f64) -> Fault {
+    let cell_range = i64::MIN as f64..-(i64::MIN as f64);
+    Fault::Value(if nearest.is_nan() {
+        "`NaN` is not a number".to_owned()
+    } else if !cell_range.contains(&nearest) {
+        format!("`{nearest:?}` is out of the 64-bit range")
+    } else if nearest.fract() != 0.0 {
+        format!("`{nearest:?}` is not a whole number")
+    } else {
+        "the cell is not a whole number".to_owned()
+    })
 }

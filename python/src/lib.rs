@@ -1,13 +1,16 @@
 //! The native part of the Python package. Only `dungeondp/*.py` calls it.
 
+mod array;
 mod dungeons;
+mod fault;
 mod generator;
 mod input;
 mod running;
+mod store;
 
 #[pyo3::pymodule]
 mod _native {
-    use dungeondp::unstable::embed;
+    use dungeondp::{Recipe, fields};
     use pyo3::prelude::*;
 
     #[pymodule_export]
@@ -15,18 +18,14 @@ mod _native {
 
     #[pyfunction]
     fn fresh_seed() -> u64 {
-        embed::fresh_seed()
+        Recipe::fresh_seed()
     }
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
-        [
-            ("GRIDS", embed::GRIDS),
-            ("REPLIES", embed::REPLIES),
-            ("LABELS", embed::LABELS),
-        ]
-        .into_iter()
-        .try_for_each(|(name, fields)| module.add(name, fields))
+        module.add("GRIDS", fields::GRIDS)?;
+        module.add("REPLIES", fields::REPLIES)?;
+        module.add("LABELS", fields::LABELS)
     }
 }

@@ -1,95 +1,124 @@
 //! Runs work without the GIL, so that Ctrl-C still ends it and `fork()` does not hang it.
 
 use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
+use std::{mem, process, thread};
 
-use dungeondp::unstable::embed;
-use dungeondp::{Engine, Error, ErrorKind};
-use pyo3::exceptions::{PyOSError, PyValueError};
+use dungeondp::{Engine, Error, Progress};
+use pyo3::exceptions::PyOSError;
 use pyo3::prelude::*;
+
+use crate::fault::raised;
 
 const SIGNAL_POLL: Duration = Duration::from_millis(20);
 
-struct Shared {
-    threads: usize,
-    memory: Option<usize>,
-    /// With the process that its threads live in.
-    engine: Option<(u32, Engine)>,
+/// How long some work may take.
+#[derive(Clone, Copy)]
+pub enum Length {
+    /// It ends before anyone could press Ctrl-C, so it is not worth a thread of its own.
+    Brief,
+    Long,
 }
 
-/// It is locked only under the GIL, and so never at a fork.
-static SHARED: Mutex<Shared> = Mutex::new(Shared {
-    threads: 0,
-    memory: None,
-    engine: None,
-});
+impl Length {
+    pub fn of_cells(cells: usize) -> Self {
+        if cells < 1 << 20 {
+            Self::Brief
+        } else {
+            Self::Long
+        }
+    }
+}
 
-fn with_shared<T>(_: Python<'_>, work: impl FnOnce(&mut Shared) -> T) -> T {
-    let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-    // A parent's threads do not exist here, and even dropping their pool could wait for them.
-    std::mem::forget(
-        shared
-            .engine
-            .take_if(|(process, _)| *process != std::process::id()),
-    );
-    work(&mut shared)
+/// What `configure` has set, and the threads that all calls share.
+struct Settings {
+    threads: usize,
+    memory: Option<usize>,
+    pool: Option<Pool>,
+}
+
+struct Pool {
+    engine: Engine,
+    /// The process in which the engine's threads live.
+    process: u32,
+}
+
+impl Settings {
+    /// They are locked only under the GIL, and so never at a fork.
+    fn lock(_: Python<'_>) -> MutexGuard<'static, Self> {
+        static SETTINGS: Mutex<Settings> = Mutex::new(Settings {
+            threads: 0,
+            memory: None,
+            pool: None,
+        });
+        let mut settings = SETTINGS.lock().unwrap_or_else(PoisonError::into_inner);
+        // A parent's threads do not exist here, and even dropping their pool could wait for them.
+        let inherited = settings.pool.take_if(|pool| pool.process != process::id());
+        mem::forget(inherited);
+        settings
+    }
+
+    fn engine(&mut self) -> Engine {
+        let pool = self.pool.get_or_insert_with(|| Pool {
+            engine: Engine::new().with_threads(self.threads),
+            process: process::id(),
+        });
+        match self.memory {
+            Some(bytes) => pool.engine.clone().with_memory(bytes),
+            None => pool.engine.clone(),
+        }
+    }
 }
 
 #[pyfunction]
 pub fn configure(py: Python<'_>, threads: Option<usize>, memory: Option<usize>) {
-    with_shared(py, |shared| {
-        if let Some(threads) = threads.filter(|&threads| threads != shared.threads) {
-            (shared.threads, shared.engine) = (threads, None);
-        }
-        shared.memory = memory.or(shared.memory);
-    });
-}
-
-pub fn raised(error: Error) -> PyErr {
-    match error.kind() {
-        ErrorKind::Io => PyOSError::new_err(error.to_string()),
-        _ => PyValueError::new_err(error.to_string()),
+    let mut settings = Settings::lock(py);
+    if let Some(threads) = threads
+        && threads != settings.threads
+    {
+        settings.threads = threads;
+        settings.pool = None;
+    }
+    if memory.is_some() {
+        settings.memory = memory;
     }
 }
 
-/// Work that `is_brief` is not worth the thread that lets this one watch for signals.
 pub fn run<T: Send>(
     py: Python<'_>,
-    is_brief: bool,
+    length: Length,
     work: impl FnOnce(&Engine) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    let (engine, cancel) = with_shared(py, |shared| {
-        let (_, engine) = shared.engine.get_or_insert_with(|| {
-            (
-                std::process::id(),
-                Engine::new().with_threads(shared.threads),
-            )
-        });
-        embed::cancellable(&shared.memory.map_or_else(
-            || engine.clone(),
-            |memory| engine.clone().with_memory(memory),
-        ))
-    });
-    py.detach(move || {
-        if is_brief {
-            return work(&engine).map_err(raised);
-        }
-        std::thread::scope(|threads| {
-            let (sender, receiver) = channel();
-            std::thread::Builder::new()
-                .spawn_scoped(threads, move || sender.send(work(&engine)).is_ok())?;
-            loop {
-                match receiver.recv_timeout(SIGNAL_POLL) {
-                    Ok(result) => return result.map_err(raised),
-                    Err(RecvTimeoutError::Timeout) => {
-                        Python::attach(|py| py.check_signals()).inspect_err(|_| cancel())?
-                    }
-                    Err(RecvTimeoutError::Disconnected) => {
-                        return Err(PyOSError::new_err("the work ended with no result"));
-                    }
+    // Each call has its own handle, so that Ctrl-C cancels it alone.
+    let progress = Progress::new();
+    let engine = Settings::lock(py).engine().with_progress(progress.clone());
+    py.detach(move || match length {
+        Length::Brief => work(&engine).map_err(raised),
+        Length::Long => watching_signals(&progress, || work(&engine)),
+    })
+}
+
+/// Python handles signals only on its main thread, so the work moves to another.
+fn watching_signals<T: Send>(
+    progress: &Progress,
+    work: impl FnOnce() -> Result<T, Error> + Send,
+) -> PyResult<T> {
+    thread::scope(|scope| {
+        let (sender, receiver) = channel();
+        thread::Builder::new().spawn_scoped(scope, move || sender.send(work()).is_ok())?;
+        loop {
+            match receiver.recv_timeout(SIGNAL_POLL) {
+                Ok(result) => return result.map_err(raised),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(PyOSError::new_err("the work ended with no result"));
                 }
+                Err(RecvTimeoutError::Timeout) => {}
             }
-        })
+            if let Err(interrupt) = Python::attach(|py| py.check_signals()) {
+                progress.cancel();
+                return Err(interrupt);
+            }
+        }
     })
 }

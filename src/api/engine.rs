@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use super::generator::Generator;
 use crate::analysis::audit::{Audit, Finding, Limits};
 use crate::analysis::rate::Rating;
 use crate::error::Result;
-use crate::generate::Generator;
 use crate::generate::recipe::Recipe;
 use crate::grade::claim::Claim;
 use crate::grade::verdict::Grade;
@@ -76,12 +76,13 @@ impl Engine {
     }
 
     /// The recipe's dungeons with these indices. Index 0 is the first that the command writes.
+    ///
+    /// A [`Generator`] also labels and writes them.
     pub fn generate(
         &self,
         recipe: &Recipe,
         indices: Range<u64>,
     ) -> Result<impl Iterator<Item = Result<Grid>> + use<>> {
-        let generator = Generator::new(self, recipe, indices.end)?;
-        Ok(indices.map(move |index| generator.grid(index)))
+        Ok(Generator::new(self, recipe, indices)?.grids())
     }
 }

@@ -1,6 +1,9 @@
 //! The public face of the layers below.
 
 mod batch;
+mod claim;
 mod engine;
 mod files;
+pub(crate) mod generator;
+mod serde;
 pub(crate) mod solver;

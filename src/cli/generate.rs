@@ -7,16 +7,14 @@ use clap::Args;
 use super::recipe::Cells;
 use super::writing::Writing;
 use super::{Context, Status};
-use crate::analysis::labels::Labels;
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
+use crate::api::generator::{Generator, Labels};
 use crate::error::shown;
 use crate::error::{Error, Result};
 use crate::generate::dataset::{self, Dataset, Splits};
 use crate::generate::recipe::Recipe;
-use crate::generate::task;
-use crate::generate::{Generator, parse_shard, shard};
-use crate::job::Job;
+use crate::generate::{parse_shard, shard};
 use crate::text::units::{counted, grouped};
 use crate::write::Format;
 
@@ -108,15 +106,11 @@ impl Generate {
             distinct,
             ..self.cells.recipe(&self.size, console)?
         };
-        let task = task::Generate {
-            labels: Labels {
-                route,
-                table,
-                rate,
-                verify: false,
-            },
+        let labels = Labels {
+            route,
+            table,
+            rate,
             prompt,
-            split_bounds: Vec::new(),
         };
         let indices = shard(self.count, self.shard);
         engine.monitor.input.expect(indices.end - indices.start);
@@ -136,7 +130,7 @@ impl Generate {
             let written = Dataset {
                 folder,
                 recipe: &recipe,
-                task,
+                task: labels.task(),
                 splits: &splits,
                 format,
                 count: self.count,
@@ -162,15 +156,8 @@ impl Generate {
         }
 
         let mut sink = self.writing.dungeons(console)?;
-        if sink.format.holds_only_grids() && !task.options().is_empty() {
-            return Err(Error::usage(format_args!(
-                "this format holds only the grids, and has no place for{}",
-                task.options()
-            )));
-        }
-        let mut feed = Generator::new(engine, &recipe, indices.end)?.feed(indices);
-        let summary =
-            Job::new(engine, std::slice::from_mut(&mut sink)).run(&mut feed, &task, Ok)?;
+        let generator = Generator::new(engine, &recipe, indices)?.with_labels(labels);
+        let summary = generator.write_to(&mut sink)?;
         sink.commit()?;
         console.summarise("Generated", &summary, []);
         Ok(Status::AllWell)

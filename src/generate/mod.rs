@@ -1,14 +1,17 @@
-//! Seeded dungeons, as a feed of records.
+//! Seeded dungeons.
 
 mod card;
 pub(crate) mod dataset;
+mod distinct;
 pub(crate) mod family;
+mod feed;
 mod lanes;
 pub(crate) mod prompt;
 mod random;
 pub(crate) mod recipe;
 mod search;
 pub(crate) mod sets;
+pub(crate) mod shard;
 pub(crate) mod stress;
 pub(crate) mod task;
 mod terrain;
@@ -16,35 +19,38 @@ mod terrain;
 mod tests;
 mod traps;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use family::Family;
 use random::Key;
 use recipe::Recipe;
 use search::Search;
+pub(crate) use shard::{parse_shard, shard};
 use terrain::Terrain;
 
-use crate::error::{Error, Result};
-use crate::grid::cells::Width;
-use crate::grid::fingerprint::fingerprint;
+use crate::error::Result;
+use crate::grid::cells::{Cells, Width};
 use crate::grid::source::Source;
-use crate::grid::{Grid, Shape};
-use crate::read::record::{Batch, Chunk, Feed, Origin};
+use crate::grid::{Grid, Shape, View};
 use crate::runtime::engine::Engine;
-use crate::runtime::pipeline::{self, ALONE, Stop};
-use crate::text::units::{counted, grouped};
 
 /// A dungeon with more rooms is made tile by tile whenever it is needed.
 const MAX_HELD_CELLS: u64 = 1 << 18;
 /// How much longer a dungeon takes if it has a goal, roughly.
 const COST_OF_A_GOAL: u64 = 32;
+/// What a record costs besides its cells, in cells.
+const COST_OF_A_RECORD: u64 = 16;
+/// The bytes that a cell takes with its text and labels, roughly.
+const BYTES_PER_CELL: u64 = 12;
 
 #[derive(Debug)]
 pub(crate) struct Generator {
     pub recipe: Recipe,
-    engine: Engine,
+    pub engine: Engine,
     search_engine: Engine,
     /// For each dungeon that was drawn again to be distinct, which draw counts.
     redraws: Arc<HashMap<u64, u64>>,
@@ -61,7 +67,7 @@ impl Generator {
             redraws: Arc::default(),
         };
         if recipe.distinct {
-            generator.redraws = Arc::new(generator.find_redraws(end)?);
+            generator.redraws = Arc::new(distinct::find_redraws(&generator, end)?);
         }
         Ok(Arc::new(generator))
     }
@@ -76,32 +82,15 @@ impl Generator {
         })
     }
 
-    pub fn feed(self: &Arc<Self>, indices: Range<u64>) -> impl Feed + use<> {
-        let origin = Origin {
-            name: "generated".to_owned(),
-            skipped_records: indices.start,
-            ..Origin::default()
-        };
-        Generated {
-            blocks: self.blocks(indices),
-            generator: Arc::clone(self),
-            origin: Arc::new(origin),
-        }
-    }
-
     /// Dungeon `index`, in memory.
     pub fn grid(&self, index: u64) -> Result<Grid> {
-        let (mut batch, origin) = (Batch::default(), Origin::default());
-        self.fill([self.chosen_key(index)].into_iter(), &mut batch)?;
-        batch.records(&origin).next().map_or_else(
-            || Ok(Grid::default()),
-            |record| record.dungeon()?.source().to_grid(&self.engine),
-        )
+        let copy = |source: &dyn Source| source.to_grid(&self.engine);
+        Maker::new(self).inspect(self.chosen_key(index), &mut Cells::default(), copy)
     }
 
     /// Dungeon `index` of a recipe with no goal.
     pub fn terrain(&self, index: u64) -> Terrain {
-        self.terrain_of(self.key(index, 0), &mut None)
+        Maker::new(self).terrain(self.key(index, 0))
     }
 
     fn key(&self, index: u64, draw: u64) -> Key {
@@ -112,216 +101,96 @@ impl Generator {
         self.key(index, self.redraws.get(&index).copied().unwrap_or(0))
     }
 
-    /// `last` remembers the family's range for the last shape.
-    fn terrain_of(&self, key: Key, last: &mut Option<(Shape, (i64, i64))>) -> Terrain {
-        let Recipe {
-            family, min, max, ..
-        } = self.recipe;
-        let shape = self.recipe.shape(key.child(0));
-        let (_, range) = *last.insert(
-            last.filter(|(known, _)| *known == shape)
-                .unwrap_or_else(|| (shape, family.range(shape, min, max))),
-        );
-        Terrain::new(
-            key.child(1),
-            shape,
-            range,
-            family == Family::Planted,
-            self.engine.kernel,
-        )
-    }
-
+    /// Cuts `indices` into runs that are each worth one task.
     fn blocks(&self, indices: Range<u64>) -> impl Iterator<Item = Range<u64>> + Send + use<> {
-        let cost = self
-            .recipe
-            .largest()
-            .cells()
-            .saturating_add(16)
-            .saturating_mul(if self.recipe.has_goal() {
-                COST_OF_A_GOAL
-            } else {
-                1
-            });
-        let size = (self.engine.sizes.chunk as u64 / 12 / cost).max(1);
+        let cells = self.recipe.largest().cells();
+        let mut cost = cells.saturating_add(COST_OF_A_RECORD);
+        if self.recipe.has_goal() {
+            cost = cost.saturating_mul(COST_OF_A_GOAL);
+        }
+        let len = (self.engine.sizes.chunk as u64 / BYTES_PER_CELL / cost).max(1);
+        let end = indices.end;
         indices
-            .clone()
-            .step_by(size as usize)
-            .map(move |start| start..indices.end.min(start.saturating_add(size)))
+            .step_by(len as usize)
+            .map(move |start| start..end.min(start.saturating_add(len)))
     }
+}
 
-    fn fill(&self, keys: impl Iterator<Item = Key>, batch: &mut Batch) -> Result<()> {
-        let mut search = self
-            .recipe
-            .has_goal()
-            .then(|| Search::new(&self.recipe, &self.search_engine));
-        let mut last_range = None;
-        for key in keys {
-            let body = if let Some(search) = &mut search {
-                let found = search.find(key)?;
-                let cells = (0..found.cells.len()).map(|room| found.cells.get(room));
-                batch
-                    .cells
-                    .extend_with(Width::of_range(self.recipe.min, self.recipe.max), cells);
-                batch.grid(found.shape)
-            } else {
-                let terrain = self.terrain_of(key, &mut last_range);
-                if terrain.shape().cells() > MAX_HELD_CELLS {
-                    batch.source(Arc::new(terrain))
-                } else {
-                    terrain.load(&terrain.shape().whole(), &mut batch.cells)?;
-                    batch.grid(terrain.shape())
-                }
-            };
-            batch.push(body);
+/// Makes one dungeon after another, on one thread.
+struct Maker<'a> {
+    generator: &'a Generator,
+    /// Only a recipe with a goal has one.
+    search: Option<Search<'a>>,
+    /// The family's range of cells for the last shape, since it is slow to work out.
+    last_range: Option<(Shape, (i64, i64))>,
+}
+
+enum Made {
+    /// Its cells were appended to the buffer.
+    Held(Shape),
+    Large(Terrain),
+}
+
+impl<'a> Maker<'a> {
+    fn new(generator: &'a Generator) -> Self {
+        let mut search = None;
+        if generator.recipe.has_goal() {
+            search = Some(Search::new(&generator.recipe, &generator.search_engine));
         }
-        Ok(())
-    }
-
-    fn fingerprints(&self, keys: impl Iterator<Item = Key>) -> Result<Vec<u128>> {
-        let mut batch = Batch::default();
-        self.fill(keys, &mut batch)?;
-        batch
-            .records(&Origin::default())
-            .map(|record| fingerprint(record.dungeon()?.source()))
-            .collect()
-    }
-
-    /// Goes through every dungeon before `end`, and draws each repeat again until it is new.
-    fn find_redraws(&self, end: u64) -> Result<HashMap<u64, u64>> {
-        let exhausted = |found: &str| {
-            let Recipe {
-                family, min, max, ..
-            } = self.recipe;
-            Error::usage(format_args!(
-                "--distinct cannot give {}: at size {}, {family} with cells from {min} to {max}{} {found}; \
-                 allow more rooms or a wider range",
-                counted(end, "dungeon"),
-                self.recipe.size(),
-                self.recipe.goal()
-            ))
-        };
-        if let Some(most) = self.possible_dungeons().filter(|&most| most < end) {
-            return Err(exhausted(&format!("has at most {}", grouped(most))));
+        Self {
+            generator,
+            search,
+            last_range: None,
         }
-        let (mut seen, mut redraws) = (HashSet::new(), HashMap::new());
-        let progress = self
-            .engine
-            .monitor
-            .cells
-            .stage(end.saturating_mul(self.recipe.largest().cells()));
-        let first_draws =
-            |block: Range<u64>| self.fingerprints(block.map(|index| self.key(index, 0)));
-        pipeline::map(
-            &self.engine,
-            self.blocks(0..end),
-            first_draws,
-            |fingerprints| {
-                progress.advance(
-                    (fingerprints.len() as u64).saturating_mul(self.recipe.largest().cells()),
-                );
-                for mut fingerprint in fingerprints {
-                    let (index, mut draw) = (seen.len() as u64, 0);
-                    while !seen.insert(fingerprint) {
-                        // If one equally likely dungeon were left, this many draws would miss it once in 10^13 runs.
-                        if draw > 30 * index + 1000 {
-                            return Err(exhausted(&format!(
-                                "gave no new one after {}",
-                                grouped(index)
-                            )));
-                        }
-                        self.engine.monitor.check()?;
-                        draw += 1;
-                        fingerprint = self.fingerprints([self.key(index, draw)].into_iter())?[0];
-                    }
-                    redraws.extend((draw > 0).then_some((index, draw)));
-                }
-                Ok(())
-            },
-        )?;
-        Ok(redraws)
     }
 
-    /// A bound on the number of different dungeons, if it is small enough to matter.
-    fn possible_dungeons(&self) -> Option<u64> {
-        let Recipe {
-            family, min, max, ..
-        } = self.recipe;
-        let shapes = self.recipe.rows.clone().flat_map(|rows| {
-            self.recipe
-                .cols
-                .clone()
-                .map(move |cols| Shape::new(rows, cols))
-        });
-        shapes.enumerate().try_fold(0u64, |sum, (index, shape)| {
-            let (low, high) = if self.recipe.has_goal() {
-                (min, max)
-            } else {
-                family.range(shape, min, max)
-            };
-            let count = high
-                .abs_diff(low)
-                .checked_add(1)?
-                .checked_pow(shape.cells().try_into().ok()?)?;
-            sum.checked_add(count).filter(|_| index < 1 << 20)
-        })
+    #[inline]
+    fn make(&mut self, key: Key, out: &mut Cells) -> Result<Made> {
+        if let Some(search) = &mut self.search {
+            let recipe = &self.generator.recipe;
+            let found = search.find(key)?;
+            let cells = (0..found.cells.len()).map(|room| found.cells.get(room));
+            out.extend_with(Width::of_range(recipe.min, recipe.max), cells);
+            return Ok(Made::Held(found.shape));
+        }
+        let terrain = self.terrain(key);
+        let shape = terrain.shape();
+        if shape.cells() > MAX_HELD_CELLS {
+            return Ok(Made::Large(terrain));
+        }
+        terrain.load(&shape.whole(), out)?;
+        Ok(Made::Held(shape))
+    }
+
+    /// Makes a dungeon only to show it to `look`.
+    fn inspect<T>(
+        &mut self,
+        key: Key,
+        buffer: &mut Cells,
+        look: impl FnOnce(&dyn Source) -> Result<T>,
+    ) -> Result<T> {
+        buffer.clear();
+        match self.make(key, buffer)? {
+            Made::Held(shape) => look(&View::new(buffer.open(), shape)),
+            Made::Large(terrain) => look(&terrain),
+        }
+    }
+
+    fn terrain(&mut self, key: Key) -> Terrain {
+        let Generator { recipe, engine, .. } = self.generator;
+        let shape = recipe.shape(key.child(0));
+        let range = match self.last_range {
+            Some((last_shape, range)) if last_shape == shape => range,
+            _ => recipe.family.range(shape, recipe.min, recipe.max),
+        };
+        self.last_range = Some((shape, range));
+        let is_planted = recipe.family == Family::Planted;
+        Terrain::new(key.child(1), shape, range, is_planted, engine.kernel)
     }
 }
 
-struct Generated<B> {
-    generator: Arc<Generator>,
-    origin: Arc<Origin>,
-    blocks: B,
-}
-
-impl<B: Iterator<Item = Range<u64>> + Send> Feed for Generated<B> {
-    fn next(&mut self, _: &Stop<'_>) -> Result<Option<Chunk>> {
-        let Some(block) = self.blocks.next() else {
-            return Ok(None);
-        };
-        let generator = Arc::clone(&self.generator);
-        let weight = if generator.recipe.largest().cells() > MAX_HELD_CELLS {
-            ALONE
-        } else {
-            0
-        };
-        let fill = move |batch: &mut Batch| {
-            generator.fill(
-                block.clone().map(|index| generator.chosen_key(index)),
-                batch,
-            )?;
-            generator
-                .engine
-                .monitor
-                .input
-                .advance(block.end - block.start);
-            Ok(())
-        };
-        Ok(Some(Chunk {
-            origin: Arc::clone(&self.origin),
-            weight,
-            fill: Box::new(fill),
-        }))
-    }
-}
-
-/// Part `part` of `parts`, counted from 1, of a run of `count` dungeons.
-pub fn shard(count: u64, (part, parts): (u64, u64)) -> Range<u64> {
-    let border = |part: u64| (u128::from(count) * u128::from(part) / u128::from(parts)) as u64;
-    border(part - 1)..border(part)
-}
-
-/// Reads `K/N`.
-pub fn parse_shard(text: &str) -> Result<(u64, u64)> {
-    let parsed = text
-        .split_once('/')
-        .and_then(|(part, parts)| Some((part.parse().ok()?, parts.parse().ok()?)));
-    parsed
-        .filter(|&(part, parts)| (1..=parts).contains(&part))
-        .ok_or_else(|| Error::usage("a shard is K/N, with K from 1 to N"))
-}
-
-/// A seed for a run that was given none. It stays under 2^53, so that any program can hold it exactly.
-pub fn fresh_seed() -> u64 {
-    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::time::SystemTime::now())
-        >> 11
+/// A seed for a run that was given none. It stays under 2^53, so that any program can hold it
+/// exactly.
+pub(crate) fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(SystemTime::now()) >> 11
 }

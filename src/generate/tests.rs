@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use super::*;
 use crate::grid::Rect;
 use crate::grid::cells::Cells;
+use crate::grid::fingerprint::fingerprint;
 use crate::testing::Dice;
 use crate::{ErrorKind, Kernel, Limits, Mistake, Tier, reference};
 

@@ -1,15 +1,20 @@
 //! The full table of needs.
 
+use serde::{Deserialize, Serialize};
+
 use super::rule::{Backward, Halt, Int, Rule, reach};
 use super::wavefront::Borders;
 use super::{scalar, tile};
+use crate::error::Error;
 use crate::grid::cells::{Cell, typed};
 use crate::grid::{Shape, View, with_cols};
 
 /// The least health with which the knight can enter each room and still reach the last alive.
 ///
-/// A need can pass 64 bits even where the answer does not.
-#[derive(Clone, Debug, Default)]
+/// A need can pass 64 bits even where the answer does not. With serde it is a sequence of rows of
+/// `i128`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(into = "Rows", try_from = "Rows")]
 pub struct Table {
     pub(super) shape: Shape,
     pub(super) narrow: Vec<i64>,
@@ -43,6 +48,33 @@ impl Table {
 
     pub(crate) fn shape(&self) -> Shape {
         self.shape
+    }
+}
+
+/// A table as serde sees it.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+struct Rows(Vec<Vec<i128>>);
+
+impl From<Table> for Rows {
+    fn from(table: Table) -> Self {
+        Self(table.to_rows())
+    }
+}
+
+impl TryFrom<Rows> for Table {
+    type Error = Error;
+
+    fn try_from(Rows(rows): Rows) -> Result<Self, Error> {
+        let mut table = Self::default();
+        for (row, needs) in rows.iter().enumerate() {
+            table.shape = table.shape.with_row(needs.len())?;
+            if let Some(col) = needs.iter().position(|&need| need < 1) {
+                return Err(Error::invalid("a need is at least 1").in_cell(row, col));
+            }
+            table.wide.extend(needs.iter().map(|need| need - 1));
+        }
+        Ok(table)
     }
 }
 

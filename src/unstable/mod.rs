@@ -6,5 +6,3 @@
 pub mod bench;
 pub mod embed;
 pub mod properties;
-
-pub use crate::cli::main;

@@ -1,0 +1,112 @@
+//! `--distinct`: which dungeons repeat an earlier one, and must be drawn again.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::recipe::Recipe;
+use super::{Generator, Maker};
+use crate::error::{Error, Result};
+use crate::grid::Shape;
+use crate::grid::cells::Cells;
+use crate::grid::fingerprint::fingerprint;
+use crate::runtime::pipeline;
+use crate::text::units::{counted, grouped};
+
+/// A recipe with more shapes than this is taken to have enough dungeons.
+const MAX_COUNTED_SHAPES: usize = 1 << 20;
+
+/// Goes through every dungeon before `end`, and draws each repeat again until it is new.
+/// Returns the draw that counts for each such index.
+pub(super) fn find_redraws(generator: &Generator, end: u64) -> Result<HashMap<u64, u64>> {
+    let Generator { recipe, engine, .. } = generator;
+    if let Some(most) = possible_dungeons(recipe)
+        && most < end
+    {
+        let cause = format!("has at most {}", grouped(most));
+        return Err(too_few(recipe, end, &cause));
+    }
+
+    let cells_of = |dungeons: u64| dungeons.saturating_mul(recipe.largest().cells());
+    let progress = engine.monitor.cells.stage(cells_of(end));
+    let mut seen = HashSet::new();
+    let mut redraws = HashMap::new();
+    let keep_new = |fingerprints: Vec<u128>| {
+        progress.advance(cells_of(fingerprints.len() as u64));
+        for fingerprint in fingerprints {
+            let index = seen.len() as u64;
+            if seen.insert(fingerprint) {
+                continue;
+            }
+            let Some(draw) = redraw(generator, index, &mut seen)? else {
+                let cause = format!("gave no new one after {}", grouped(index));
+                return Err(too_few(recipe, end, &cause));
+            };
+            redraws.insert(index, draw);
+        }
+        Ok(())
+    };
+    let blocks = generator.blocks(0..end);
+    pipeline::map(
+        engine,
+        blocks,
+        |block| first_draws(generator, block),
+        keep_new,
+    )?;
+    Ok(redraws)
+}
+
+fn first_draws(generator: &Generator, block: Range<u64>) -> Result<Vec<u128>> {
+    let mut maker = Maker::new(generator);
+    let mut buffer = Cells::default();
+    block
+        .map(|index| maker.inspect(generator.key(index, 0), &mut buffer, fingerprint))
+        .collect()
+}
+
+/// The first later draw of dungeon `index` that is new, which it adds to `seen`.
+fn redraw(generator: &Generator, index: u64, seen: &mut HashSet<u128>) -> Result<Option<u64>> {
+    // If one equally likely dungeon were left, this many draws would miss it once in 10^13 runs.
+    let last_draw = 30 * index + 1001;
+    let mut maker = Maker::new(generator);
+    let mut buffer = Cells::default();
+    for draw in 1..=last_draw {
+        generator.engine.monitor.check()?;
+        if seen.insert(maker.inspect(generator.key(index, draw), &mut buffer, fingerprint)?) {
+            return Ok(Some(draw));
+        }
+    }
+    Ok(None)
+}
+
+/// A bound on the number of different dungeons, if it is small enough to matter.
+fn possible_dungeons(recipe: &Recipe) -> Option<u64> {
+    let shapes_with = |rows| recipe.cols.clone().map(move |cols| Shape::new(rows, cols));
+    let mut total: u64 = 0;
+    for (number, shape) in recipe.rows.clone().flat_map(shapes_with).enumerate() {
+        if number == MAX_COUNTED_SHAPES {
+            return None;
+        }
+        let (low, high) = if recipe.has_goal() {
+            (recipe.min, recipe.max)
+        } else {
+            recipe.family.range(shape, recipe.min, recipe.max)
+        };
+        let values = high.abs_diff(low).checked_add(1)?;
+        let dungeons = values.checked_pow(shape.cells().try_into().ok()?)?;
+        total = total.checked_add(dungeons)?;
+    }
+    Some(total)
+}
+
+fn too_few(recipe: &Recipe, wanted: u64, cause: &str) -> Error {
+    let Recipe {
+        family, min, max, ..
+    } = recipe;
+    Error::usage(format_args!(
+        "--distinct cannot give {}: at size {}, {family} with cells from {min} to {max}{} {cause}; \
+         allow more rooms or a wider range",
+        counted(wanted, "dungeon"),
+        recipe.size(),
+        recipe.goal()
+    ))
+}
