@@ -1,9 +1,13 @@
 //! How strong a test set is.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
+use serde::{Serialize, Serializer};
+
+pub use super::limits::Limits;
+use super::limits::ShapeKind;
 use super::mistakes::Mistake;
-use super::rate::{self, Tier};
+use super::rate::{self, Rating, Tier};
 use crate::error::Result;
 use crate::grid::Shape;
 use crate::grid::cells::{Cell, Cells, typed};
@@ -12,64 +16,11 @@ use crate::grid::source::{Source, stretches};
 use crate::solve::Solver;
 
 /// How many examples of each fault are remembered.
-const EXAMPLES: usize = 5;
-const SHAPES: [&str; 5] = ["one row", "one column", "tall", "wide", "largest"];
+const MAX_EXAMPLES: usize = 5;
+/// How many cells are checked against the limits at a time.
+const CELLS_AT_A_TIME: usize = 1 << 18;
 
-/// What a problem statement promises about its inputs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// The most rows; 200 by default.
-    pub rows: usize,
-    /// The most columns; 200 by default.
-    pub cols: usize,
-    /// The lowest cell; -1000 by default.
-    pub min: i64,
-    /// The highest cell; 1000 by default.
-    pub max: i64,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self {
-            rows: 200,
-            cols: 200,
-            min: -1000,
-            max: 1000,
-        }
-    }
-}
-
-impl Limits {
-    /// The shapes that a set should have, each with an example within the limits.
-    pub(crate) fn wanted_shapes(&self) -> Vec<(&'static str, Shape)> {
-        let (rows, cols) = (self.rows.min(9), self.cols.min(9));
-        let examples = [
-            Shape::new(1, cols),
-            Shape::new(rows, 1),
-            Shape::new(rows, cols.min(3).min(rows.saturating_sub(1))),
-            Shape::new(rows.min(3).min(cols.saturating_sub(1)), cols),
-            Shape::new(self.rows, self.cols),
-        ];
-        (0..SHAPES.len())
-            .filter(|&kind| self.kinds(examples[kind])[kind])
-            .map(|kind| (SHAPES[kind], examples[kind]))
-            .collect()
-    }
-
-    /// Which of [`SHAPES`] the shape is.
-    fn kinds(&self, Shape { rows, cols }: Shape) -> [bool; 5] {
-        [
-            rows == 1 && cols > 1,
-            cols == 1 && rows > 1,
-            rows > cols && cols > 1,
-            cols > rows && rows > 1,
-            rows >= self.rows && cols >= self.cols,
-        ]
-    }
-}
-
-/// The strength of a test set.
+/// The strength of a test set. It serializes as the object that `audit --to json` prints.
 ///
 /// ```
 /// use dungeondp::{Engine, Grid, Limits};
@@ -90,28 +41,40 @@ pub struct Audit {
     pub labelled: u64,
     /// Those whose label is not the answer.
     pub wrong_labels: u64,
-    /// Those with too many rows or columns, or with no rooms.
+    /// Records that could not be read. They are not among the dungeons.
+    pub bad_records: u64,
+    /// The dungeons with too many rows or columns, or with no rooms.
     pub outside_size: u64,
     /// Those with a cell outside the limits.
     pub outside_cells: u64,
     pub(crate) limits: Limits,
     tiers: [u64; Tier::ALL.len()],
     caught: [u64; Mistake::COUNT],
-    shapes: [u64; SHAPES.len()],
-    /// Dungeons by the number of digits in their count of rooms, and in their answer. The first holds 0 and 1.
-    pub(crate) by_rooms: [u64; 21],
-    pub(crate) by_answer: [u64; 21],
+    shapes: [u64; ShapeKind::ALL.len()],
+    pub(crate) by_rooms: DigitHistogram,
+    pub(crate) by_answer: DigitHistogram,
     /// A few faults in words.
     pub(crate) wrong_label_examples: Vec<String>,
     pub(crate) outside_examples: Vec<String>,
-    seen: HashSet<u128>,
+    fingerprints: HashSet<u128>,
 }
 
-/// What one dungeon adds to an audit.
+/// Counts numbers by how many digits they have, except that 0 and 1 are counted apart, at index 0.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct DigitHistogram(pub [u64; 21]);
+
+impl DigitHistogram {
+    fn add(&mut self, number: u64) {
+        let digits = if number <= 1 { 0 } else { number.ilog10() + 1 };
+        self.0[digits as usize] += 1;
+    }
+}
+
+/// What one dungeon adds to an audit. Each fault is a sentence that names the dungeon.
 pub(crate) struct Finding {
     fingerprint: u128,
     shape: Shape,
-    rating: rate::Rating,
+    rating: Rating,
     is_labelled: bool,
     wrong_label: Option<String>,
     outside_size: Option<String>,
@@ -127,38 +90,58 @@ impl Finding {
         name: impl Fn() -> String,
         solver: &mut Solver<'_>,
     ) -> Result<Self> {
-        let (shape, min_health) = (source.shape(), solver.trail(source)?.0);
-        let (mut outside, mut buffer) = (None, Cells::default());
-        for part in stretches(shape, 1 << 18) {
-            let is_outside = |cell: &i64| !(limits.min..=limits.max).contains(cell);
-            let first_outside =
-                |run| typed!(run, cells => cells.iter().map(|cell| cell.wide()).find(is_outside));
-            outside = outside.or(source
-                .fetch(&part, &mut buffer)?
-                .runs()
-                .find_map(first_outside));
-        }
-        let wrong = labels
-            .iter()
-            .find(|label| **label != Ok(min_health))
-            .map(|label| {
-                label
-                    .clone()
-                    .map_or_else(|text| text, |number| number.to_string())
-            });
+        let shape = source.shape();
+        let (min_health, _) = solver.trail(source)?;
+        let wrong_label = first_wrong_label(labels, min_health)
+            .map(|label| format!("{} is labelled {label}, but needs {min_health}", name()));
+        let outside_size = if limits.allows_shape(shape) {
+            None
+        } else {
+            Some(format!("{} is {shape}", name()))
+        };
+        let outside_cells =
+            first_cell_outside(source, limits)?.map(|cell| format!("{} holds {cell}", name()));
         Ok(Self {
             fingerprint: fingerprint(source)?,
             shape,
             rating: rate::rate(source, min_health, solver)?,
             is_labelled: !labels.is_empty(),
-            wrong_label: wrong
-                .map(|label| format!("{} is labelled {label}, but needs {min_health}", name())),
-            outside_size: (shape.rows > limits.rows
-                || shape.cols > limits.cols
-                || shape.is_empty())
-            .then(|| format!("{} is {shape}", name())),
-            outside_cells: outside.map(|cell| format!("{} holds {cell}", name())),
+            wrong_label,
+            outside_size,
+            outside_cells,
         })
+    }
+}
+
+fn first_wrong_label(labels: &[Result<i64, String>], min_health: i64) -> Option<String> {
+    labels.iter().find_map(|label| match label {
+        Ok(number) if *number == min_health => None,
+        Ok(number) => Some(number.to_string()),
+        Err(text) => Some(text.clone()),
+    })
+}
+
+fn first_cell_outside(source: &dyn Source, limits: &Limits) -> Result<Option<i64>> {
+    fn first_among<C: Cell>(cells: &[C], limits: &Limits) -> Option<i64> {
+        let mut cells = cells.iter().map(|cell| cell.wide());
+        cells.find(|&cell| !limits.allows_cell(cell))
+    }
+
+    let mut buffer = Cells::default();
+    for part in stretches(source.shape(), CELLS_AT_A_TIME) {
+        for run in source.fetch(&part, &mut buffer)?.runs() {
+            let outside = typed!(run, cells => first_among(cells, limits));
+            if outside.is_some() {
+                return Ok(outside);
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn remember(examples: &mut Vec<String>, example: String) {
+    if examples.len() < MAX_EXAMPLES {
+        examples.push(example);
     }
 }
 
@@ -171,36 +154,48 @@ impl Audit {
     }
 
     pub(crate) fn add(&mut self, finding: Finding) {
-        let digits = |number: u64| {
-            if number <= 1 {
-                0
-            } else {
-                number.ilog10() as usize + 1
-            }
-        };
         self.dungeons += 1;
-        self.duplicates += u64::from(!self.seen.insert(finding.fingerprint));
-        self.labelled += u64::from(finding.is_labelled);
-        self.wrong_labels += u64::from(finding.wrong_label.is_some());
-        self.outside_size += u64::from(finding.outside_size.is_some());
-        self.outside_cells += u64::from(finding.outside_cells.is_some());
-        self.tiers[finding.rating.tier as usize] += 1;
-        finding
-            .rating
-            .defeats
-            .iter()
-            .for_each(|mistake| self.caught[mistake.index()] += 1);
-        self.shapes
-            .iter_mut()
-            .zip(self.limits.kinds(finding.shape))
-            .for_each(|(count, is_one)| *count += u64::from(is_one));
-        self.by_rooms[digits(finding.shape.cells())] += 1;
-        self.by_answer[digits(finding.rating.min_health as u64)] += 1;
-        self.wrong_label_examples.extend(finding.wrong_label);
-        self.wrong_label_examples.truncate(EXAMPLES);
-        self.outside_examples
-            .extend(finding.outside_size.or(finding.outside_cells));
-        self.outside_examples.truncate(EXAMPLES);
+        let is_new = self.fingerprints.insert(finding.fingerprint);
+        if !is_new {
+            self.duplicates += 1;
+        }
+        self.add_shape(finding.shape);
+        self.add_rating(&finding.rating);
+
+        if finding.is_labelled {
+            self.labelled += 1;
+        }
+        if let Some(example) = finding.wrong_label {
+            self.wrong_labels += 1;
+            remember(&mut self.wrong_label_examples, example);
+        }
+
+        if finding.outside_size.is_some() {
+            self.outside_size += 1;
+        }
+        if finding.outside_cells.is_some() {
+            self.outside_cells += 1;
+        }
+        if let Some(example) = finding.outside_size.or(finding.outside_cells) {
+            remember(&mut self.outside_examples, example);
+        }
+    }
+
+    fn add_shape(&mut self, shape: Shape) {
+        self.by_rooms.add(shape.cells());
+        for kind in ShapeKind::ALL {
+            if kind.includes(shape, &self.limits) {
+                self.shapes[kind as usize] += 1;
+            }
+        }
+    }
+
+    fn add_rating(&mut self, rating: &Rating) {
+        self.by_answer.add(rating.min_health as u64);
+        self.tiers[rating.tier as usize] += 1;
+        for mistake in &rating.defeats {
+            self.caught[mistake.index()] += 1;
+        }
     }
 
     /// How many dungeons are of this tier.
@@ -222,22 +217,55 @@ impl Audit {
 
     /// Of `one row`, `one column`, `tall`, `wide` and `largest`, those that the limits allow and the set lacks.
     pub fn missing_shapes(&self) -> Vec<&'static str> {
-        let is_missing = |name: &&str| {
-            SHAPES
-                .iter()
-                .zip(self.shapes)
-                .any(|(known, count)| known == name && count == 0)
-        };
-        self.limits
-            .wanted_shapes()
-            .into_iter()
-            .map(|(name, _)| name)
-            .filter(is_missing)
-            .collect()
+        self.missing_shape_kinds().map(ShapeKind::name).collect()
     }
 
-    /// Whether every label is right and every known mistake is caught.
+    pub(crate) fn missing_shape_kinds(&self) -> impl Iterator<Item = ShapeKind> {
+        ShapeKind::ALL
+            .into_iter()
+            .filter(|&kind| self.shapes[kind as usize] == 0 && kind.is_possible(&self.limits))
+    }
+
+    /// Whether every record was read, every label is right and every known mistake is caught.
     pub fn passes(&self) -> bool {
-        self.wrong_labels == 0 && self.uncaught().is_empty()
+        self.bad_records == 0 && self.wrong_labels == 0 && self.uncaught().is_empty()
+    }
+}
+
+/// The fields of a serialized [`Audit`], in their order.
+#[derive(Serialize)]
+#[serde(rename = "Audit")]
+struct Serialized {
+    dungeons: u64,
+    duplicates: u64,
+    labelled: u64,
+    wrong_labels: u64,
+    bad_records: u64,
+    tiers: BTreeMap<Tier, u64>,
+    caught: BTreeMap<Mistake, u64>,
+    uncaught: Vec<Mistake>,
+    missing_shapes: Vec<&'static str>,
+    outside_size: u64,
+    outside_cells: u64,
+    passes: bool,
+}
+
+impl Serialize for Audit {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let fields = Serialized {
+            dungeons: self.dungeons,
+            duplicates: self.duplicates,
+            labelled: self.labelled,
+            wrong_labels: self.wrong_labels,
+            bad_records: self.bad_records,
+            tiers: Tier::ALL.into_iter().zip(self.tiers).collect(),
+            caught: Mistake::all().zip(self.caught).collect(),
+            uncaught: self.uncaught(),
+            missing_shapes: self.missing_shapes(),
+            outside_size: self.outside_size,
+            outside_cells: self.outside_cells,
+            passes: self.passes(),
+        };
+        fields.serialize(serializer)
     }
 }

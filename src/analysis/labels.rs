@@ -33,22 +33,25 @@ pub(crate) struct Labelled {
 
 impl Labels {
     pub fn columns(self) -> Vec<Column> {
-        let optional: [(bool, &[Column]); 4] = [
-            (self.route, &[ROUTE]),
-            (self.table, &[TABLE]),
-            (self.verify, &[VERIFIED]),
-            (self.rate, &[TIER, DEFEATS, FORKS, UNIQUE_ROUTE]),
-        ];
-        [ROWS, COLS, MIN_HEALTH]
-            .iter()
-            .chain(
-                optional
-                    .iter()
-                    .filter(|(wanted, _)| *wanted)
-                    .flat_map(|(_, columns)| *columns),
-            )
-            .copied()
-            .collect()
+        let mut columns = vec![ROWS, COLS, MIN_HEALTH];
+        if self.route {
+            columns.push(ROUTE);
+        }
+        if self.table {
+            columns.push(TABLE);
+        }
+        if self.verify {
+            columns.push(VERIFIED);
+        }
+        if self.rate {
+            columns.extend([TIER, DEFEATS, FORKS, UNIQUE_ROUTE]);
+        }
+        columns
+    }
+
+    /// Whether more than the answer is wanted, which takes more than one pass over the cells.
+    fn any(self) -> bool {
+        self.route || self.table || self.verify || self.rate
     }
 
     #[inline(always)]
@@ -59,14 +62,16 @@ impl Labels {
             solver.table(source)?;
         }
         let min_health = if self.route || self.rate {
-            solver.trail(source)?.0
+            let (min_health, _) = solver.trail(source)?;
+            min_health
         } else {
             solver.answer(dungeon)?
         };
-        let rating = self
-            .rate
-            .then(|| rate::rate(source, min_health, solver))
-            .transpose()?;
+        let rating = if self.rate {
+            Some(rate::rate(source, min_health, solver)?)
+        } else {
+            None
+        };
         if self.verify && !solver.verify(source, min_health)? {
             return Err(Error::invalid(format_args!(
                 "the forward pass contradicts the answer {min_health}; the input may have changed while it was read"
@@ -96,21 +101,28 @@ impl Labels {
             out.put(&VERIFIED, Item::Bool(true));
         }
         if let Some(rating) = &labelled.rating {
-            out.put(&TIER, Item::text(rating.tier.name()));
-            let mut names = [""; Mistake::COUNT];
-            names
-                .iter_mut()
-                .zip(&rating.defeats)
-                .for_each(|(name, mistake)| *name = mistake.name());
-            out.put(&DEFEATS, Item::Names(&names[..rating.defeats.len()]));
-            out.put(&FORKS, Item::count(rating.forks));
-            out.put(&UNIQUE_ROUTE, Item::Bool(rating.unique_route));
+            put_rating(rating, out);
         }
     }
 }
 
+#[inline]
+fn put_rating(rating: &Rating, out: &mut Encoder<'_>) {
+    // An array spares each record an allocation.
+    let mut names = [""; Mistake::COUNT];
+    for (name, mistake) in names.iter_mut().zip(&rating.defeats) {
+        *name = mistake.name();
+    }
+    out.put(&TIER, Item::text(rating.tier.name()));
+    out.put(&DEFEATS, Item::Names(&names[..rating.defeats.len()]));
+    out.put(&FORKS, Item::count(rating.forks));
+    out.put(&UNIQUE_ROUTE, Item::Bool(rating.unique_route));
+}
+
+/// The task of `solve` and `rate`.
 pub(crate) struct Solve {
     pub labels: Labels,
+    /// Whether the record's other fields are carried into the result.
     pub keep: bool,
 }
 
@@ -126,13 +138,7 @@ impl Task for Solve {
     }
 
     fn large_use(&self) -> Use {
-        let Labels {
-            route,
-            table,
-            verify,
-            rate,
-        } = self.labels;
-        if route || table || verify || rate {
+        if self.labels.any() {
             Use::Often
         } else {
             Use::Answer(solve::climb)

@@ -2,7 +2,10 @@
 
 pub(crate) mod audit;
 pub(crate) mod labels;
+pub(crate) mod limits;
+pub(crate) mod methods;
 pub(crate) mod mistakes;
+pub(crate) mod names;
 pub(crate) mod rate;
 pub(crate) mod rooms;
 pub(crate) mod scene;

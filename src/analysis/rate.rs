@@ -3,14 +3,18 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
+
 use super::mistakes::Mistake;
+use super::names::find_by_name;
 use super::rooms::Rooms;
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Result};
 use crate::grid::source::Source;
 use crate::solve::Solver;
 
 /// The first of a ladder of methods that gets the answer right. It ranks methods, not people or models.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Tier {
     /// The first room alone gives the answer.
@@ -43,7 +47,23 @@ impl Tier {
 
     /// The name in results and options.
     pub fn name(self) -> &'static str {
-        ["trivial", "easy", "medium", "hard", "expert"][self as usize]
+        match self {
+            Self::Trivial => "trivial",
+            Self::Easy => "easy",
+            Self::Medium => "medium",
+            Self::Hard => "hard",
+            Self::Expert => "expert",
+        }
+    }
+
+    /// The tier of a dungeon that is not trivial, and that defeats these mistakes.
+    fn on_ladder(defeats: &[Mistake]) -> Self {
+        for (tier, method) in Self::LADDER {
+            if !defeats.contains(&method) {
+                return tier;
+            }
+        }
+        Self::Expert
     }
 }
 
@@ -57,22 +77,12 @@ impl FromStr for Tier {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let unknown = || {
-            Error::usage(format_args!(
-                "no tier is called {}; there are {}",
-                excerpt(name),
-                Self::ALL.map(Self::name).join(", ")
-            ))
-        };
-        Self::ALL
-            .into_iter()
-            .find(|tier| tier.name() == name)
-            .ok_or_else(unknown)
+        find_by_name("tier", Self::ALL, name)
     }
 }
 
 /// What makes a dungeon easy or hard.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Rating {
     /// The least starting health.
@@ -88,8 +98,8 @@ pub struct Rating {
 }
 
 /// What the first room alone asks for.
-pub(crate) fn first_room_need(first: i64) -> i128 {
-    (1 - i128::from(first)).max(1)
+pub(crate) fn first_room_need(first_cell: i64) -> i128 {
+    (1 - i128::from(first_cell)).max(1)
 }
 
 /// Rates the dungeon whose trail the solver has just found.
@@ -99,14 +109,13 @@ pub(crate) fn rate(
     solver: &mut Solver<'_>,
 ) -> Result<Rating> {
     let trail = solver.last_trail();
-    // Any other route leaves this one somewhere, and survives only if that move was no fork.
-    let (forks, unique_route) = (trail.forks, trail.forks == trail.choices);
     let mut rating = Rating {
         min_health,
         tier: Tier::Trivial,
         defeats: Vec::with_capacity(Mistake::COUNT),
-        forks,
-        unique_route,
+        forks: trail.forks,
+        // Any other route leaves this one somewhere, and survives only if that move was no fork.
+        unique_route: trail.forks == trail.choices,
     };
     if source.shape().is_empty() {
         return Ok(rating);
@@ -117,11 +126,9 @@ pub(crate) fn rate(
             rating.defeats.push(mistake);
         }
     }
-    if first_room_need(rooms.first()?) != min_health.into() {
-        rating.tier = Tier::LADDER
-            .iter()
-            .find(|(_, method)| !rating.defeats.contains(method))
-            .map_or(Tier::Expert, |(tier, _)| *tier);
+    let is_trivial = first_room_need(rooms.first_cell()?) == min_health.into();
+    if !is_trivial {
+        rating.tier = Tier::on_ladder(&rating.defeats);
     }
     Ok(rating)
 }
@@ -137,13 +144,11 @@ pub(crate) fn consistent_with(
         return Ok(Vec::new());
     }
     let rooms = Rooms::of(source, solver.engine, &mut solver.wide_cells)?;
-    let gives_it = |mistake: Mistake| {
-        mistake
-            .gives(&rooms, min_health)
-            .map(|given| (given == claimed.into()).then_some(mistake))
-    };
-    Mistake::all()
-        .map(gives_it)
-        .filter_map(Result::transpose)
-        .collect()
+    let mut mistakes = Vec::new();
+    for mistake in Mistake::all() {
+        if mistake.gives(&rooms, min_health)? == claimed.into() {
+            mistakes.push(mistake);
+        }
+    }
+    Ok(mistakes)
 }

@@ -176,19 +176,19 @@ fn a_filled_set_passes_its_audit() {
     ] {
         let audit = engine.audit([(weak.clone(), Some(7))], limits).unwrap();
         assert!(!audit.passes() && audit.missing_shapes().len() == 5);
-        let (fillings, hopeless) = crate::generate::sets::fill(&engine, &audit).unwrap();
+        let fill = crate::generate::sets::fill(&engine, &audit).unwrap();
         let filled = engine
             .audit(
-                fillings
+                fill.fillers
                     .into_iter()
-                    .map(|(_, grid)| grid)
+                    .map(|filler| filler.grid)
                     .chain([weak.clone()])
                     .map(|grid| (grid, None)),
                 limits,
             )
             .unwrap();
         assert!(
-            hopeless.is_empty()
+            fill.unexposed.is_empty()
                 && filled.passes()
                 && filled.missing_shapes().is_empty()
                 && filled.outside_size + filled.outside_cells == 0

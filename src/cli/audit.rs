@@ -6,12 +6,11 @@ use clap::{Args, ValueEnum};
 
 use super::reading::Inputs;
 use super::writing::Writing;
-use super::{Context, Status};
+use super::{Context, Status, output_file};
 use crate::analysis::audit::{self, Limits};
-use crate::error::shown;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, shown};
 use crate::generate::recipe::parse_size;
-use crate::generate::sets;
+use crate::generate::sets::{self, Filler};
 use crate::generate::task::Generate;
 use crate::job::Job;
 use crate::job::gather::{Gather, finding};
@@ -56,7 +55,7 @@ pub(super) struct Audit {
     inputs: Inputs,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum To {
     #[value(alias = "table")]
     Text,
@@ -66,88 +65,110 @@ enum To {
 
 impl Audit {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let [rows, cols] = parse_size(&self.size)?.map(|side| *side.end());
-        if rows == 0 || cols == 0 || self.min > self.max {
+        let console = &context.console;
+        let limits = self.limits()?;
+        let output = output_file(&self.output);
+        let fill_path = self.fill.as_deref();
+        let run = self.inputs.open(&[output, fill_path])?.with_fields(true);
+        // The outputs are opened first, so that a bad path costs no run.
+        let mut target = match output {
+            Some(path) => Target::create(path)?,
+            None => console.stdout(),
+        };
+        let fill_file = match fill_path {
+            Some(path) => Some(FillFile::create(path, context)?),
+            None => None,
+        };
+
+        let task = Gather(|record: &RecordView<'_>, solver: &mut Solver<'_>| {
+            finding(record, self.claim.as_deref(), &limits, solver).map(Some)
+        });
+        let mut audit = audit::Audit::new(limits);
+        let summary = run.through(context, &task, None, |findings| {
+            for finding in findings {
+                audit.add(finding);
+            }
+            Ok(())
+        })?;
+        audit.bad_records = summary.rejected;
+
+        let mut remarks = Vec::new();
+        if !summary.stopped {
+            if let Some(file) = fill_file {
+                remarks.push(file.write(&audit, context)?);
+            }
+            let report = match self.format() {
+                To::Text => render::audit::as_text(&audit),
+                To::Json => render::audit::as_json(&audit)?,
+            };
+            target.put(report.as_bytes())?;
+            target.commit()?;
+        }
+        console.summarise("Audited", &summary, remarks);
+        Ok(Status::well_if(audit.passes()))
+    }
+
+    fn limits(&self) -> Result<Limits> {
+        let [rows, cols] = parse_size(&self.size)?;
+        let limits = Limits {
+            rows: *rows.end(),
+            cols: *cols.end(),
+            min: self.min,
+            max: self.max,
+        };
+        if limits.rows == 0 || limits.cols == 0 || limits.min > limits.max {
             return Err(Error::usage(
                 "the limits allow no dungeon; check --size, --min and --max",
             ));
         }
-        let limits = Limits {
-            rows,
-            cols,
-            min: self.min,
-            max: self.max,
-        };
-        let output = self
-            .output
-            .as_deref()
-            .filter(|path| path.as_os_str() != "-");
-        let run = self
-            .inputs
-            .open(&[output, self.fill.as_deref()])?
-            .with_fields(true);
-        let mut target = output.map_or_else(|| Ok(context.console.stdout()), Target::create)?;
-        let filling = self
-            .fill
-            .as_deref()
-            .map(|path| Writing::to_file(path).dungeons(&context.console))
-            .transpose()?;
+        Ok(limits)
+    }
 
-        let mut audit = audit::Audit::new(limits);
-        let task = Gather(|record: &RecordView<'_>, solver: &mut Solver<'_>| {
-            finding(record, self.claim.as_deref(), &limits, solver).map(Some)
-        });
-        let summary = run.through(context, &task, None, |findings| {
-            findings.into_iter().for_each(|finding| audit.add(finding));
-            Ok(())
-        })?;
-        let mut filled = None;
-        if !summary.stopped {
-            let is_json = self.to.map_or(
-                output.is_some_and(|path| format_extension(path).starts_with("json")),
-                |to| to == To::Json,
-            );
-            let render = if is_json {
-                render::audit::as_json
-            } else {
-                render::audit::as_text
-            };
-            filled = filling
-                .zip(self.fill.as_deref())
-                .map(|(sink, path)| fill(context, &audit, sink, path))
-                .transpose()?;
-            target.put(render(&audit, summary.rejected).as_bytes())?;
-            target.commit()?;
+    fn format(&self) -> To {
+        if let Some(to) = self.to {
+            return to;
         }
-        context.console.summarise("Audited", &summary, filled);
-        Ok(Status::well_if(audit.passes() && summary.rejected == 0))
+        match output_file(&self.output) {
+            Some(path) if format_extension(path).starts_with("json") => To::Json,
+            _ => To::Text,
+        }
     }
 }
 
-/// Returns a remark for the summary.
-fn fill(context: &Context, audit: &audit::Audit, mut sink: Sink, path: &Path) -> Result<String> {
-    let engine = &context.engine.unwatched();
-    let (fillings, hopeless) = sets::fill(engine, audit)?;
-    for mistake in hopeless {
-        context.console.warn(&format!(
-            "no dungeon within the limits was found that exposes {mistake}"
-        ));
+/// The file of `--fill`.
+struct FillFile<'a> {
+    path: &'a Path,
+    sink: Sink,
+}
+
+impl<'a> FillFile<'a> {
+    fn create(path: &'a Path, context: &Context) -> Result<Self> {
+        let sink = Writing::to_file(path).dungeons(&context.console)?;
+        Ok(Self { path, sink })
     }
-    let records: String = fillings
-        .iter()
-        .map(|(gap, grid)| format!("{{\"id\":\"fill-{gap}\",\"grid\":{grid}}}\n"))
-        .collect();
-    let inputs = vec![Input::text("--fill", records)];
-    Job::new(engine, std::slice::from_mut(&mut sink)).read(
-        inputs,
-        ReadOptions::default(),
-        &Generate::default(),
-        Ok,
-    )?;
-    sink.commit()?;
-    Ok(format!(
-        "wrote {} to {}",
-        counted(fillings.len() as u64, "dungeon"),
-        shown(path)
-    ))
+
+    /// Writes dungeons that close the audit's gaps. Returns a remark for the summary.
+    fn write(mut self, audit: &audit::Audit, context: &Context) -> Result<String> {
+        let engine = &context.engine.unwatched();
+        let fill = sets::fill(engine, audit)?;
+        for mistake in &fill.unexposed {
+            context.console.warn(&format!(
+                "no dungeon within the limits was found that exposes {mistake}"
+            ));
+        }
+
+        // They are read as records, so that `generate`'s task labels them and any format can hold them.
+        let mut records = String::new();
+        for Filler { gap, grid } in &fill.fillers {
+            records += &format!(r#"{{"id":"fill-{gap}","grid":{grid}}}"#);
+            records.push('\n');
+        }
+        let inputs = vec![Input::text("--fill", records)];
+        let job = Job::new(engine, std::slice::from_mut(&mut self.sink));
+        job.read(inputs, ReadOptions::default(), &Generate::default(), Ok)?;
+        self.sink.commit()?;
+
+        let dungeons = counted(fill.fillers.len() as u64, "dungeon");
+        Ok(format!("wrote {dungeons} to {}", shown(self.path)))
+    }
 }

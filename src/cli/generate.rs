@@ -1,19 +1,20 @@
 //! `dungeondp generate`.
 
-use std::path::Path;
+use std::ops::Range;
+use std::path::{self, Path};
 
 use clap::Args;
 
-use super::recipe::Cells;
+use super::recipe::CellOptions;
 use super::writing::Writing;
 use super::{Context, Status};
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
 use crate::api::generator::{Generator, Labels};
-use crate::error::shown;
-use crate::error::{Error, Result};
-use crate::generate::dataset::{self, Dataset, Splits};
+use crate::error::{Error, Result, shown};
+use crate::generate::dataset::{self, Dataset};
 use crate::generate::recipe::Recipe;
+use crate::generate::splits::Splits;
 use crate::generate::{parse_shard, shard};
 use crate::text::units::{counted, grouped};
 use crate::write::Format;
@@ -35,7 +36,7 @@ pub(super) struct Generate {
     #[arg(long, value_name = "ROWSxCOLS", default_value = "8x8")]
     size: String,
     #[command(flatten)]
-    cells: Cells,
+    cells: CellOptions,
     /// No dungeon twice
     #[arg(long)]
     distinct: bool,
@@ -77,89 +78,93 @@ pub(super) struct Generate {
 
 impl Generate {
     pub fn run(mut self, context: &Context) -> Result<Status> {
-        let Context { engine, console } = context;
-        let is_folder = |path: &&Path| {
-            self.splits.is_some()
-                || path.is_dir()
-                || path.to_string_lossy().ends_with(std::path::is_separator)
-        };
-        let is_cases = self.writing.named_format() == Some(Format::Cases) && self.splits.is_none();
-        let folder = self.writing.path().filter(is_folder).filter(|_| !is_cases);
-        self.cells.seed = self
-            .cells
-            .seed
-            .or_else(|| folder.and_then(dataset::seed_of));
-        let Self {
-            tier,
-            unique_route,
-            distinct,
-            route,
-            table,
-            rate,
-            prompt,
-            ..
-        } = self;
+        // A run that drew its own seed must be able to finish its folder later.
+        if self.cells.seed.is_none() {
+            self.cells.seed = self.dataset_folder().and_then(dataset::seed_of);
+        }
         let recipe = Recipe {
-            tier,
+            tier: self.tier,
             defeats: self.defeats.clone(),
-            unique_route,
-            distinct,
-            ..self.cells.recipe(&self.size, console)?
-        };
-        let labels = Labels {
-            route,
-            table,
-            rate,
-            prompt,
+            unique_route: self.unique_route,
+            distinct: self.distinct,
+            ..self.cells.recipe(&self.size, &context.console)?
         };
         let indices = shard(self.count, self.shard);
-        engine.monitor.input.expect(indices.end - indices.start);
-        console.watch(engine);
+        let count = indices.end - indices.start;
+        context.engine.monitor.input.expect(count);
+        context.console.watch(&context.engine);
 
-        if let Some(folder) = folder {
-            if Format::of_path(folder).is_some() && !folder.is_dir() {
-                return Err(Error::usage(
-                    "splits go to a folder, such as `-o my-set/`; --to picks the files' format",
-                )
-                .at(shown(folder)));
-            }
-            let (splits, format) = (
-                self.splits.unwrap_or_default(),
-                self.writing.named_format().unwrap_or(Format::Parquet),
-            );
-            let written = Dataset {
-                folder,
-                recipe: &recipe,
-                task: labels.task(),
-                splits: &splits,
-                format,
-                count: self.count,
-                shard: self.shard,
-            }
-            .write(engine)?;
-            let sizes: Vec<_> = written
-                .splits
-                .iter()
-                .map(|(split, rows)| format!("{split} {}", grouped(*rows)))
-                .collect();
-            let kept = (written.kept > 0)
-                .then(|| format!("{} were finished already", grouped(written.kept)));
-            console.conclude(
-                &format!(
-                    "Wrote {} to {}",
-                    counted(written.files, "file"),
-                    shown(folder)
-                ),
-                [sizes.join(", ")].into_iter().chain(kept),
-            );
-            return Ok(Status::AllWell);
+        match self.dataset_folder() {
+            Some(folder) => self.write_dataset(folder, &recipe, context)?,
+            None => self.write_stream(indices, &recipe, context)?,
         }
+        Ok(Status::AllWell)
+    }
 
+    /// The folder that `-o` names, if a data set is to go there.
+    fn dataset_folder(&self) -> Option<&Path> {
+        let output = self.writing.path()?;
+        if self.splits.is_some() {
+            return Some(output);
+        }
+        // `--to cases` fills a folder too, but as any other format fills a file.
+        if self.writing.named_format() == Some(Format::Cases) {
+            return None;
+        }
+        let ends_with_slash = output.to_string_lossy().ends_with(path::is_separator);
+        if ends_with_slash || output.is_dir() {
+            return Some(output);
+        }
+        None
+    }
+
+    fn labels(&self) -> Labels {
+        Labels {
+            route: self.route,
+            table: self.table,
+            rate: self.rate,
+            prompt: self.prompt,
+        }
+    }
+
+    fn write_dataset(&self, folder: &Path, recipe: &Recipe, context: &Context) -> Result<()> {
+        let is_named_like_a_file = Format::of_path(folder).is_some();
+        if is_named_like_a_file && !folder.is_dir() {
+            let cause = "splits go to a folder, such as `-o my-set/`; --to picks the files' format";
+            return Err(Error::usage(cause).at(shown(folder)));
+        }
+        let dataset = Dataset {
+            folder,
+            recipe,
+            task: self.labels().task(),
+            splits: &self.splits.clone().unwrap_or_default(),
+            format: self.writing.named_format().unwrap_or(Format::Parquet),
+            count: self.count,
+            shard: self.shard,
+        };
+        let written = dataset.write(&context.engine)?;
+
+        let mut sizes = Vec::new();
+        for split in &written.splits {
+            sizes.push(format!("{} {}", split.name, grouped(split.rows)));
+        }
+        let mut remarks = vec![sizes.join(", ")];
+        if written.kept > 0 {
+            remarks.push(format!("{} were finished already", grouped(written.kept)));
+        }
+        let files = counted(written.files, "file");
+        let done = format!("Wrote {files} to {}", shown(folder));
+        context.console.conclude(&done, remarks);
+        Ok(())
+    }
+
+    fn write_stream(&self, indices: Range<u64>, recipe: &Recipe, context: &Context) -> Result<()> {
+        let Context { engine, console } = context;
         let mut sink = self.writing.dungeons(console)?;
-        let generator = Generator::new(engine, &recipe, indices)?.with_labels(labels);
+        let generator = Generator::new(engine, recipe, indices)?.with_labels(self.labels());
         let summary = generator.write_to(&mut sink)?;
         sink.commit()?;
         console.summarise("Generated", &summary, []);
-        Ok(Status::AllWell)
+        Ok(())
     }
 }

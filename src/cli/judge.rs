@@ -6,21 +6,18 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::class::Reports;
-use super::console::Console;
+use super::class::{Class, Reports};
+use super::console::{Console, Verbosity};
 use super::reading::Reading;
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status};
 use crate::error::{Error, Printable, Result};
-use crate::generate::sets;
 use crate::job::gather::Gather;
-use crate::judge::entry::{COLUMNS, COUNTED, Entry};
-use crate::judge::{self, Allowance, Case, Program, Verdict};
+use crate::judge::{self, Allowance, Case, Judgement, Program, Protocol, Verdict};
 use crate::read::Input;
 use crate::read::record::RecordView;
-use crate::runtime::pipeline;
+use crate::render::judgement::{BRIEF_COLUMNS, COLUMNS, COUNTED, Judged, Unjudged};
 use crate::solve::Solver;
-use crate::sys::{cleanup, process};
 use crate::text::units::{self, counted};
 use crate::write::{Format, Report};
 
@@ -64,151 +61,168 @@ pub(super) struct Judge {
     reports: Reports,
 }
 
+/// Reads `2`, `0.5` or `2s`.
 fn parse_seconds(text: &str) -> Result<Duration> {
-    let seconds = text
-        .trim_end_matches('s')
-        .parse::<f64>()
-        .ok()
-        .filter(|seconds| *seconds > 0.0 && *seconds <= 86_400.0);
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or_else(|| Error::usage("a time limit is above 0 and at most 86400 seconds"))
+    const DAY: f64 = 86_400.0;
+    match text.trim_end_matches('s').parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 && seconds <= DAY => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err(Error::usage(format_args!(
+            "a time limit is above 0 and at most {DAY} seconds"
+        ))),
+    }
+}
+
+/// The dungeons to judge with.
+struct Cases {
+    cases: Vec<Case>,
+    bad_records: u64,
+}
+
+/// How many programs have come to each end.
+#[derive(Default)]
+struct Tally {
+    judged: u64,
+    accepted: u64,
+    unjudged: u64,
 }
 
 impl Judge {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (engine, console, outputs) = (
-            &context.engine,
-            &context.console,
-            self.reports.paths(&self.writing),
-        );
-        let mut programs = Program::list(&self.solutions)?;
-        programs.extend((!self.command.is_empty()).then(|| Program::Command {
-            words: self.command.clone(),
-            many: self.many,
-        }));
-        let names: Vec<_> = programs.iter().map(Program::name).collect();
-        keep_apart(
-            &Vec::from_iter(programs.iter().flat_map(Program::files).map(Input::Path)),
-            &outputs,
-        )?;
-        let (cases, bad_cases) = self.cases(context, &outputs)?;
-        if bad_cases > 0 && self.reading.fails_fast() {
+        let console = &context.console;
+        let outputs = self.reports.paths(&self.writing);
+        let programs = self.programs()?;
+        let files = programs.iter().flat_map(Program::files);
+        let sources: Vec<_> = files.map(Input::Path).collect();
+        keep_apart(&sources, &outputs)?;
+
+        let Cases { cases, bad_records } = self.cases(context, &outputs)?;
+        if bad_records > 0 && self.reading.fails_fast() {
             return Ok(Status::Flawed);
         }
         if cases.is_empty() {
             return Err(Error::usage("--cases holds no dungeon to judge with"));
         }
 
-        let mut class = self.reports.open(
-            context,
-            format!("Programs run on {}", counted(cases.len() as u64, "dungeon")),
-            COUNTED,
-            &names,
-        )?;
+        let tally = self.judge_all(&programs, &cases, context)?;
+        let judged = counted(tally.judged, "program");
+        let dungeons = counted(cases.len() as u64, "dungeon");
+        let remarks = [
+            format!("{} accepted", tally.accepted),
+            "they ran with limits, but in no sandbox".to_owned(),
+        ];
+        console.conclude(&format!("Judged {judged} on {dungeons}"), remarks);
+        if tally.unjudged > 0 {
+            return Ok(Status::Unfinished);
+        }
+        let all_accepted = tally.accepted == tally.judged;
+        Ok(Status::well_if(all_accepted && bad_records == 0))
+    }
+
+    fn programs(&self) -> Result<Vec<Program>> {
+        if self.command.is_empty() {
+            return Program::list(&self.solutions);
+        }
+        let protocol = if self.many {
+            Protocol::Many
+        } else {
+            Protocol::OneEach
+        };
+        Ok(vec![Program::Command(self.command.clone(), protocol)])
+    }
+
+    fn cases(&self, context: &Context, outputs: &[Option<&Path>]) -> Result<Cases> {
+        // The progress and the summary are about the programs, not about reading their cases.
+        let silent = Context {
+            engine: context.engine.unwatched(),
+            console: Console::new(Verbosity::Quiet),
+        };
+        let engine = &silent.engine;
+        if self.cases.is_empty() {
+            return Ok(Cases {
+                cases: Case::built_in(engine)?,
+                bad_records: 0,
+            });
+        }
+        let run = self.reading.open_files(&self.cases, outputs)?;
+        let shows_file = run.shows_file;
+        let task = Gather(|record: &RecordView<'_>, _: &mut Solver<'_>| {
+            let grid = record.dungeon()?.source().to_grid(engine)?;
+            Case::new(record.name(shows_file), grid, engine).map(Some)
+        });
+        let mut cases = Vec::new();
+        let summary = run.through(&silent, &task, None, |more| {
+            cases.extend(more);
+            Ok(())
+        })?;
+        Ok(Cases {
+            cases,
+            bad_records: summary.rejected,
+        })
+    }
+
+    /// Judges the programs in parallel, and writes the results and the reports.
+    fn judge_all(&self, programs: &[Program], cases: &[Case], context: &Context) -> Result<Tally> {
+        let Context { engine, console } = context;
+        let names: Vec<_> = programs.iter().map(Program::name).collect();
+        let subject = format!("Programs run on {}", counted(cases.len() as u64, "dungeon"));
+        let mut class = self.reports.open(context, subject, COUNTED, &names)?;
         let mut sink = self.writing.results(console)?;
         let format = sink.format;
-        let draws = format == Format::Table && self.writing.path().is_none();
-        let mut report = Report::new(
-            engine,
-            &mut sink,
-            if draws { &COLUMNS[..5] } else { COLUMNS },
-        );
+        let draws_failures = format == Format::Table && self.writing.path().is_none();
+        let columns = if draws_failures {
+            BRIEF_COLUMNS
+        } else {
+            COLUMNS
+        };
+        let mut report = Report::new(engine, &mut sink, columns);
+
         let allowance = Allowance {
             time: self.time_limit,
             memory: self.memory_limit,
         };
-        let (mut drawings, mut accepted, mut unjudged) = (String::new(), 0, 0);
-        let _orphans = cleanup::guarded(|| Ok::<_, Error>(((), process::adopt_orphans())))?;
-        engine
-            .monitor
-            .input
-            .expect((programs.len() * cases.len()) as u64);
-        console.watch(engine);
-
-        let work = |(index, program)| Ok((index, judge::judge(engine, program, &cases, allowance)));
-        pipeline::map(
-            engine,
-            programs.iter().enumerate(),
-            work,
-            |(index, judgement)| {
-                match &judgement {
-                    Ok(judgement) => {
-                        accepted += u64::from(judgement.verdict() == Verdict::Accepted)
+        let mut tally = Tally::default();
+        let record = |index: usize, result: Result<Judgement>| {
+            let name = &names[index];
+            match &result {
+                Ok(judgement) => {
+                    tally.judged += 1;
+                    if judgement.verdict() == Verdict::Accepted {
+                        tally.accepted += 1;
                     }
-                    Err(error) => {
-                        console.error(&format!("{}: {error}", Printable(&names[index])));
-                        unjudged += 1;
-                    }
+                    let judged = Judged {
+                        name,
+                        cases,
+                        judgement,
+                    };
+                    judged.write_row(&mut report, format)?;
+                    judged.enter(engine, &mut class.book, index)
                 }
-                let entry = Entry {
-                    name: &names[index],
-                    cases: &cases,
-                    judgement,
-                };
-                entry.write_row(&mut report, format)?;
-                entry.enter(engine, &mut class.book, index)?;
-                drawings.extend(draws.then(|| class.book.scores[index].failures_as_text()));
-                Ok(())
-            },
-        )?;
+                Err(error) => {
+                    tally.unjudged += 1;
+                    console.error(&format!("{}: {error}", Printable(name)));
+                    let unjudged = Unjudged { name, error };
+                    unjudged.write_row(&mut report)?;
+                    unjudged.enter(&mut class.book, index)
+                }
+            }
+        };
+        console.watch(engine);
+        judge::judge_all(engine, programs, cases, allowance, record)?;
         report.finish()?;
         sink.commit()?;
-        class.write(context)?;
-        if draws {
-            console.coloured_stdout().put(drawings.as_bytes())?;
-        }
-        let done = format!(
-            "Judged {} on {}",
-            counted(programs.len() as u64 - unjudged, "program"),
-            counted(cases.len() as u64, "dungeon")
-        );
-        console.conclude(
-            &done,
-            [
-                format!("{accepted} accepted"),
-                "they ran with limits, but in no sandbox".to_owned(),
-            ],
-        );
-        Ok(if unjudged > 0 {
-            Status::Unfinished
-        } else {
-            Status::well_if(accepted == programs.len() as u64 && bad_cases == 0)
-        })
-    }
 
-    /// Also returns the number of bad records.
-    fn cases(&self, context: &Context, outputs: &[Option<&Path>]) -> Result<(Vec<Case>, u64)> {
-        let engine = &context.engine.unwatched();
-        if self.cases.is_empty() {
-            let cases = sets::built_in(engine)?
-                .into_iter()
-                .zip(1..)
-                .map(|(grid, number)| Case::new(format!("{number}"), grid, engine));
-            return Ok((cases.collect::<Result<_>>()?, 0));
+        if !draws_failures {
+            class.write(context)?;
+            return Ok(tally);
         }
-        let (run, mut cases) = (self.reading.open_files(&self.cases, outputs)?, Vec::new());
-        let shows_file = run.shows_file;
-        let task = Gather(|record: &RecordView<'_>, _: &mut Solver<'_>| {
-            Case::new(
-                record.name(shows_file),
-                record.dungeon()?.source().to_grid(engine)?,
-                engine,
-            )
-            .map(Some)
-        });
-        let summary = run.through(
-            &Context {
-                engine: engine.clone(),
-                console: Console::new(true),
-            },
-            &task,
-            None,
-            |more| {
-                cases.extend(more);
-                Ok(())
-            },
-        )?;
-        Ok((cases, summary.rejected))
+        let drawings = failures_as_text(&class);
+        class.write(context)?;
+        console.coloured_stdout().put(drawings.as_bytes())?;
+        Ok(tally)
     }
+}
+
+fn failures_as_text(class: &Class) -> String {
+    let scores = class.book.scores.iter();
+    scores.map(|score| score.failures_as_text()).collect()
 }

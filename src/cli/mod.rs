@@ -7,6 +7,8 @@ mod convert;
 mod generate;
 mod grade;
 mod judge;
+mod manual;
+mod progress;
 mod reading;
 mod recipe;
 mod show;
@@ -14,16 +16,17 @@ mod solve;
 mod stress;
 mod writing;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
-use console::Console;
+use clap::{Args, Parser, Subcommand};
+use console::{Console, Verbosity};
 
 use crate::error::{ErrorKind, Result};
 use crate::read;
 use crate::runtime::engine::Engine;
 use crate::sys::simd::Kernel;
-use crate::sys::{cleanup, process};
+use crate::sys::{cleanup, signals};
 use crate::text::units;
 
 const EXAMPLES: &str = "\
@@ -74,6 +77,9 @@ struct Tuning {
     /// Print only warnings and errors on standard error
     #[arg(short, long, global = true)]
     quiet: bool,
+    /// Print progress as plain lines, for a log
+    #[arg(long, global = true)]
+    progress: bool,
     /// Worker threads [default: one a core]
     #[arg(short = 'j', long, global = true, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(..=Engine::MAX_THREADS as i64))]
@@ -86,18 +92,43 @@ struct Tuning {
     memory: u64,
 }
 
+impl Tuning {
+    fn engine(&self) -> Engine {
+        // To the engine, 0 means one thread a core.
+        let threads = self.threads.unwrap_or(0);
+        let memory = self.memory.try_into().unwrap_or(usize::MAX);
+        Engine::new()
+            .with_threads(threads.into())
+            .with_kernel(self.kernel)
+            .with_memory(memory)
+    }
+
+    fn verbosity(&self) -> Verbosity {
+        if self.quiet {
+            Verbosity::Quiet
+        } else if self.progress {
+            Verbosity::ProgressLines
+        } else {
+            Verbosity::Normal
+        }
+    }
+}
+
 /// What every command works with.
 struct Context {
     engine: Engine,
     console: Console,
 }
 
-/// How a command that has finished went.
+/// How a command went, which is its exit status.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
     AllWell = 0,
+    /// It finished, with a bad record or a failed verdict.
     Flawed = 1,
+    /// It could not start or finish.
     Unfinished = 2,
+    Interrupted = 130,
 }
 
 impl Status {
@@ -113,16 +144,15 @@ impl Status {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let Cli { command, tuning } = Cli::parse();
-    let engine = Engine::new()
-        .with_threads(tuning.threads.map_or(0, usize::from))
-        .with_kernel(tuning.kernel)
-        .with_memory(tuning.memory.try_into().unwrap_or(usize::MAX));
     let context = Context {
-        console: Console::new(tuning.quiet),
-        engine,
+        engine: tuning.engine(),
+        console: Console::new(tuning.verbosity()),
     };
-    let status = match prepare_process(&context.console).and_then(|()| command.run(&context)) {
+    hide_caught_panics();
+    let result = exit_cleanly_on_interrupt(&context.console).and_then(|()| command.run(&context));
+    let status = match result {
         Ok(status) => status,
+        // The reader has had all that it wants, as in `dungeondp solve big.jsonl | head`.
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Status::AllWell,
         Err(error) => {
             context.console.error(&error.to_string());
@@ -133,19 +163,30 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-fn prepare_process(console: &Console) -> Result<()> {
+/// The parquet crate panics on some damaged files. The reader reports that as an error, which is all the user needs.
+fn hide_caught_panics() {
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         if !read::parquet::catches_panics() {
             usual_hook(panic);
         }
     }));
+}
+
+fn exit_cleanly_on_interrupt(console: &Console) -> Result<()> {
     let console = console.clone();
-    Ok(process::on_interrupt(move || {
-        let _nothing_new = cleanup::before_exit();
+    signals::on_interrupt(move || {
+        // While this is held, no other thread can make a temporary file or start a child.
+        let _lock = cleanup::before_exit();
         console.end_progress();
-        std::process::exit(130);
-    })?)
+        std::process::exit(Status::Interrupted as i32);
+    })?;
+    Ok(())
+}
+
+/// The file that `-o` names, unless it is `-` for standard output.
+fn output_file(option: &Option<PathBuf>) -> Option<&Path> {
+    option.as_deref().filter(|path| path.as_os_str() != "-")
 }
 
 impl Command {
@@ -160,55 +201,16 @@ impl Command {
             Self::Convert(command) => command.run(context),
             Self::Stress(command) => command.run(context),
             Self::Judge(command) => command.run(context),
-            Self::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "dungeondp", &mut script);
-                context
-                    .console
-                    .stdout()
-                    .put(&script)
-                    .map(|()| Status::AllWell)
-            }
-            Self::Man => context
-                .console
-                .stdout()
-                .put(&man_page()?)
-                .map(|()| Status::AllWell),
+            Self::Completions { shell } => manual::print_completions(shell, context),
+            Self::Man => manual::print_man_page(context),
         }
     }
 }
 
-/// One page, with a section for each command.
-fn man_page() -> Result<Vec<u8>> {
-    let (mut command, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
-    let whole = clap_mangen::Man::new(command.clone());
-    whole.render_title(&mut page)?;
-    whole.render_name_section(&mut page)?;
-    whole.render_synopsis_section(&mut page)?;
-    whole.render_options_section(&mut page)?;
-    for command in command.get_subcommands_mut() {
-        let mut usage = command
-            .clone()
-            .bin_name(format!("dungeondp {}", command.get_name()))
-            .term_width(72);
-        let mut section = clap_mangen::roff::Roff::new();
-        section
-            .control("SH", [command.get_name().to_uppercase().as_str()])
-            .control("nf", []);
-        page.extend(
-            section
-                .text([clap_mangen::roff::roman(usage.render_help().to_string())])
-                .control("fi", [])
-                .to_roff()
-                .bytes(),
-        );
-    }
-    whole.render_extra_section(&mut page)?;
-    Ok(page)
-}
-
 #[cfg(test)]
 mod tests {
+    use clap::CommandFactory;
+
     use super::*;
 
     #[test]
@@ -218,10 +220,8 @@ mod tests {
         for command in command.get_subcommands_mut() {
             let help = command.render_help().to_string();
             let last_paragraph = help.trim_end().rsplit("\n\n").next().unwrap();
-            assert!(
-                help.lines().count() <= 60 && last_paragraph.starts_with("Examples:"),
-                "{help}"
-            );
+            assert!(help.lines().count() <= 60, "{help}");
+            assert!(last_paragraph.starts_with("Examples:"), "{help}");
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::generate::fresh_seed;
 use crate::generate::recipe::{Recipe, parse_size};
 
 #[derive(Args)]
-pub(super) struct Cells {
+pub(super) struct CellOptions {
     /// The same seed gives the same dungeons in every release [default: drawn and printed]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
@@ -24,23 +24,23 @@ pub(super) struct Cells {
     max: i64,
 }
 
-impl Cells {
+impl CellOptions {
     pub fn recipe(&self, size: &str, console: &Console) -> Result<Recipe> {
         let [rows, cols] = parse_size(size)?;
+        let seed = self.seed.unwrap_or_else(fresh_seed);
         let recipe = Recipe {
             rows,
             cols,
             family: self.family,
             min: self.min,
             max: self.max,
-            ..Recipe::new(self.seed.unwrap_or_else(fresh_seed))
+            ..Recipe::new(seed)
         };
         recipe.check()?;
         // Even with `-q`: without it the run could never be repeated.
         if self.seed.is_none() {
             console.say(&format!(
-                "No seed was given, so one was drawn: --seed {}",
-                recipe.seed
+                "No seed was given, so one was drawn: --seed {seed}"
             ));
         }
         Ok(recipe)

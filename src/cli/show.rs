@@ -1,15 +1,16 @@
 //! `dungeondp show`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use clap::{Args, ValueEnum};
 
-use super::reading::Inputs;
-use super::{Context, Status};
+use super::console::Console;
+use super::reading::{Inputs, Run};
+use super::{Context, Status, output_file};
 use crate::analysis::scene::Scene;
-use crate::error::shown;
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Result, excerpt, shown};
+use crate::job::Summary;
 use crate::job::gather::Gather;
 use crate::read::input::format_extension;
 use crate::read::record::RecordView;
@@ -47,82 +48,125 @@ enum To {
     Png,
 }
 
+impl To {
+    fn of_path(path: &Path) -> Result<Self> {
+        let extension = format_extension(path);
+        if extension.is_empty() {
+            return Ok(Self::Text);
+        }
+        let ignore_case = true;
+        Self::from_str(&extension, ignore_case)
+            .map_err(|_| Error::usage("a picture is .svg, .png or .txt").at(shown(path)))
+    }
+}
+
+/// What a search through the inputs has found.
+struct Found {
+    /// The first dungeon that is wanted.
+    scene: Option<Scene>,
+    /// How many records are wanted.
+    matches: u64,
+    summary: Summary,
+}
+
 impl Show {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let (console, output) = (
-            &context.console,
-            self.output
-                .as_deref()
-                .filter(|path| path.as_os_str() != "-"),
-        );
-        let by_extension = |path| match format_extension(path).as_str() {
-            "" => Ok(To::Text),
-            extension => To::from_str(extension, true)
-                .map_err(|_| Error::usage("a picture is .svg, .png or .txt").at(shown(path))),
-        };
-        let picture = match self.to.map(Ok).or(output.map(by_extension)).transpose()? {
-            None | Some(To::Text) => Picture::Text,
-            Some(To::Svg) => Picture::Svg,
-            Some(To::Png) if output.is_none() && console.is_terminal() => {
-                return Err(Error::usage("PNG is binary; name a file with -o"));
-            }
-            Some(To::Png) => Picture::Png,
-        };
+        let console = &context.console;
+        let output = output_file(&self.output);
+        let picture = self.picture(console)?;
         let run = self.inputs.open(&[output])?;
-        let target = output.map(Target::create).transpose()?;
+        let file = output.map(Target::create).transpose()?;
 
-        let (earliest, matches) = (AtomicU64::new(u64::MAX), AtomicU64::new(0));
+        let found = self.find(run, context)?;
+        let has_bad_records = found.summary.rejected > 0;
+        let Some(scene) = &found.scene else {
+            console.error(&self.why_nothing_is_shown());
+            if has_bad_records {
+                return Ok(Status::Flawed);
+            }
+            return Ok(Status::Unfinished);
+        };
+
+        if file.is_none() && picture == Picture::Text {
+            let text = render::terminal::draw(scene);
+            console.coloured_stdout().put(text.as_bytes())?;
+        } else {
+            let mut target = file.unwrap_or_else(|| console.stdout());
+            target.put(&render::draw(scene, picture)?)?;
+            target.commit()?;
+        }
+        let done = format!("Drew 1 of {}", counted(found.summary.read, "dungeon"));
+        console.conclude(&done, self.remark_on_others(&found));
+        Ok(Status::well_if(!has_bad_records))
+    }
+
+    fn picture(&self, console: &Console) -> Result<Picture> {
+        let output = output_file(&self.output);
+        let to = match (self.to, output) {
+            (Some(to), _) => to,
+            (None, Some(path)) => To::of_path(path)?,
+            (None, None) => To::Text,
+        };
+        let goes_to_terminal = output.is_none() && console.is_terminal();
+        match to {
+            To::Text => Ok(Picture::Text),
+            To::Svg => Ok(Picture::Svg),
+            To::Png if goes_to_terminal => Err(Error::usage("PNG is binary; name a file with -o")),
+            To::Png => Ok(Picture::Png),
+        }
+    }
+
+    fn wants(&self, record: &RecordView<'_>) -> bool {
+        match &self.id {
+            Some(id) => record.id() == *id,
+            None => record.index == 0,
+        }
+    }
+
+    fn find(&self, run: Run<'_>, context: &Context) -> Result<Found> {
+        let matches = AtomicU64::new(0);
+        let earliest = AtomicU64::new(u64::MAX);
         let task = Gather(|record: &RecordView<'_>, solver: &mut Solver<'_>| {
-            let is_wanted = self
-                .id
-                .as_ref()
-                .map_or(record.index == 0, |id| record.id() == *id);
-            matches.fetch_add(is_wanted.into(), Relaxed);
-            let is_first = is_wanted && earliest.fetch_min(record.index, Relaxed) > record.index;
-            is_first
-                .then(|| Scene::of(&record.id(), record.dungeon()?.source(), solver))
-                .transpose()
+            if !self.wants(record) {
+                return Ok(None);
+            }
+            matches.fetch_add(1, Relaxed);
+            // Workers meet the records in any order, so each solves its match unless an earlier one is known.
+            let earlier_is_known = earliest.fetch_min(record.index, Relaxed) <= record.index;
+            if earlier_is_known {
+                return Ok(None);
+            }
+            Scene::of(&record.id(), record.dungeon()?.source(), solver).map(Some)
         });
         let mut scene = None;
         let summary = run.through(context, &task, None, |scenes| {
-            scene = scene.take().or(scenes.into_iter().next());
+            if scene.is_none() {
+                scene = scenes.into_iter().next();
+            }
             Ok(())
         })?;
-        let Some(scene) = scene.filter(|_| !summary.stopped) else {
-            let wanted = self
-                .id
-                .map_or("there is no dungeon to show".to_owned(), |id| {
-                    format!("no readable dungeon has the id {}", excerpt(id))
-                });
-            console.error(&wanted);
-            return Ok(if summary.rejected > 0 {
-                Status::Flawed
-            } else {
-                Status::Unfinished
-            });
-        };
+        Ok(Found {
+            scene: if summary.stopped { None } else { scene },
+            matches: matches.into_inner(),
+            summary,
+        })
+    }
 
-        match target {
-            None if picture == Picture::Text => console
-                .coloured_stdout()
-                .put(render::terminal::draw(&scene).as_bytes())?,
-            target => {
-                let mut target = target.unwrap_or_else(|| console.stdout());
-                target.put(&render::draw(&scene, picture)?)?;
-                target.commit()?;
-            }
+    fn why_nothing_is_shown(&self) -> String {
+        match &self.id {
+            Some(id) => format!("no readable dungeon has the id {}", excerpt(id)),
+            None => "there is no dungeon to show".to_owned(),
         }
-        let remark = match (self.id, matches.into_inner()) {
-            (None, _) if summary.read > 1 => {
-                Some("this is the first, and --id picks another".to_owned())
-            }
-            (_, count @ 2..) => Some(format!("this is the first of {count} with that id")),
-            _ => None,
-        };
-        console.conclude(
-            &format!("Drew 1 of {}", counted(summary.read, "dungeon")),
-            remark,
-        );
-        Ok(Status::well_if(summary.rejected == 0))
+    }
+
+    fn remark_on_others(&self, found: &Found) -> Option<String> {
+        if self.id.is_none() && found.summary.read > 1 {
+            return Some("this is the first, and --id picks another".to_owned());
+        }
+        if found.matches > 1 {
+            let count = found.matches;
+            return Some(format!("this is the first of {count} with that id"));
+        }
+        None
     }
 }

@@ -2,11 +2,14 @@
 
 use clap::Args;
 
-use super::recipe::Cells;
+use super::recipe::CellOptions;
 use super::writing::Writing;
 use super::{Context, Status};
 use crate::error::Result;
-use crate::generate::stress;
+use crate::generate::recipe::Recipe;
+use crate::generate::stress::{self, Options};
+use crate::generate::sweep;
+use crate::runtime::engine::Engine;
 use crate::text::units::{counted, scaled};
 use crate::write::Report;
 
@@ -22,7 +25,7 @@ pub(super) struct Stress {
     #[arg(long, value_name = "ROWSxCOLS", default_value = "50000x50000")]
     size: String,
     #[command(flatten)]
-    cells: Cells,
+    cells: CellOptions,
     /// Check by a forward pass that the answer survives and one less does not
     #[arg(long)]
     verify: bool,
@@ -36,37 +39,71 @@ pub(super) struct Stress {
     writing: Writing,
 }
 
+/// How the runs went, for the summary.
+struct Conclusion {
+    done: String,
+    remark: String,
+    checks_passed: bool,
+}
+
 impl Stress {
-    pub fn run(self, Context { engine, console }: &Context) -> Result<Status> {
-        let (recipe, mut sink) = (
-            self.cells.recipe(&self.size, console)?,
-            self.writing.results(console)?,
-        );
+    pub fn run(self, context: &Context) -> Result<Status> {
+        let Context { engine, console } = context;
+        let recipe = self.cells.recipe(&self.size, console)?;
+        let mut sink = self.writing.results(console)?;
         let mut report = Report::new(engine, &mut sink, &[]);
         console.watch(engine);
-        let (done, remark, holds) = if self.sweep {
-            match stress::sweep(engine, &recipe, self.verify, &mut report)? {
-                0 => ("Swept".to_owned(), "all runs agree".to_owned(), true),
-                count => (
-                    "Swept".to_owned(),
-                    format!("{} disagreed", counted(count, "run")),
-                    false,
-                ),
-            }
+        let conclusion = if self.sweep {
+            self.run_sweep(engine, &recipe, &mut report)?
         } else {
-            let measured = stress::once(engine, &recipe, self.route, self.verify, &mut report)?;
-            (
-                format!("Solved {} rooms", measured.shape),
-                format!("{} cells/s", scaled(measured.rate())),
-                measured.holds,
-            )
+            self.run_once(engine, &recipe, &mut report)?
         };
         report.finish()?;
         sink.commit()?;
-        if !holds {
+
+        if !conclusion.checks_passed {
             console.error("an answer failed its check");
         }
-        console.conclude(&done, [remark]);
-        Ok(Status::well_if(holds))
+        console.conclude(&conclusion.done, [conclusion.remark]);
+        Ok(Status::well_if(conclusion.checks_passed))
+    }
+
+    fn options(&self) -> Options {
+        Options {
+            route: self.route,
+            verify: self.verify,
+        }
+    }
+
+    fn run_once(
+        &self,
+        engine: &Engine,
+        recipe: &Recipe,
+        report: &mut Report<'_>,
+    ) -> Result<Conclusion> {
+        let outcome = stress::once(engine, recipe, self.options(), report)?;
+        Ok(Conclusion {
+            done: format!("Solved {} rooms", outcome.timing.shape),
+            remark: format!("{} cells/s", scaled(outcome.timing.rate())),
+            checks_passed: outcome.checks_passed,
+        })
+    }
+
+    fn run_sweep(
+        &self,
+        engine: &Engine,
+        recipe: &Recipe,
+        report: &mut Report<'_>,
+    ) -> Result<Conclusion> {
+        let disagreements = sweep::run(engine, recipe, self.options(), report)?;
+        let remark = match disagreements {
+            0 => "all runs agree".to_owned(),
+            count => format!("{} disagreed", counted(count, "run")),
+        };
+        Ok(Conclusion {
+            done: "Swept".to_owned(),
+            remark,
+            checks_passed: disagreements == 0,
+        })
     }
 }

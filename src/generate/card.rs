@@ -1,11 +1,12 @@
 //! The README.md of a data set folder. Its front matter tells Hugging Face `datasets` which files are which split.
 
-use super::task::Generate;
-use crate::generate::recipe::Recipe;
+use super::dataset::{Dataset, SplitSize};
+use super::manifest::Manifest;
 use crate::job::Task;
 use crate::text::units::{counted, grouped};
-use crate::write::Format;
+use crate::write::{Column, Format};
 
+/// What each field holds, in the order of the card's table.
 const MEANINGS: &[(&str, &str)] = &[
     ("grid", "The rooms, one list a row"),
     ("rows", "The number of rows"),
@@ -31,47 +32,53 @@ const MEANINGS: &[(&str, &str)] = &[
     ("solution", "A worked solution"),
 ];
 
-/// `files` are names with their checksums, and `splits` names with their sizes.
-pub(super) fn text(
-    options: &str,
-    files: &[(&str, &str)],
-    splits: &[(String, u64)],
-    recipe: &Recipe,
-    task: &Generate,
-    format: Format,
-) -> String {
-    let filled = splits.iter().filter(|(_, rows)| *rows > 0);
-    let data_files: String = filled
-        .map(|(split, _)| {
-            format!(
-                "  - split: \"{split}\"\n    path: \"data/{split}-*.{}\"\n",
-                format.extension()
-            )
-        })
-        .collect();
-    let columns = task.schema().columns;
-    let meanings = MEANINGS
-        .iter()
-        .filter(|(name, _)| columns.iter().any(|column| column.name == *name));
+pub(super) fn text(dataset: &Dataset<'_>, manifest: &Manifest, splits: &[SplitSize]) -> String {
+    let total_rows = splits.iter().map(|split| split.rows).sum();
     format!(
         include_str!("card.md"),
-        data_files = data_files,
-        dungeons = counted(splits.iter().map(|(_, rows)| rows).sum(), "dungeon"),
-        size = recipe.size(),
-        sizes = String::from_iter(
-            splits
-                .iter()
-                .map(|(split, rows)| format!("| {split} | {} |\n", grouped(*rows)))
-        ),
-        fields = String::from_iter(
-            meanings.map(|(name, meaning)| format!("| `{name}` | {meaning} |\n"))
-        ),
+        data_files = data_files(splits, dataset.format),
+        dungeons = counted(total_rows, "dungeon"),
+        size = dataset.recipe.size(),
+        sizes = size_table(splits),
+        fields = field_table(&dataset.task.schema().columns),
         version = env!("CARGO_PKG_VERSION"),
-        options = options,
-        checksums = String::from_iter(
-            files
-                .iter()
-                .map(|(name, checksum)| format!("{checksum}  {name}\n"))
-        ),
+        options = manifest.options,
+        checksums = checksums(manifest),
     )
+}
+
+/// An empty split has no file, and is left out.
+fn data_files(splits: &[SplitSize], format: Format) -> String {
+    let extension = format.extension();
+    let mut yaml = String::new();
+    for SplitSize { name, rows } in splits {
+        if *rows > 0 {
+            yaml += &format!("  - split: \"{name}\"\n");
+            yaml += &format!("    path: \"data/{name}-*.{extension}\"\n");
+        }
+    }
+    yaml
+}
+
+fn size_table(splits: &[SplitSize]) -> String {
+    let line = |split: &SplitSize| format!("| {} | {} |\n", split.name, grouped(split.rows));
+    splits.iter().map(line).collect()
+}
+
+fn field_table(columns: &[Column]) -> String {
+    let mut table = String::new();
+    for (name, meaning) in MEANINGS {
+        if columns.iter().any(|column| column.name == *name) {
+            table += &format!("| `{name}` | {meaning} |\n");
+        }
+    }
+    table
+}
+
+/// In the form that `sha256sum --check` reads.
+fn checksums(manifest: &Manifest) -> String {
+    manifest
+        .written_files()
+        .map(|(name, file)| format!("{}  {name}\n", file.sha256))
+        .collect()
 }

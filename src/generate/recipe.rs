@@ -2,67 +2,96 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use super::family::Family;
 use super::random::Key;
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
 use crate::error::{Error, Result, excerpt};
 use crate::grid::Shape;
+use crate::text::number;
 
 /// The most rooms of a dungeon that is made to meet a goal.
-const MAX_AIMED_CELLS: u64 = 250_000;
+const MAX_CELLS_WITH_GOAL: u64 = 250_000;
 
 /// What to generate. Dungeon `i` depends only on the recipe and `i`: not on threads, machine or release.
+///
+/// With serde the seed is written as text, since many JSON readers round a 64-bit number, and read as either.
+/// Any other field may be left out, and then has its default.
 ///
 /// ```
 /// use dungeondp::{Engine, Recipe, Tier};
 ///
 /// let mut recipe = Recipe::new(7);
-/// (recipe.rows, recipe.cols, recipe.tier) = (4..=6, 5..=5, Some(Tier::Expert));
+/// recipe.rows = 4..=6;
+/// recipe.cols = 5..=5;
+/// recipe.tier = Some(Tier::Expert);
 /// let engine = Engine::new();
 /// for grid in engine.generate(&recipe, 0..3)? {
 ///     assert_eq!(engine.rate(&grid?)?.tier, Tier::Expert);
 /// }
 /// # Ok::<(), dungeondp::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Recipe {
     /// Neighbouring seeds are unrelated.
+    #[serde(with = "seed_as_text")]
     pub seed: u64,
     /// The number of rows is drawn from this range; 8 by default.
+    #[serde(default = "default_side")]
     pub rows: RangeInclusive<usize>,
     /// The number of columns is drawn from this range; 8 by default.
+    #[serde(default = "default_side")]
     pub cols: RangeInclusive<usize>,
     /// No cell is lower; -1000 by default.
+    #[serde(default = "default_min")]
     pub min: i64,
     /// No cell is higher; 1000 by default.
+    #[serde(default = "default_max")]
     pub max: i64,
     /// How the cells are drawn. With a goal, this is what the search starts from.
+    #[serde(default)]
     pub family: Family,
     /// A goal: only dungeons of this tier.
     pub tier: Option<Tier>,
     /// A goal: only dungeons that expose all these mistakes.
+    #[serde(default)]
     pub defeats: Vec<Mistake>,
     /// A goal: only dungeons in which one route alone survives on the least health.
+    #[serde(default)]
     pub unique_route: bool,
     /// No dungeon twice.
+    #[serde(default)]
     pub distinct: bool,
+}
+
+fn default_side() -> RangeInclusive<usize> {
+    8..=8
+}
+
+fn default_min() -> i64 {
+    -1000
+}
+
+fn default_max() -> i64 {
+    1000
 }
 
 impl Recipe {
     /// Balanced 8x8 dungeons with cells within 1000 of 0.
     pub fn new(seed: u64) -> Self {
-        let (family, defeats) = (Family::default(), Vec::new());
         Self {
             seed,
-            rows: 8..=8,
-            cols: 8..=8,
-            min: -1000,
-            max: 1000,
-            family,
+            rows: default_side(),
+            cols: default_side(),
+            min: default_min(),
+            max: default_max(),
+            family: Family::default(),
             tier: None,
-            defeats,
+            defeats: Vec::new(),
             unique_route: false,
             distinct: false,
         }
@@ -84,120 +113,213 @@ impl Recipe {
         Shape::new(*self.rows.end(), *self.cols.end())
     }
 
+    /// Draws a shape.
     pub(crate) fn shape(&self, key: Key) -> Shape {
-        let side = |range: &RangeInclusive<usize>, key: Key| {
-            range.start() + key.up_to((range.end() - range.start()) as u64) as usize
-        };
-        Shape::new(
-            side(&self.rows, key.child(0)),
-            side(&self.cols, key.child(1)),
-        )
+        let rows = draw_side(&self.rows, key.child(0));
+        let cols = draw_side(&self.cols, key.child(1));
+        Shape::new(rows, cols)
     }
 
     /// The sizes as `--size` takes them.
     pub(crate) fn size(&self) -> String {
-        let side = |range: &RangeInclusive<usize>| match range.start() == range.end() {
-            true => range.start().to_string(),
-            false => format!("{}-{}", range.start(), range.end()),
-        };
-        format!("{}x{}", side(&self.rows), side(&self.cols))
+        format!("{}x{}", side_text(&self.rows), side_text(&self.cols))
     }
 
     /// The goal as options, each after a space.
     pub(crate) fn goal(&self) -> String {
-        let tier = self.tier.map(|tier| format!(" --tier {tier}"));
-        let defeats = self
-            .defeats
-            .iter()
-            .map(|mistake| format!(" --defeats {mistake}"));
-        tier.into_iter()
-            .chain(defeats)
-            .chain(self.unique_route.then(|| " --unique-route".to_owned()))
-            .collect()
+        let mut options = String::new();
+        if let Some(tier) = self.tier {
+            options += &format!(" --tier {tier}");
+        }
+        for mistake in &self.defeats {
+            options += &format!(" --defeats {mistake}");
+        }
+        if self.unique_route {
+            options += " --unique-route";
+        }
+        options
     }
 
     /// The whole recipe as options of `generate`.
     pub(crate) fn options(&self) -> String {
-        let Self {
-            seed,
-            min,
-            max,
-            family,
-            ..
-        } = self;
-        let distinct = if self.distinct { " --distinct" } else { "" };
-        format!(
-            "--size {} --seed {seed} --family {family} --min {min} --max {max}{}{distinct}",
-            self.size(),
-            self.goal()
-        )
+        let mut options = format!("--size {} --seed {}", self.size(), self.seed);
+        options += &format!(" --family {}", self.family);
+        options += &format!(" --min {} --max {}", self.min, self.max);
+        options += &self.goal();
+        if self.distinct {
+            options += " --distinct";
+        }
+        options
     }
 
+    /// Refuses a recipe that can be seen to fail without making a dungeon.
     pub(crate) fn check(&self) -> Result<()> {
-        let refuse = |why: &str| Err(Error::usage(why));
-        if self.rows.is_empty()
-            || self.cols.is_empty()
-            || *self.rows.start() == 0
-            || *self.cols.start() == 0
-        {
-            return refuse("a size must be at least 1x1, and each range must go from low to high");
+        self.check_size()?;
+        self.check_cells()?;
+        self.check_goal()
+    }
+
+    fn check_size(&self) -> Result<()> {
+        let is_valid = |side: &RangeInclusive<usize>| !side.is_empty() && *side.start() > 0;
+        if !is_valid(&self.rows) || !is_valid(&self.cols) {
+            return Err(Error::usage(
+                "a size must be at least 1x1, and each range must go from low to high",
+            ));
         }
-        let largest = Shape::checked(*self.rows.end() as u64, *self.cols.end() as u64)
-            .map_err(Error::usage)?;
-        let is_line = largest.rows == 1 || largest.cols == 1;
-        if self.min > self.max {
-            refuse(&format!("--min {} is above --max {}", self.min, self.max))
-        } else if -i128::from(self.min) * (largest.rows + largest.cols - 1) as i128
-            >= i64::MAX.into()
-        {
-            refuse(&format!(
-                "with --min {} the answer at {largest} could pass the 64-bit range",
-                self.min
-            ))
-        } else if self.family == Family::Harsh && self.min >= 0 {
-            refuse("a harsh dungeon needs losses, so --min must be negative")
-        } else if self.has_goal() && largest.cells() > MAX_AIMED_CELLS {
-            refuse(&format!(
-                "a goal can be met in up to {MAX_AIMED_CELLS} rooms, and {largest} passes that limit"
-            ))
-        } else if self.tier > Some(Tier::Trivial) && (self.min >= 0 || largest.cells() == 1) {
-            refuse(
-                "this goal is impossible: with one room, or with no losses, every dungeon is trivial",
-            )
-        } else if self.tier > Some(Tier::Easy) && is_line {
-            refuse(
-                "this goal is impossible: one row or column has one route, which the greedy method always finds",
-            )
-        } else if let Some((tier, method)) = Tier::LADDER
-            .iter()
-            .find(|(tier, method)| self.tier == Some(*tier) && self.defeats.contains(method))
-        {
-            refuse(&format!(
-                "this goal is impossible: a dungeon is {tier} only if {method} gets it right"
-            ))
+        Shape::checked(*self.rows.end() as u64, *self.cols.end() as u64).map_err(Error::usage)?;
+        Ok(())
+    }
+
+    fn check_cells(&self) -> Result<()> {
+        let Self { min, max, .. } = *self;
+        if min > max {
+            return Err(Error::usage(format_args!(
+                "--min {min} is above --max {max}"
+            )));
+        }
+        let largest = self.largest();
+        let route_len = (largest.rows + largest.cols - 1) as i128;
+        let worst_total_loss = -i128::from(min) * route_len;
+        if worst_total_loss >= i64::MAX.into() {
+            return Err(Error::usage(format_args!(
+                "with --min {min} the answer at {largest} could pass the 64-bit range"
+            )));
+        }
+        if self.family == Family::Harsh && min >= 0 {
+            return Err(Error::usage(
+                "a harsh dungeon needs losses, so --min must be negative",
+            ));
+        }
+        Ok(())
+    }
+
+    fn check_goal(&self) -> Result<()> {
+        let largest = self.largest();
+        if self.has_goal() && largest.cells() > MAX_CELLS_WITH_GOAL {
+            return Err(Error::usage(format_args!(
+                "a goal can be met in up to {MAX_CELLS_WITH_GOAL} rooms, and {largest} passes that limit"
+            )));
+        }
+        let Some(tier) = self.tier else {
+            return Ok(());
+        };
+        let impossible = |why: &str| Err(Error::usage(format!("this goal is impossible: {why}")));
+
+        let is_always_trivial = self.min >= 0 || largest.cells() == 1;
+        if tier > Tier::Trivial && is_always_trivial {
+            return impossible("with one room, or with no losses, every dungeon is trivial");
+        }
+        let has_one_route = largest.rows == 1 || largest.cols == 1;
+        if tier > Tier::Easy && has_one_route {
+            return impossible(
+                "one row or column has one route, which the greedy method always finds",
+            );
+        }
+        for (earned, method) in Tier::LADDER {
+            if earned == tier && self.defeats.contains(&method) {
+                return impossible(&format!(
+                    "a dungeon is {tier} only if {method} gets it right"
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn draw_side(range: &RangeInclusive<usize>, key: Key) -> usize {
+    let span = range.end() - range.start();
+    range.start() + key.up_to(span as u64) as usize
+}
+
+fn side_text(range: &RangeInclusive<usize>) -> String {
+    if range.start() == range.end() {
+        range.start().to_string()
+    } else {
+        format!("{}-{}", range.start(), range.end())
+    }
+}
+
+/// Reads `8x8`, `3-12x3-12`, or `8` for a square, as the ranges of rows and columns.
+pub fn parse_size(text: &str) -> Result<[RangeInclusive<usize>; 2]> {
+    let (rows, cols) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
+    match (parse_side(rows), parse_side(cols)) {
+        (Some(rows), Some(cols)) => Ok([rows, cols]),
+        _ => Err(Error::usage(format_args!(
+            "{} is not a size such as 8x8 or 3-12x3-12",
+            excerpt(text)
+        ))),
+    }
+}
+
+/// Reads `8` or `3-12`.
+fn parse_side(text: &str) -> Option<RangeInclusive<usize>> {
+    let (low, high) = text.split_once('-').unwrap_or((text, text));
+    Some(parse_count(low)?..=parse_count(high)?)
+}
+
+/// Reads `1000000`, `1_000_000` or `1e6`.
+fn parse_count(text: &str) -> Option<usize> {
+    let digits = text.replace('_', "");
+    let count = number::parse(digits.as_bytes(), Default::default()).ok()?;
+    usize::try_from(count).ok()
+}
+
+mod seed_as_text {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a seed is a whole number from 0 to 2^64 - 1")]
+    enum Seed {
+        Number(u64),
+        Text(String),
+    }
+
+    pub fn serialize<S: Serializer>(seed: &u64, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(seed)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+        // A binary format may be unable to say which of the two it holds.
+        let seed = if deserializer.is_human_readable() {
+            Seed::deserialize(deserializer)?
         } else {
-            Ok(())
+            Seed::Text(String::deserialize(deserializer)?)
+        };
+        match seed {
+            Seed::Number(seed) => Ok(seed),
+            Seed::Text(text) => text.parse().map_err(de::Error::custom),
         }
     }
 }
 
-/// Reads `8x8`, `3-12x3-12`, or `8` for a square.
-pub fn parse_size(text: &str) -> Result<[RangeInclusive<usize>; 2]> {
-    let count = |text: &str| {
-        crate::text::number::parse(text.replace('_', "").as_bytes(), Default::default())
-            .ok()
-            .and_then(|count| usize::try_from(count).ok())
-    };
-    let side = |text: &str| {
-        let (low, high) = text.split_once('-').unwrap_or((text, text));
-        Some(count(low)?..=count(high)?)
-    };
-    let (rows, cols) = text.split_once(['x', 'X', '×']).unwrap_or((text, text));
-    let sides = side(rows).zip(side(cols)).map(Into::into);
-    sides.ok_or_else(|| {
-        Error::usage(format_args!(
-            "{} is not a size such as 8x8 or 3-12x3-12",
-            excerpt(text)
-        ))
-    })
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json, to_value};
+
+    use super::*;
+
+    #[test]
+    fn a_recipe_survives_json_with_all_64_bits_of_its_seed() {
+        let recipe = Recipe {
+            rows: 3..=12,
+            family: Family::Harsh,
+            tier: Some(Tier::Expert),
+            defeats: vec![Mistake::named("split-tables")],
+            ..Recipe::new(u64::MAX)
+        };
+        let json = to_value(&recipe).unwrap();
+        assert_eq!(json["seed"], "18446744073709551615");
+        assert_eq!(json["family"], "harsh");
+        assert_eq!(json["defeats"], json!(["split-tables"]));
+        assert_eq!(from_value::<Recipe>(json).unwrap(), recipe);
+    }
+
+    #[test]
+    fn only_the_seed_is_required_and_no_field_is_ignored() {
+        let read = from_value::<Recipe>;
+        assert_eq!(read(json!({"seed": 7})).unwrap(), Recipe::new(7));
+        assert!(read(json!({})).is_err());
+        assert!(read(json!({"seed": 7, "teir": "hard"})).is_err());
+    }
 }

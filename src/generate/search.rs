@@ -1,37 +1,30 @@
 //! Mutates a dungeon toward a goal.
 //!
-//! A change is kept unless it leaves the dungeon further from the goal. Changes build traps, or touch the best route
-//! and its neighbours, since in a large grid nothing else moves the answer. A search that stalls starts again from
-//! a new draw. Its steps are a lasting promise too: they decide which dungeon a seed gives.
+//! A change is kept unless it leaves the dungeon further from the goal. A search that stalls starts again from a
+//! new draw. Its steps, and the order in which they draw random numbers, are a lasting promise: they decide which
+//! dungeon a seed gives.
 
 use super::family::Family;
+use super::goal::{Distance, Goal};
+use super::mutation::Candidate;
 use super::random::{Dice, Key};
 use super::recipe::Recipe;
 use super::terrain::Terrain;
-use super::traps::Site;
-use crate::analysis::mistakes::{self, Mistake};
-use crate::analysis::rate::{Tier, first_room_need};
-use crate::analysis::rooms::Rooms;
+use super::traps::Trap;
 use crate::error::{Error, Result};
+use crate::grid::View;
 use crate::grid::cells::{CellSlice, Cells};
 use crate::grid::source::Source;
-use crate::grid::{Shape, View};
 use crate::runtime::engine::{Engine, TileSizes};
 use crate::solve::Solver;
 use crate::text::units::grouped;
 
-/// Rooms that may be looked at for one dungeon. It is counted, not timed, so that giving up is repeatable too.
+/// Rooms that may be evaluated for one dungeon. They are counted, not timed, so that giving up is repeatable too.
 const BUDGET: u64 = 300_000_000;
-/// What a look costs besides its rooms.
+/// What an evaluation costs besides its rooms.
 const OVERHEAD: u64 = 40;
 /// Changes in a row that may bring no gain.
 const PATIENCE: usize = 30;
-
-const MAX_SUM: Mistake = Mistake::named("forward-max-sum");
-const MIN_NEED: Mistake = Mistake::named("forward-min-need");
-
-/// How many conditions are unmet, then by how much.
-type Distance = (u32, u128);
 
 /// An engine that solves each candidate in one piece, on the calling thread.
 pub(super) fn engine_for(engine: &Engine) -> Engine {
@@ -43,256 +36,129 @@ pub(super) fn engine_for(engine: &Engine) -> Engine {
     engine
 }
 
+/// What the search for one dungeon has used.
+#[derive(Default)]
+struct Effort {
+    evaluations: u64,
+    /// Of the [`BUDGET`].
+    spent: u64,
+}
+
+impl Effort {
+    fn is_exhausted(&self) -> bool {
+        self.spent >= BUDGET
+    }
+}
+
 pub(super) struct Search<'a> {
     recipe: &'a Recipe,
+    goal: Goal,
     solver: Solver<'a>,
-    /// Methods, and whether each must be right.
-    methods: Vec<(Mistake, bool)>,
-    shape: Shape,
-    cells: Vec<i64>,
-    /// The rooms of the best route, and the health on leaving each.
-    route: Vec<usize>,
-    healths: Vec<i128>,
-    /// The methods that have a trap and must be wrong, but were right at the last look; and in the dungeon as kept.
-    seen_untrapped: Vec<Mistake>,
-    untrapped: Vec<Mistake>,
-    /// The rooms that the last change touched, with their old cells.
-    undo: Vec<(usize, i64)>,
+    candidate: Candidate<'a>,
+    /// The traps that would help the dungeon as it was last kept, and as it was last evaluated.
+    helpful_traps: Vec<Trap>,
+    evaluated_traps: Vec<Trap>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(recipe: &'a Recipe, engine: &'a Engine) -> Self {
-        let ladder = Tier::LADDER
-            .iter()
-            .filter(|(tier, _)| Some(*tier) <= recipe.tier)
-            .map(|&(tier, method)| (method, Some(tier) == recipe.tier));
-        // The order in which the mistakes are named must not change the dungeons.
-        let defeated = Mistake::all().filter(|mistake| recipe.defeats.contains(mistake));
-        let methods = ladder
-            .chain(defeated.map(|mistake| (mistake, false)))
-            .collect();
         Self {
             recipe,
+            goal: Goal::of(recipe),
             solver: Solver::new(engine),
-            methods,
-            shape: Shape::default(),
-            cells: Vec::new(),
-            route: Vec::new(),
-            healths: Vec::new(),
-            seen_untrapped: Vec::new(),
-            untrapped: Vec::new(),
-            undo: Vec::new(),
+            candidate: Candidate::new(recipe),
+            helpful_traps: Vec::new(),
+            evaluated_traps: Vec::new(),
         }
     }
 
     pub fn find(&mut self, key: Key) -> Result<View<'_>> {
-        let (mut dice, mut spent, mut looks) = (Dice::new(key), 0, 0);
-        for attempt in 0.. {
+        let mut dice = Dice::new(key);
+        let mut effort = Effort::default();
+        let mut attempt = 0;
+        while !effort.is_exhausted() {
             self.solver.engine.monitor.check()?;
-            self.start(attempt, &mut dice)?;
-            let (mut best, mut stalled) = ((u32::MAX, 0), 0);
-            while stalled < PATIENCE && spent < BUDGET {
-                let distance = self.distance()?;
-                (spent, looks) = (spent + self.shape.cells() + OVERHEAD, looks + 1);
-                if distance.0 == 0 {
-                    return Ok(View::new(CellSlice::I64(&self.cells), self.shape));
-                }
-                stalled = if distance < best { 0 } else { stalled + 1 };
-                if distance <= best {
-                    best = distance;
-                    self.keep();
-                } else {
-                    self.undo
-                        .iter()
-                        .rev()
-                        .for_each(|&(room, cell)| self.cells[room] = cell);
-                }
-                self.change(&mut dice)?;
+            self.draw_start(attempt, &mut dice)?;
+            if self.climb(&mut dice, &mut effort)?.is_zero() {
+                let cells = CellSlice::I64(&self.candidate.cells);
+                return Ok(View::new(cells, self.candidate.shape));
             }
-            if spent >= BUDGET {
-                break;
-            }
+            attempt += 1;
         }
-        let Recipe { min, max, .. } = self.recipe;
-        Err(Error::usage(format_args!(
-            "no {} dungeon with cells from {min} to {max} meets{} after {} tries, \
-             so the goal is probably impossible there; \
-             allow more rooms or a wider range",
-            self.recipe.size(),
-            self.recipe.goal(),
-            grouped(looks)
-        )))
+        Err(self.give_up(&effort))
     }
 
     /// Draws a new dungeon. Later attempts also try other ranges than the family's.
-    fn start(&mut self, attempt: u32, dice: &mut Dice) -> Result<()> {
-        let Recipe {
-            family, min, max, ..
-        } = *self.recipe;
-        self.shape = self.recipe.shape(dice.key());
+    fn draw_start(&mut self, attempt: u32, dice: &mut Dice) -> Result<()> {
+        let recipe = self.recipe;
+        let shape = recipe.shape(dice.key());
         let keeps_family = attempt < 2 || attempt.is_multiple_of(2);
         let range = if keeps_family {
-            family.range(self.shape, min, max)
+            recipe.family.range(shape, recipe.min, recipe.max)
         } else {
-            (min, dice.between(min, max))
+            (recipe.min, dice.between(recipe.min, recipe.max))
         };
-        let terrain = Terrain::new(
-            dice.key(),
-            self.shape,
-            range,
-            family == Family::Planted && attempt == 0,
-            self.solver.engine.kernel,
-        );
+        let is_planted = recipe.family == Family::Planted && attempt == 0;
+        let kernel = self.solver.engine.kernel;
+        let terrain = Terrain::new(dice.key(), shape, range, is_planted, kernel);
+
         let mut cells = Cells::default();
-        terrain.load(&self.shape.whole(), &mut cells)?;
-        self.cells.clear();
-        cells.open().widen_into(&mut self.cells);
+        terrain.load(&shape.whole(), &mut cells)?;
+        self.candidate.shape = shape;
+        self.candidate.cells.clear();
+        cells.open().widen_into(&mut self.candidate.cells);
         Ok(())
     }
 
-    /// Adopts the dungeon of the last look.
-    fn keep(&mut self) {
-        let trail = self.solver.last_trail();
-        let mut health = trail.min_health;
-        self.route.clear();
-        self.healths.clear();
-        for room in trail
-            .route
-            .rooms()
-            .map(|(row, col)| row * self.shape.cols + col)
-        {
-            health += i128::from(self.cells[room]);
-            self.route.push(room);
-            self.healths.push(health);
-        }
-        std::mem::swap(&mut self.untrapped, &mut self.seen_untrapped);
-    }
-
-    fn distance(&mut self) -> Result<Distance> {
-        let (answer, trail) = self
-            .solver
-            .trail(&View::new(CellSlice::I64(&self.cells), self.shape))?;
-        let mut distance = (0, 0);
-        let mut want = |must_be_right: bool, error: u128| {
-            if must_be_right != (error == 0) {
-                distance = (distance.0 + 1, distance.1 + error);
+    /// Changes the dungeon until it meets the goal or stalls. Returns the least distance that was reached.
+    fn climb(&mut self, dice: &mut Dice, effort: &mut Effort) -> Result<Distance> {
+        let mut best = Distance::INFINITE;
+        let mut changes_without_gain = 0;
+        while changes_without_gain < PATIENCE && !effort.is_exhausted() {
+            let distance = self.evaluate(effort)?;
+            if distance.is_zero() {
+                return Ok(distance);
             }
-        };
-        if let Some(tier) = self.recipe.tier {
-            want(
-                tier == Tier::Trivial,
-                first_room_need(self.cells[0]).abs_diff(answer.into()),
-            );
-        }
-        if self.recipe.unique_route {
-            want(true, (trail.choices - trail.forks).into());
-        }
-        let rooms = Rooms::held(&self.cells, self.shape);
-        self.seen_untrapped.clear();
-        for &(method, must_be_right) in &self.methods {
-            let error = method.gives(&rooms, answer)?.abs_diff(answer.into());
-            want(must_be_right, error);
-            self.seen_untrapped.extend(
-                (!must_be_right && error == 0 && [MAX_SUM, MIN_NEED].contains(&method))
-                    .then_some(method),
-            );
-        }
-        Ok(distance)
-    }
-
-    fn change(&mut self, dice: &mut Dice) -> Result<()> {
-        self.undo.clear();
-        if !self.untrapped.is_empty() && dice.below(3) > 0 {
-            let site = Site {
-                recipe: self.recipe,
-                cells: &self.cells,
-                route: &self.route,
-                healths: &self.healths,
-            };
-            let trap = if self.untrapped[dice.below(self.untrapped.len())] == MAX_SUM {
-                site.bait(dice)
+            if distance < best {
+                changes_without_gain = 0;
             } else {
-                Some(site.dip(dice))
-            };
-            for (room, cell) in trap.into_iter().flatten() {
-                self.undo.push((room, self.cells[room]));
-                self.cells[room] =
-                    cell.clamp(self.recipe.min.into(), self.recipe.max.into()) as i64;
+                changes_without_gain += 1;
             }
+            if distance <= best {
+                best = distance;
+                self.keep_change();
+            } else {
+                self.candidate.undo_change();
+            }
+            self.candidate.change(&self.helpful_traps, dice)?;
         }
-        if self.undo.is_empty() {
-            self.change_blindly(dice)
-        } else {
-            Ok(())
-        }
+        Ok(best)
     }
 
-    fn change_blindly(&mut self, dice: &mut Dice) -> Result<()> {
-        let Shape { rows, cols } = self.shape;
-        let (one, other) = (dice.below(self.route.len()), dice.below(self.route.len()));
-        let (early, late) = (one.min(other), one.max(other));
-        let raises = dice.below(2) == 0;
-        match dice.below(8) {
-            0 => self.shift(dice.below(rows * cols), raises, dice),
-            1 => self.shift(self.route[one], raises, dice),
-            // A dip and a potion set the lowest point against the total, which is what forward methods miss.
-            2 => {
-                self.shift(self.route[early], raises, dice);
-                self.shift(self.route[late], !raises, dice);
-            }
-            3 | 4 => {
-                let (row, col) = (self.route[one] / cols, self.route[one] % cols);
-                let (row, col) = if dice.below(2) == 0 {
-                    (row + 1, col.saturating_sub(1))
-                } else {
-                    (row.saturating_sub(1), col + 1)
-                };
-                self.shift(row.min(rows - 1) * cols + col.min(cols - 1), raises, dice);
-            }
-            5 => (early..=late).for_each(|step| self.shift_some(self.route[step], raises, dice)),
-            6 => {
-                let mut greedy = vec![0];
-                let moved = |right: bool| {
-                    greedy.push(greedy[greedy.len() - 1] + if right { 1 } else { cols })
-                };
-                mistakes::greedy::<i128>(&Rooms::held(&self.cells, self.shape), moved)?;
-                // Each of these keeps the greedy route as it is, and brings it closer to the best.
-                for (step, &room) in greedy.iter().enumerate() {
-                    if room != self.route[step] {
-                        self.shift_some(if raises { room } else { self.route[step] }, raises, dice);
-                    }
-                }
-            }
-            _ => {
-                let first = if dice.below(2) == 0 {
-                    0
-                } else {
-                    self.route.len().saturating_sub(3)
-                };
-                self.shift(
-                    self.route[(first + dice.below(3)).min(self.route.len() - 1)],
-                    raises,
-                    dice,
-                );
-            }
-        }
-        Ok(())
+    fn evaluate(&mut self, effort: &mut Effort) -> Result<Distance> {
+        let Candidate { cells, shape, .. } = &self.candidate;
+        effort.evaluations += 1;
+        effort.spent += shape.cells() + OVERHEAD;
+        self.goal
+            .distance(cells, *shape, &mut self.solver, &mut self.evaluated_traps)
     }
 
-    /// Draws a room's cell again, from above or below its value.
-    fn shift(&mut self, room: usize, raises: bool, dice: &mut Dice) {
-        let cell = self.cells[room];
-        self.undo.push((room, cell));
-        self.cells[room] = if raises {
-            dice.between(cell, self.recipe.max)
-        } else {
-            dice.between(self.recipe.min, cell)
-        };
+    /// Adopts the dungeon that was last evaluated.
+    fn keep_change(&mut self) {
+        let trail = self.solver.last_trail();
+        self.candidate
+            .set_best_route(&trail.route, trail.min_health);
+        std::mem::swap(&mut self.helpful_traps, &mut self.evaluated_traps);
     }
 
-    fn shift_some(&mut self, room: usize, raises: bool, dice: &mut Dice) {
-        if dice.below(3) == 0 {
-            self.shift(room, raises, dice);
-        }
+    fn give_up(&self, effort: &Effort) -> Error {
+        let Recipe { min, max, .. } = self.recipe;
+        let size = self.recipe.size();
+        let goal = self.recipe.goal();
+        let tries = grouped(effort.evaluations);
+        Error::usage(format_args!(
+            "no {size} dungeon with cells from {min} to {max} meets{goal} after {tries} tries, \
+             so the goal is probably impossible there; allow more rooms or a wider range"
+        ))
     }
 }

@@ -5,9 +5,11 @@ use crate::error::{Error, Result};
 use crate::generate::prompt;
 use crate::grid::cells::Cells;
 use crate::grid::fingerprint::fingerprint;
+use crate::grid::source::Source;
 use crate::job::{Task, Worker};
 use crate::read::record::RecordView;
-use crate::write::{Column, GRID, Item, Schema, column};
+use crate::solve::Solver;
+use crate::write::{Column, Encoder, GRID, Item, Schema, column};
 
 const QUESTION: Column = column!("question", Text);
 const ANSWER: Column = column!("answer", Text);
@@ -27,82 +29,91 @@ pub(crate) struct Generate {
 impl Generate {
     /// The labels as options, each after a space.
     pub fn options(&self) -> String {
-        let flags = [
-            (self.labels.route, " --route"),
-            (self.labels.table, " --table"),
-            (self.labels.rate, " --rate"),
-            (self.prompt, " --prompt"),
-        ];
-        flags
-            .iter()
-            .filter(|(is_set, _)| *is_set)
-            .map(|(_, flag)| *flag)
-            .collect()
+        let mut options = String::new();
+        if self.labels.route {
+            options += " --route";
+        }
+        if self.labels.table {
+            options += " --table";
+        }
+        if self.labels.rate {
+            options += " --rate";
+        }
+        if self.prompt {
+            options += " --prompt";
+        }
+        options
     }
 
-    fn write(
-        &self,
-        record: &RecordView<'_>,
-        Worker { solver, outputs }: &mut Worker<'_>,
-    ) -> Result<()> {
+    /// The index of the output that the dungeon goes to.
+    #[inline]
+    fn split_of(&self, source: &dyn Source) -> Result<usize> {
+        if self.split_bounds.is_empty() {
+            return Ok(0);
+        }
+        let hash = fingerprint(source)? as u64;
+        Ok(self.split_bounds.partition_point(|&bound| bound <= hash))
+    }
+
+    fn write(&self, record: &RecordView<'_>, worker: &mut Worker<'_>) -> Result<()> {
+        let Worker { solver, outputs } = worker;
         let dungeon = record.dungeon()?;
-        let (source, shape) = (dungeon.source(), dungeon.shape());
-        let hash = if self.split_bounds.is_empty() {
-            0
-        } else {
-            fingerprint(source)? as u64
-        };
-        let out = &mut outputs[self.split_bounds.partition_point(|&bound| bound <= hash)];
+        let source = dungeon.source();
+        let out = &mut outputs[self.split_of(source)?];
         if out.format().holds_only_grids() {
             return out.dungeon(record, dungeon, || solver.min_health(source));
         }
+
+        let mut needed = self.labels;
         if self.prompt {
+            let shape = dungeon.shape();
             solver.engine.afford(
                 u128::from(shape.cells()) * PROMPT_BYTES_PER_ROOM,
                 format_args!("a prompt of {shape} rooms"),
             )?;
+            // The worked solution goes through both.
+            needed.route = true;
+            needed.table = true;
         }
-        let needed = Labels {
-            route: self.labels.route || self.prompt,
-            table: self.labels.table || self.prompt,
-            ..self.labels
-        };
         let labelled = needed.work_out(&dungeon, solver)?;
+
         out.begin(record);
         out.put(&GRID, Item::Grid(dungeon));
         self.labels.put(&dungeon, &labelled, solver, out);
         if self.prompt {
-            let mut buffer = Cells::default();
-            let grid = source.fetch(&shape.whole(), &mut buffer)?;
-            out.put(&QUESTION, Item::text(&prompt::question(&grid)));
-            out.put(&ANSWER, Item::text(&labelled.min_health.to_string()));
-            out.put(
-                &SOLUTION,
-                Item::text(&prompt::solution(
-                    &grid,
-                    solver.last_table(),
-                    &solver.last_trail().route,
-                    labelled.min_health,
-                )),
-            );
+            put_prompt(source, labelled.min_health, solver, out)?;
         }
         out.end();
         Ok(())
     }
 }
 
+/// The solver must hold the dungeon's table and route.
+fn put_prompt(
+    source: &dyn Source,
+    min_health: i64,
+    solver: &Solver<'_>,
+    out: &mut Encoder<'_>,
+) -> Result<()> {
+    let mut buffer = Cells::default();
+    let grid = source.fetch(&source.shape().whole(), &mut buffer)?;
+    let route = &solver.last_trail().route;
+    let solution = prompt::solution(&grid, solver.last_table(), route, min_health);
+    out.put(&QUESTION, Item::text(&prompt::question(&grid)));
+    out.put(&ANSWER, Item::text(&min_health.to_string()));
+    out.put(&SOLUTION, Item::text(&solution));
+    Ok(())
+}
+
 impl Task for Generate {
     type Tally = ();
 
     fn schema(&self) -> Schema {
-        let prompt = [QUESTION, ANSWER, SOLUTION]
-            .into_iter()
-            .filter(|_| self.prompt);
-        let columns = [GRID]
-            .into_iter()
-            .chain(self.labels.columns())
-            .chain(prompt)
-            .collect();
+        let mut columns = vec![GRID];
+        columns.extend(self.labels.columns());
+        if self.prompt {
+            columns.extend([QUESTION, ANSWER, SOLUTION]);
+        }
         Schema {
             columns,
             never_fails: true,
@@ -112,12 +123,9 @@ impl Task for Generate {
 
     /// A set with holes is no use, so a dungeon past a limit ends the run.
     fn run(&self, record: &RecordView<'_>, worker: &mut Worker<'_>, (): &mut ()) -> Result<()> {
-        self.write(record, worker).map_err(|error| {
-            if error.costs_one_record() {
-                Error::usage(error)
-            } else {
-                error
-            }
-        })
+        match self.write(record, worker) {
+            Err(error) if error.costs_one_record() => Err(Error::usage(error)),
+            result => result,
+        }
     }
 }

@@ -3,11 +3,16 @@
 use std::sync::Arc;
 
 use crate::error::{Result, excerpt};
+use crate::generate::sets;
 use crate::grid::Grid;
 use crate::runtime::engine::Engine;
 use crate::solve::Solver;
+use crate::text::decode::utf8;
 use crate::text::number;
 use crate::write::GridStyle;
+
+/// The bytes of a malformed answer that are kept.
+const MAX_MALFORMED: usize = 200;
 
 #[derive(Clone)]
 pub(crate) struct Case {
@@ -16,15 +21,14 @@ pub(crate) struct Case {
     pub min_health: i64,
     /// The dungeon as judge text, which is all that a program sees.
     pub(super) text: Arc<[u8]>,
+    /// How far from zero the cells reach.
     pub(super) largest_cell: u64,
 }
 
 impl Case {
     pub fn new(name: String, grid: Grid, engine: &Engine) -> Result<Self> {
-        let (view, mut text) = (
-            grid.view(),
-            format!("{} {}\n", grid.rows(), grid.cols()).into_bytes(),
-        );
+        let view = grid.view();
+        let mut text = format!("{} {}\n", grid.rows(), grid.cols()).into_bytes();
         GridStyle::Lines(b' ').part(&view, &view.shape.whole(), view.shape, &mut text);
         let largest_cell = (0..view.cells.len())
             .map(|room| view.cells.get(room).unsigned_abs())
@@ -37,6 +41,15 @@ impl Case {
             text: text.into(),
             largest_cell,
         })
+    }
+
+    /// The built-in set, named by number from 1.
+    pub fn built_in(engine: &Engine) -> Result<Vec<Self>> {
+        let mut cases = Vec::new();
+        for (index, grid) in sets::built_in(engine)?.into_iter().enumerate() {
+            cases.push(Self::new((index + 1).to_string(), grid, engine)?);
+        }
+        Ok(cases)
     }
 }
 
@@ -52,14 +65,14 @@ pub(crate) enum Verdict {
 
 impl Verdict {
     pub fn name(self) -> &'static str {
-        [
-            "accepted",
-            "wrong",
-            "timeout",
-            "crashed",
-            "malformed",
-            "compile-error",
-        ][self as usize]
+        match self {
+            Self::Accepted => "accepted",
+            Self::Wrong => "wrong",
+            Self::Timeout => "timeout",
+            Self::Crashed => "crashed",
+            Self::Malformed => "malformed",
+            Self::CompileError => "compile-error",
+        }
     }
 }
 
@@ -69,8 +82,11 @@ pub(crate) enum Outcome {
     Answered(i64),
     /// With the start of what it gave.
     Malformed(String),
-    /// With how it ended, and what it wrote to standard error.
-    Crashed(String, String),
+    Crashed {
+        /// How it ended, such as `exit status 1`.
+        ending: String,
+        stderr: String,
+    },
     Timeout,
     /// With the compiler's messages.
     NotCompiled(String),
@@ -82,10 +98,14 @@ impl Outcome {
         let text = text.trim_ascii();
         match number::scan(text, 0) {
             (Ok(answer), end) if end == text.len() => Self::Answered(answer),
-            _ => {
-                Self::Malformed(String::from_utf8_lossy(&text[..text.len().min(200)]).into_owned())
-            }
+            _ => Self::malformed(text),
         }
+    }
+
+    pub(super) fn malformed(output: &[u8]) -> Self {
+        let text = utf8(output.trim_ascii());
+        let end = text.floor_char_boundary(MAX_MALFORMED);
+        Self::Malformed(text[..end].to_owned())
     }
 
     pub fn verdict(&self, case: &Case) -> Verdict {
@@ -93,7 +113,7 @@ impl Outcome {
             Self::Answered(answer) if *answer == case.min_health => Verdict::Accepted,
             Self::Answered(_) => Verdict::Wrong,
             Self::Malformed(_) => Verdict::Malformed,
-            Self::Crashed(..) => Verdict::Crashed,
+            Self::Crashed { .. } => Verdict::Crashed,
             Self::Timeout => Verdict::Timeout,
             Self::NotCompiled(_) => Verdict::CompileError,
         }
@@ -108,7 +128,7 @@ impl Outcome {
             Self::Malformed(text) => {
                 format!("gave {}, which is not one whole number", excerpt(text))
             }
-            Self::Crashed(ending, _) => format!("ended with {ending}"),
+            Self::Crashed { ending, .. } => format!("ended with {ending}"),
             Self::Timeout => format!("passed the time limit on {} rooms", case.grid.shape),
             Self::NotCompiled(_) => "could not be compiled".to_owned(),
         }
@@ -116,10 +136,42 @@ impl Outcome {
 
     /// What the program or its compiler had to say.
     pub fn output(&self) -> &str {
-        if let Self::Crashed(_, output) | Self::NotCompiled(output) = self {
-            output
-        } else {
-            ""
+        match self {
+            Self::Crashed { stderr, .. } => stderr,
+            Self::NotCompiled(messages) => messages,
+            _ => "",
+        }
+    }
+}
+
+/// A dungeon on which a program is not accepted.
+pub(crate) struct Failure {
+    pub case: Case,
+    pub outcome: Outcome,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// The program never came as far as a dungeon.
+    Start,
+    /// The dungeon fails by itself.
+    Dungeon,
+    /// The dungeon fails only after others in the same process.
+    History,
+}
+
+impl Failure {
+    pub fn message(&self) -> String {
+        match (self.cause, &self.outcome) {
+            (Cause::Start, Outcome::Timeout) => {
+                "passed the time limit before the first dungeon".to_owned()
+            }
+            (Cause::History, outcome) => format!(
+                "{}; alone it does not, so it may keep state from one dungeon to the next",
+                outcome.message(&self.case)
+            ),
+            (_, outcome) => outcome.message(&self.case),
         }
     }
 }

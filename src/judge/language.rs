@@ -6,15 +6,11 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::text::decode::utf8;
-
 pub(super) const MARKER: &[u8] = b"@dungeondp ";
 pub(super) const REFUSED: i32 = 3;
 /// In a command, the tool that was found, and the memory limit in bytes.
 pub(super) const TOOL: &str = "{tool}";
 pub(super) const MEMORY: &str = "{memory}";
-
-const METHOD: &str = "calculateMinimumHP";
 
 pub(crate) struct Language {
     pub name: &'static str,
@@ -24,16 +20,18 @@ pub(crate) struct Language {
     /// Arguments that show whether the tool works. If it prints its own path, that spares a launcher's time.
     pub(super) probe: &'static [&'static str],
     pub(super) solution_file: &'static str,
-    /// The name and text of the harness.
-    pub(super) harness: (&'static str, &'static str),
+    pub(super) harness_file: &'static str,
+    pub(super) harness_text: &'static str,
     /// What stands in front of the solution's first line.
-    prelude: &'static str,
+    pub(super) prelude: &'static str,
     /// What opens a class around a method that was pasted without one, where the harness cannot see to that.
-    class_opener: Option<&'static str>,
+    pub(super) class_opener: Option<&'static str>,
+    /// The command that compiles the harness and the solution; empty for an interpreter.
     pub(super) compile: &'static [&'static str],
     pub(super) run: &'static [&'static str],
     /// No cell further from zero reaches the solution unchanged.
     pub(super) largest_cell: u64,
+    /// The first of `tools` that works here, once it has been looked for.
     pub(super) found_tool: OnceLock<Option<String>>,
 }
 
@@ -47,7 +45,8 @@ pub(crate) static LANGUAGES: [Language; 4] = [
             "import sys; assert sys.version_info >= (3, 8); print(sys.executable)",
         ],
         solution_file: "solution.py",
-        harness: ("harness.py", include_str!("harness/harness.py")),
+        harness_file: "harness.py",
+        harness_text: include_str!("harness/harness.py"),
         prelude: "",
         class_opener: None,
         compile: &[],
@@ -61,7 +60,8 @@ pub(crate) static LANGUAGES: [Language; 4] = [
         tools: &["javac"],
         probe: &["-version"],
         solution_file: "Solution.java",
-        harness: ("Harness.java", include_str!("harness/Harness.java")),
+        harness_file: "Harness.java",
+        harness_text: include_str!("harness/Harness.java"),
         prelude: "import java.util.*; import java.util.function.*; import java.util.stream.*; import java.math.*; ",
         class_opener: Some("class Solution { "),
         compile: &[
@@ -93,7 +93,8 @@ pub(crate) static LANGUAGES: [Language; 4] = [
         tools: &["g++", "clang++"],
         probe: &["--version"],
         solution_file: "solution.cpp",
-        harness: ("harness.cpp", include_str!("harness/harness.cpp")),
+        harness_file: "harness.cpp",
+        harness_text: include_str!("harness/harness.cpp"),
         prelude: "",
         class_opener: Some("class Solution { public: "),
         compile: &[
@@ -116,7 +117,8 @@ pub(crate) static LANGUAGES: [Language; 4] = [
         tools: &["node", "nodejs"],
         probe: &["-p", "process.execPath"],
         solution_file: "solution.js",
-        harness: ("harness.cjs", include_str!("harness/harness.js")),
+        harness_file: "harness.cjs",
+        harness_text: include_str!("harness/harness.js"),
         prelude: "",
         class_opener: None,
         compile: &[],
@@ -132,74 +134,5 @@ impl Language {
         LANGUAGES
             .iter()
             .find(|language| language.extensions.contains(&extension.as_str()))
-    }
-
-    /// The texts to try for a saved file, in order. Its lines keep their numbers.
-    pub(super) fn readings(&self, saved: &[u8]) -> Vec<String> {
-        let text = decoded(saved)
-            .replace("\r\n", "\n")
-            .replace('\r', "\n")
-            .replace('\u{a0}', " ");
-        let (mut imports, mut body) = (self.prelude.to_owned(), String::new());
-        for line in text.lines() {
-            let code = line.trim_start();
-            match code {
-                _ if code.starts_with("```") => {}
-                // Java wants imports outside the class, and a package or public class in a file of its name.
-                _ if self.prelude.is_empty() => body += line,
-                _ if code.starts_with("import ") || code.starts_with("package ") => {
-                    let (head, rest) = line.split_at(header_len(line));
-                    imports.extend(
-                        head.split_inclusive(';')
-                            .filter(|statement| !statement.contains("package ")),
-                    );
-                    body += &not_public(rest);
-                }
-                _ => body += &not_public(line),
-            }
-            body.push('\n');
-        }
-        let is_outside_braces = |(at, _): (usize, &str)| {
-            body[..at].matches('{').count() <= body[..at].matches('}').count()
-        };
-        let opener = self
-            .class_opener
-            .filter(|_| body.match_indices(METHOD).any(is_outside_braces));
-        let wrapped = opener.map(|opener| format!("{imports}{opener}{body}}};\n"));
-        [format!("{imports}{body}")]
-            .into_iter()
-            .chain(wrapped)
-            .collect()
-    }
-}
-
-/// The length of the `import` and `package` statements that a line starts with.
-fn header_len(line: &str) -> usize {
-    let is_header = |statement: &&str| {
-        statement.ends_with(';')
-            && ["import ", "package "]
-                .iter()
-                .any(|word| statement.trim_start().starts_with(word))
-    };
-    line.split_inclusive(';')
-        .take_while(is_header)
-        .map(str::len)
-        .sum()
-}
-
-fn not_public(line: &str) -> String {
-    line.replace("public class ", "class ")
-        .replace("public final class ", "final class ")
-}
-
-/// Editors on Chinese Windows save GBK, whose second bytes include the backslash.
-fn decoded(saved: &[u8]) -> String {
-    match encoding_rs::Encoding::for_bom(saved) {
-        Some((encoding, _)) => encoding.decode(saved).0.into_owned(),
-        None if std::str::from_utf8(saved).is_ok() => utf8(saved).into_owned(),
-        None => encoding_rs::GBK
-            .decode_without_bom_handling_and_without_replacement(saved)
-            .unwrap_or_else(|| utf8(saved))
-            .into_owned(),
     }
 }

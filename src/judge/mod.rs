@@ -1,35 +1,36 @@
 //! Runs people's programs against a set of dungeons. It limits them, but it is no sandbox.
 
 mod case;
-pub(crate) mod entry;
+mod counter_example;
 mod language;
+mod launcher;
 mod process;
 mod program;
 mod runner;
 mod shrink;
+mod source;
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
 
-pub(crate) use case::{Case, Outcome, Verdict};
-pub(crate) use program::{Allowance, Program};
-use runner::Runner;
+pub(crate) use case::{Case, Cause, Failure, Outcome, Verdict};
+pub(crate) use launcher::Allowance;
+use program::Prepared;
+pub(crate) use program::{Program, Protocol};
+use runner::{Runner, Start};
 
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::consistent_with;
 use crate::error::{Error, Result};
-use crate::grid::Grid;
 use crate::runtime::engine::Engine;
+use crate::runtime::pipeline;
 use crate::solve::Solver;
+use crate::sys::cleanup;
 
 /// A program is hopeless after so many time-outs in a row, or in all.
-const TIMEOUTS_IN_A_ROW: usize = 3;
-const TIMEOUTS: usize = 10;
-/// Shrinking ends after so many tries, or time-outs, or so much time.
-const SHRINK_TRIES: usize = 600;
-const SHRINK_TIMEOUTS: usize = 3;
-const SHRINK_TIME: Duration = Duration::from_secs(20);
+const MAX_TIMEOUTS_IN_A_ROW: usize = 3;
+const MAX_TIMEOUTS: usize = 10;
 
+#[derive(Default)]
 pub(crate) struct Judgement {
     /// For each case in order; those that a hopeless program was spared are left out.
     pub outcomes: Vec<Outcome>,
@@ -41,206 +42,182 @@ pub(crate) struct Judgement {
     pub explained: [u64; Mistake::COUNT],
 }
 
-pub(crate) struct Failure {
-    pub case: Case,
-    pub outcome: Outcome,
-    pub cause: Cause,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Cause {
-    /// The program never came as far as a dungeon.
-    Start,
-    Dungeon,
-    /// The dungeon fails only after others in the same process.
-    History,
-}
-
-impl Failure {
-    pub fn message(&self) -> String {
-        match (self.cause, &self.outcome) {
-            (Cause::Start, Outcome::Timeout) => {
-                "passed the time limit before the first dungeon".to_owned()
-            }
-            (Cause::History, outcome) => format!(
-                "{}; alone it does not, so it may keep state from one dungeon to the next",
-                outcome.message(&self.case)
-            ),
-            (_, outcome) => outcome.message(&self.case),
-        }
-    }
-}
-
 impl Judgement {
     pub fn verdict(&self) -> Verdict {
-        self.failure.as_ref().map_or(Verdict::Accepted, |failure| {
-            failure.outcome.verdict(&failure.case)
-        })
+        match &self.failure {
+            Some(failure) => failure.outcome.verdict(&failure.case),
+            None => Verdict::Accepted,
+        }
+    }
+
+    fn not_started(outcome: Outcome, first_case: &Case) -> Self {
+        let failure = Failure {
+            case: first_case.clone(),
+            outcome,
+            cause: Cause::Start,
+        };
+        Self {
+            failure: Some(failure),
+            ..Self::default()
+        }
+    }
+
+    /// Holds the program's answers against those of the known mistakes.
+    fn explain(&mut self, engine: &Engine, cases: &[Case]) -> Result<()> {
+        let results = || cases.iter().zip(&self.outcomes);
+        let any_wrong = results().any(|(case, outcome)| outcome.verdict(case) == Verdict::Wrong);
+        if !any_wrong {
+            return Ok(());
+        }
+        let mut solver = Solver::new(engine);
+        let mut suspects: Vec<_> = Mistake::all().collect();
+        for (case, outcome) in results() {
+            let Some(matching) = mistakes_that_give(outcome, case, &mut solver)? else {
+                continue;
+            };
+            suspects.retain(|mistake| matching.contains(mistake));
+            if outcome.verdict(case) == Verdict::Wrong {
+                for mistake in matching {
+                    self.explained[mistake.index()] += 1;
+                }
+            }
+        }
+        // The shrunk failure is evidence too, though it is not one of the cases that are counted.
+        if let Some(failure) = &self.failure
+            && let Some(matching) =
+                mistakes_that_give(&failure.outcome, &failure.case, &mut solver)?
+        {
+            suspects.retain(|mistake| matching.contains(mistake));
+        }
+        self.consistent_with = suspects;
+        Ok(())
     }
 }
 
-/// There must be a case. An error is not the program's fault.
-pub(crate) fn judge(
+/// `None` if the outcome says nothing of the method: it is no number, or the dungeon has no rooms.
+fn mistakes_that_give(
+    outcome: &Outcome,
+    case: &Case,
+    solver: &mut Solver<'_>,
+) -> Result<Option<Vec<Mistake>>> {
+    let Outcome::Answered(answer) = *outcome else {
+        return Ok(None);
+    };
+    if case.grid.shape.is_empty() {
+        return Ok(None);
+    }
+    consistent_with(&case.grid.view(), case.min_health, answer, solver).map(Some)
+}
+
+/// Judges the programs in parallel, and hands `each` the index and the result of each in order.
+///
+/// There must be a case. A result that is an error is not the program's fault.
+pub(crate) fn judge_all(
+    engine: &Engine,
+    programs: &[Program],
+    cases: &[Case],
+    allowance: Allowance,
+    mut each: impl FnMut(usize, Result<Judgement>) -> Result<()>,
+) -> Result<()> {
+    let _kills_orphans = cleanup::register(crate::sys::process::adopt_orphans());
+    let runs = programs.len() * cases.len();
+    engine.monitor.input.expect(runs as u64);
+    let work = |(index, program)| {
+        let result = judge(engine, program, cases, allowance);
+        if let Ok(judgement) = &result {
+            let not_run = cases.len() - judgement.outcomes.len();
+            engine.monitor.input.advance(not_run as u64);
+        }
+        Ok((index, result))
+    };
+    let programs = programs.iter().enumerate();
+    pipeline::map(engine, programs, work, |(index, result)| {
+        each(index, result)
+    })
+}
+
+fn judge(
     engine: &Engine,
     program: &Program,
     cases: &[Case],
     allowance: Allowance,
 ) -> Result<Judgement> {
-    if let Program::Solution(_, language) = program
-        && cases
-            .iter()
-            .any(|case| case.largest_cell > language.largest_cell)
-    {
-        return Err(Error::usage(format_args!(
-            "the cases hold cells that a {} solution cannot take, past {}",
-            language.name, language.largest_cell
-        )));
+    check_cells_fit(program, cases)?;
+    let launcher = match program.prepare(allowance)? {
+        Prepared::Ready(launcher) => launcher,
+        Prepared::NotCompiled(messages) => {
+            let outcome = Outcome::NotCompiled(messages);
+            return Ok(Judgement::not_started(outcome, &cases[0]));
+        }
+    };
+    let mut runner = Runner::new(program, launcher);
+    if let Start::Failed(outcome) = runner.restart()? {
+        return Ok(Judgement::not_started(outcome, &cases[0]));
     }
+
     let mut judgement = Judgement {
-        outcomes: Vec::new(),
-        failure: None,
-        consistent_with: Vec::new(),
-        explained: [0; Mistake::COUNT],
+        outcomes: run_all(engine, &mut runner, cases)?,
+        ..Judgement::default()
     };
-    let started = match program
-        .prepare(allowance)?
-        .map(|launcher| Runner::new(program, launcher))
-    {
-        Ok(mut runner) => runner.restart()?.map_or(Ok(runner), Err),
-        Err(messages) => Err(Outcome::NotCompiled(messages)),
-    };
-    match started {
-        Ok(mut runner) => {
-            judgement.outcomes = run_all(engine, &mut runner, cases)?;
-            let first = cases
-                .iter()
-                .zip(&judgement.outcomes)
-                .find(|(case, outcome)| outcome.verdict(case) != Verdict::Accepted);
-            judgement.failure = first
-                .map(|(case, outcome)| smallest(engine, &mut runner, case, outcome, allowance))
-                .transpose()?;
-            explain(engine, cases, &mut judgement)?;
-        }
-        Err(outcome) => {
-            judgement.failure = Some(Failure {
-                case: cases[0].clone(),
-                outcome,
-                cause: Cause::Start,
-            })
-        }
+    let first_failure = cases
+        .iter()
+        .zip(&judgement.outcomes)
+        .find(|(case, outcome)| outcome.verdict(case) != Verdict::Accepted);
+    if let Some((case, outcome)) = first_failure {
+        let failure = counter_example::smallest(engine, &mut runner, case, outcome)?;
+        judgement.failure = Some(failure);
     }
-    engine
-        .monitor
-        .input
-        .advance((cases.len() - judgement.outcomes.len()) as u64);
+    judgement.explain(engine, cases)?;
     Ok(judgement)
 }
 
+/// A Java solution takes `int[][]`, for example, and must not be blamed for cells that do not fit.
+fn check_cells_fit(program: &Program, cases: &[Case]) -> Result<()> {
+    let Program::Solution(_, language) = program else {
+        return Ok(());
+    };
+    let limit = language.largest_cell;
+    if cases.iter().any(|case| case.largest_cell > limit) {
+        return Err(Error::usage(format_args!(
+            "the cases hold cells that a {} solution cannot take, past {limit}",
+            language.name
+        )));
+    }
+    Ok(())
+}
+
+/// Runs the cases in order, until they end or the program is hopeless.
 fn run_all(engine: &Engine, runner: &mut Runner, cases: &[Case]) -> Result<Vec<Outcome>> {
-    let (mut outcomes, mut timeouts) = (Vec::new(), 0);
-    let is_timeout = |outcome: &&Outcome| **outcome == Outcome::Timeout;
-    while outcomes.len() < cases.len()
-        && timeouts < TIMEOUTS
-        && outcomes.iter().rev().take_while(is_timeout).count() < TIMEOUTS_IN_A_ROW
-    {
-        let more = runner.run_some(&cases[outcomes.len()..])?;
-        engine.monitor.input.advance(more.len() as u64);
-        engine
-            .monitor
-            .dungeons
-            .fetch_add(more.len() as u64, Relaxed);
-        timeouts += more.iter().filter(is_timeout).count();
-        outcomes.extend(more);
+    let mut outcomes = Vec::new();
+    let mut timeouts = Timeouts::default();
+    while outcomes.len() < cases.len() && !timeouts.are_too_many() {
+        for outcome in runner.run_some(&cases[outcomes.len()..])? {
+            engine.monitor.input.advance(1);
+            engine.monitor.dungeons.fetch_add(1, Relaxed);
+            timeouts.count(&outcome);
+            outcomes.push(outcome);
+        }
     }
     Ok(outcomes)
 }
 
-/// Shrinks a failure. What is handed back has failed in a process of its own, unless it says otherwise.
-fn smallest(
-    engine: &Engine,
-    runner: &mut Runner,
-    case: &Case,
-    outcome: &Outcome,
-    allowance: Allowance,
-) -> Result<Failure> {
-    let verdict = outcome.verdict(case);
-    // A process is always new after a time-out, and another would double the cost.
-    let fails_alone = |runner: &mut Runner, case: &Case| -> Result<bool> {
-        Ok(verdict == Verdict::Timeout
-            || runner.restart()?.is_none() && runner.run(case)?.verdict(case) == verdict)
-    };
-    let original = Failure {
-        case: case.clone(),
-        outcome: outcome.clone(),
-        cause: Cause::Dungeon,
-    };
-    if !fails_alone(runner, case)? {
-        return Ok(Failure {
-            cause: Cause::History,
-            ..original
-        });
-    }
-    let (mut best, mut tries, mut timeouts) = (None, 0, 0);
-    let time = allowance.time * SHRINK_TIMEOUTS as u32;
-    let deadline = Instant::now()
-        + if verdict == Verdict::Timeout {
-            time
-        } else {
-            time.max(SHRINK_TIME)
-        };
-    shrink::shrink(case.grid.to_rows(), |rows| {
-        if tries == SHRINK_TRIES || timeouts == SHRINK_TIMEOUTS || Instant::now() > deadline {
-            return Ok(None);
-        }
-        // Without its potions a dungeon's answer may pass 64 bits.
-        let Ok(case) = Case::new(case.name.clone(), Grid::from_rows(rows)?, engine) else {
-            return Ok(Some(false));
-        };
-        let outcome = runner.run(&case)?;
-        (tries, timeouts) = (
-            tries + 1,
-            timeouts + usize::from(outcome == Outcome::Timeout),
-        );
-        let fails = outcome.verdict(&case) == verdict;
-        if fails {
-            best = Some(Failure {
-                case,
-                outcome,
-                cause: Cause::Dungeon,
-            });
-        }
-        Ok(Some(fails))
-    })?;
-    Ok(match best {
-        Some(best) if fails_alone(runner, &best.case)? => best,
-        _ => original,
-    })
+#[derive(Default)]
+struct Timeouts {
+    in_all: usize,
+    in_a_row: usize,
 }
 
-fn explain(engine: &Engine, cases: &[Case], judgement: &mut Judgement) -> Result<()> {
-    let is_wrong = |(case, outcome): (&Case, &Outcome)| outcome.verdict(case) == Verdict::Wrong;
-    let results = cases.iter().zip(&judgement.outcomes);
-    if !results.clone().any(is_wrong) {
-        return Ok(());
-    }
-    let (mut solver, mut consistent) = (Solver::new(engine), Vec::from_iter(Mistake::all()));
-    let shrunk = judgement
-        .failure
-        .iter()
-        .map(|failure| (&failure.case, &failure.outcome));
-    for (index, (case, outcome)) in results.chain(shrunk).enumerate() {
-        if let Outcome::Answered(answer) = *outcome
-            && !case.grid.shape.is_empty()
-        {
-            let giving = consistent_with(&case.grid.view(), case.min_health, answer, &mut solver)?;
-            consistent.retain(|mistake| giving.contains(mistake));
-            if index < judgement.outcomes.len() && answer != case.min_health {
-                giving
-                    .iter()
-                    .for_each(|mistake| judgement.explained[mistake.index()] += 1);
-            }
+impl Timeouts {
+    fn count(&mut self, outcome: &Outcome) {
+        if *outcome == Outcome::Timeout {
+            self.in_all += 1;
+            self.in_a_row += 1;
+        } else {
+            self.in_a_row = 0;
         }
     }
-    judgement.consistent_with = consistent;
-    Ok(())
+
+    fn are_too_many(&self) -> bool {
+        self.in_all >= MAX_TIMEOUTS || self.in_a_row >= MAX_TIMEOUTS_IN_A_ROW
+    }
 }

@@ -4,13 +4,14 @@
 //! a pipe open for ever.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel, sync_channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel};
 use std::time::{Duration, Instant};
 
 use crate::sys::cleanup::{self, Guard};
 use crate::sys::process;
+use crate::text::decode::utf8;
 
 /// The largest file that a program may write.
 const MAX_FILE: u64 = 64 << 20;
@@ -18,6 +19,9 @@ const MAX_FILE: u64 = 64 << 20;
 const MAX_LINE: u64 = 64 << 10;
 /// The bytes of standard error that are kept from its start, and again from its end.
 const KEPT_ERRORS: usize = 1500;
+/// How many lines may wait to be taken before the program has to wait too.
+const QUEUED_LINES: usize = 64;
+/// How long it may go unnoticed that the process has ended.
 const POLL: Duration = Duration::from_millis(20);
 /// How long output may still arrive after the process has ended.
 const LINGER: Duration = Duration::from_millis(300);
@@ -31,6 +35,7 @@ pub(super) enum Event {
 
 pub(super) struct Process {
     child: Child,
+    /// Dropping it kills the process group.
     group: Option<Guard>,
     input: Option<Sender<Arc<[u8]>>>,
     lines: Receiver<Vec<u8>>,
@@ -39,26 +44,24 @@ pub(super) struct Process {
 
 impl Process {
     pub fn start(mut command: Command, memory: u64) -> io::Result<Self> {
-        process::confine(
-            command
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped()),
-            memory,
-            MAX_FILE,
-        );
-        let with_killer = |child: Child| {
+        command.stdin(Stdio::piped());
+        command.stdout(Stdio::piped());
+        command.stderr(Stdio::piped());
+        process::confine(&mut command, memory, MAX_FILE);
+        let (mut child, group) = cleanup::guarded(|| {
+            let child = command.spawn()?;
             let killer = process::killer(&child);
-            (child, killer)
-        };
-        let (mut child, group) = cleanup::guarded(|| command.spawn().map(with_killer))?;
-        let (Some(mut stdin), Some(stdout), Some(stderr)) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            return Err(io::Error::other("the pipes to the program are missing"));
-        };
-        let ((input, texts), (line_sender, lines), (error_sender, errors)) =
-            (channel::<Arc<[u8]>>(), sync_channel(64), channel());
+            io::Result::Ok((child, killer))
+        })?;
+        let missing = || io::Error::other("the pipes to the program are missing");
+        let stdin = child.stdin.take().ok_or_else(missing)?;
+        let stdout = child.stdout.take().ok_or_else(missing)?;
+        let stderr = child.stderr.take().ok_or_else(missing)?;
+
+        let (input, input_receiver) = channel();
+        let (line_sender, lines) = sync_channel(QUEUED_LINES);
+        let (error_sender, errors) = channel();
+        // Made before the threads, so that the child is killed and waited for if one cannot start.
         let process = Self {
             child,
             group: Some(group),
@@ -66,26 +69,19 @@ impl Process {
             lines,
             errors,
         };
-        detach(move || _ = texts.iter().try_for_each(|text| stdin.write_all(&text)))?;
-        detach(move || _ = error_sender.send(start_and_end(stderr)))?;
+        detach(move || feed(stdin, input_receiver))?;
+        detach(move || forward_lines(stdout, line_sender))?;
         detach(move || {
-            let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
-            while stdout
-                .by_ref()
-                .take(MAX_LINE)
-                .read_until(b'\n', &mut line)
-                .is_ok_and(|count| count > 0)
-                && line_sender.send(std::mem::take(&mut line)).is_ok()
-            {}
+            let _ = error_sender.send(start_and_end(stderr));
         })?;
         Ok(process)
     }
 
     /// Never waits. A program that does not read simply never gets the text.
     pub fn send(&self, text: Arc<[u8]>) {
-        self.input
-            .iter()
-            .for_each(|input| _ = input.send(Arc::clone(&text)));
+        if let Some(input) = &self.input {
+            let _ = input.send(text);
+        }
     }
 
     pub fn close_input(&mut self) {
@@ -93,32 +89,34 @@ impl Process {
     }
 
     pub fn next(&mut self, deadline: Instant) -> io::Result<Event> {
-        let mut nap = Duration::from_micros(50);
+        let mut pause = Duration::from_micros(50);
         loop {
             let status = self.child.try_wait()?;
-            let Some(left) = deadline.checked_duration_since(Instant::now()) else {
+            let Some(time_left) = deadline.checked_duration_since(Instant::now()) else {
                 return Ok(Event::Timeout);
             };
-            if status.is_some() {
-                // What it has started must let go of the pipe.
-                self.group = None;
+            if let Some(status) = status {
+                return Ok(self.next_after_end(status));
             }
-            match (
-                self.lines.recv_timeout(if status.is_some() {
-                    LINGER
-                } else {
-                    left.min(POLL)
-                }),
-                status,
-            ) {
-                (Ok(line), _) => return Ok(Event::Line(line)),
-                (Err(_), Some(status)) => return Ok(Event::Ended(status)),
-                (Err(RecvTimeoutError::Timeout), None) => {}
-                (Err(RecvTimeoutError::Disconnected), None) => {
-                    std::thread::sleep(nap);
-                    nap = POLL.min(2 * nap);
+            match self.lines.recv_timeout(time_left.min(POLL)) {
+                Ok(line) => return Ok(Event::Line(line)),
+                Err(RecvTimeoutError::Timeout) => {}
+                // Its output is closed, so it is most likely about to end.
+                Err(RecvTimeoutError::Disconnected) => {
+                    std::thread::sleep(pause);
+                    pause = POLL.min(2 * pause);
                 }
             }
+        }
+    }
+
+    /// The lines that are still on their way, and then the end.
+    fn next_after_end(&mut self, status: ExitStatus) -> Event {
+        // What it has started must let go of the pipe.
+        self.group = None;
+        match self.lines.recv_timeout(LINGER) {
+            Ok(line) => Event::Line(line),
+            Err(_) => Event::Ended(status),
         }
     }
 
@@ -132,29 +130,68 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.group = None;
         // It may have left its own group.
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+        if self.child.kill().is_ok() {
+            let _ = self.child.wait();
+        }
     }
 }
 
 fn detach(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    std::thread::Builder::new()
-        .stack_size(256 << 10)
-        .spawn(work)
-        .map(drop)
+    let small_thread = std::thread::Builder::new().stack_size(256 << 10);
+    small_thread.spawn(work)?;
+    Ok(())
+}
+
+fn feed(mut stdin: ChildStdin, texts: Receiver<Arc<[u8]>>) {
+    for text in texts {
+        if stdin.write_all(&text).is_err() {
+            return;
+        }
+    }
+}
+
+fn forward_lines(stdout: ChildStdout, lines: SyncSender<Vec<u8>>) {
+    let mut stdout = BufReader::new(stdout);
+    loop {
+        let mut line = Vec::new();
+        let read = stdout.by_ref().take(MAX_LINE).read_until(b'\n', &mut line);
+        let has_ended = read.is_err() || line.is_empty();
+        if has_ended || lines.send(line).is_err() {
+            return;
+        }
+    }
 }
 
 /// Drains a stream. A compiler's news is at the start, and a crash's at the end.
 fn start_and_end(mut stream: impl Read) -> String {
-    let (mut kept, mut block, mut is_cut) = (Vec::new(), vec![0; 64 << 10], false);
+    // More is held than is kept, so that the final cuts can be made in the text, between letters.
+    const HELD: usize = 2 * KEPT_ERRORS;
+    let mut held = Vec::new();
+    let mut block = vec![0; 64 << 10];
     while let Ok(count @ 1..) = stream.read(&mut block) {
-        kept.extend(&block[..count]);
-        if kept.len() > 2 * KEPT_ERRORS {
-            kept.drain(KEPT_ERRORS..kept.len() - KEPT_ERRORS);
-            is_cut = true;
+        held.extend(&block[..count]);
+        if held.len() > 2 * HELD {
+            held.drain(HELD..held.len() - HELD);
         }
     }
-    if is_cut {
-        kept.splice(KEPT_ERRORS..KEPT_ERRORS, "\n[…]\n".bytes());
+    let text = utf8(&held);
+    if text.len() <= 2 * KEPT_ERRORS {
+        return text.trim().to_owned();
     }
-    String::from_utf8_lossy(&kept).trim().to_owned()
+    let start = &text[..text.floor_char_boundary(KEPT_ERRORS)];
+    let end = &text[text.ceil_char_boundary(text.len() - KEPT_ERRORS)..];
+    format!("{start}\n[…]\n{end}").trim().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_errors_are_cut_between_letters() {
+        let errors = format!("a{}z", "é".repeat(100_000));
+        let side = "é".repeat(749);
+        let expected = format!("a{side}\n[…]\n{side}z");
+        assert_eq!(start_and_end(errors.as_bytes()), expected);
+    }
 }

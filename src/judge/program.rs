@@ -1,18 +1,15 @@
 //! A submission, and what it takes to make it ready to run in a scratch folder.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::io;
 use std::path::{self, Path, PathBuf};
-use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::language::{LANGUAGES, Language, MEMORY, TOOL};
-use super::process::{Event, Process};
-use crate::error::shown;
-use crate::error::{At, Error, Result};
+use super::launcher::{Allowance, Launcher, ToolRun};
+use super::source;
+use crate::error::{At, Error, Result, shown};
 use crate::read::input::files_in;
-use crate::sys::cleanup::{self, Guard};
 
 const MAX_SOURCE: u64 = 1 << 20;
 const COMPILER: Allowance = Allowance {
@@ -20,20 +17,26 @@ const COMPILER: Allowance = Allowance {
     memory: 4 << 30,
 };
 
-/// What a program may use for one dungeon.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Allowance {
-    pub time: Duration,
-    pub memory: u64,
+pub(crate) enum Program {
+    /// A source file as on LeetCode, which is run in a harness.
+    Solution(PathBuf, &'static Language),
+    /// Any program that reads standard input, with its arguments.
+    Command(Vec<OsString>, Protocol),
 }
 
-pub(crate) enum Program {
-    Solution(PathBuf, &'static Language),
-    /// With `many`, it reads a count and then that many dungeons.
-    Command {
-        words: Vec<OsString>,
-        many: bool,
-    },
+/// What a command reads in one run.
+#[derive(Clone, Copy)]
+pub(crate) enum Protocol {
+    /// One dungeon.
+    OneEach,
+    /// A count, and then that many dungeons.
+    Many,
+}
+
+pub(super) enum Prepared {
+    Ready(Launcher),
+    /// With the compiler's messages.
+    NotCompiled(String),
 }
 
 impl Program {
@@ -41,39 +44,35 @@ impl Program {
     pub fn list(paths: &[PathBuf]) -> Result<Vec<Self>> {
         let mut programs = Vec::new();
         for path in paths {
-            let is_folder = fs::metadata(path).at(shown(path))?.is_dir();
-            let files = if is_folder {
-                files_in(path, &|_| true)?
-            } else {
-                vec![path.clone()]
-            };
-            let count = programs.len();
-            programs.extend(files.into_iter().filter_map(|file| {
-                Language::of(&file).map(|language| Self::Solution(file, language))
-            }));
-            if programs.len() == count {
-                let known: Vec<_> = LANGUAGES
-                    .iter()
-                    .map(|language| format!("{} (.{})", language.name, language.extensions[0]))
-                    .collect();
-                let cause = format_args!(
-                    "no solution in {}; any other program is judged with `judge -- COMMAND`",
-                    known.join(", ")
-                );
-                return Err(Error::usage(cause).at(shown(path)));
+            let solutions = Self::solutions_at(path)?;
+            if solutions.is_empty() {
+                return Err(no_solution().at(shown(path)));
             }
+            programs.extend(solutions);
         }
         Ok(programs)
+    }
+
+    fn solutions_at(path: &Path) -> Result<Vec<Self>> {
+        let is_folder = fs::metadata(path).at(shown(path))?.is_dir();
+        let files = if is_folder {
+            files_in(path, &|_| true)?
+        } else {
+            vec![path.to_owned()]
+        };
+        let mut solutions = Vec::new();
+        for file in files {
+            if let Some(language) = Language::of(&file) {
+                solutions.push(Self::Solution(file, language));
+            }
+        }
+        Ok(solutions)
     }
 
     pub fn name(&self) -> String {
         match self {
             Self::Solution(path, _) => path.display().to_string(),
-            Self::Command { words, .. } => words
-                .iter()
-                .map(|word| word.to_string_lossy())
-                .collect::<Vec<_>>()
-                .join(" "),
+            Self::Command(words, _) => words.join(OsStr::new(" ")).display().to_string(),
         }
     }
 
@@ -81,159 +80,101 @@ impl Program {
     pub fn files(&self) -> Vec<PathBuf> {
         match self {
             Self::Solution(path, _) => vec![path.clone()],
-            Self::Command { words, .. } => words.iter().map(PathBuf::from).collect(),
+            Self::Command(words, _) => words.iter().map(PathBuf::from).collect(),
         }
     }
 
-    /// Compiles once. The inner error holds the compiler's messages.
-    pub(super) fn prepare(&self, allowance: Allowance) -> Result<Result<Launcher, String>> {
-        let (path, language) = match self {
-            Self::Solution(path, language) => (path, *language),
-            Self::Command { words, .. } => {
-                return Ok(Ok(Launcher::new(anchored(words), allowance)?));
-            }
-        };
-        let tool = language
-            .found_tool
-            .get_or_init(|| find_tool(language))
-            .as_deref()
-            .ok_or_else(|| {
-                Error::usage(format_args!(
-                    "{} cannot be judged here: {} is not installed, or not on the PATH",
-                    language.name, language.tools[0]
-                ))
-            })?;
-        if fs::metadata(path)?.len() > MAX_SOURCE {
-            return Ok(Err(format!(
-                "the file passes the limit of {} MiB",
-                MAX_SOURCE >> 20
-            )));
-        }
-        let filled = |words: &[&str]| {
-            Vec::from_iter(words.iter().map(|word| {
-                word.replace(TOOL, tool)
-                    .replace(MEMORY, &allowance.memory.to_string())
-                    .into()
-            }))
-        };
-        let mut launcher = Launcher::new(filled(language.compile), COMPILER)?;
-        fs::write(launcher.folder.join(language.harness.0), language.harness.1)?;
-        let mut messages = String::new();
-        for text in language.readings(&fs::read(path)?) {
-            fs::write(launcher.folder.join(language.solution_file), text)?;
-            let compiled = if launcher.words.is_empty() {
-                Ok(String::new())
-            } else {
-                launcher.run_to_end()?
-            };
-            match compiled {
-                Ok(_) => {
-                    (launcher.words, launcher.allowance) = (filled(language.run), allowance);
-                    return Ok(Ok(launcher));
-                }
-                Err(errors) => messages = errors,
+    /// Does what is needed only once, such as compiling.
+    pub(super) fn prepare(&self, allowance: Allowance) -> Result<Prepared> {
+        match self {
+            Self::Solution(path, language) => compile(path, language, allowance),
+            Self::Command(words, _) => {
+                let launcher = Launcher::new(with_full_paths(words), allowance)?;
+                Ok(Prepared::Ready(launcher))
             }
         }
-        Ok(Err(messages))
     }
+}
+
+fn no_solution() -> Error {
+    let describe = |language: &Language| format!("{} (.{})", language.name, language.extensions[0]);
+    let known: Vec<_> = LANGUAGES.iter().map(describe).collect();
+    Error::usage(format_args!(
+        "no solution in {}; any other program is judged with `judge -- COMMAND`",
+        known.join(", ")
+    ))
+}
+
+fn compile(path: &Path, language: &Language, allowance: Allowance) -> Result<Prepared> {
+    let tool = installed_tool(language)?;
+    if fs::metadata(path)?.len() > MAX_SOURCE {
+        let message = format!("the file passes the limit of {} MiB", MAX_SOURCE >> 20);
+        return Ok(Prepared::NotCompiled(message));
+    }
+    let compile_command = fill_in(language.compile, tool, allowance);
+    let compiler = Launcher::new(compile_command, COMPILER)?;
+    compiler.write_file(language.harness_file, language.harness_text)?;
+
+    let mut last_messages = String::new();
+    for text in source::candidates(path, language)? {
+        compiler.write_file(language.solution_file, &text)?;
+        let is_compiled_language = !language.compile.is_empty();
+        if is_compiled_language && let ToolRun::Failed { messages } = compiler.run_to_end()? {
+            last_messages = messages;
+            continue;
+        }
+        let run_command = fill_in(language.run, tool, allowance);
+        return Ok(Prepared::Ready(compiler.switch_to(run_command, allowance)));
+    }
+    Ok(Prepared::NotCompiled(last_messages))
+}
+
+/// A language's command, with its placeholders replaced.
+fn fill_in(template: &[&str], tool: &str, allowance: Allowance) -> Vec<OsString> {
+    let memory = allowance.memory.to_string();
+    let fill = |word: &&str| word.replace(TOOL, tool).replace(MEMORY, &memory).into();
+    template.iter().map(fill).collect()
 }
 
 /// A command runs in its scratch folder, so the files that it names need their full paths.
-fn anchored(words: &[OsString]) -> Vec<OsString> {
-    let anchor = |(index, word): (usize, &OsString)| {
+fn with_full_paths(words: &[OsString]) -> Vec<OsString> {
+    let mut words = words.to_vec();
+    for (index, word) in words.iter_mut().enumerate() {
         let path = Path::new(word);
-        let is_on_path = index == 0 && path.components().count() == 1;
-        path::absolute(path)
-            .ok()
-            .filter(|_| path.exists() && !is_on_path)
-            .map_or_else(|| word.clone(), PathBuf::into_os_string)
-    };
-    words.iter().enumerate().map(anchor).collect()
-}
-
-fn find_tool(language: &Language) -> Option<String> {
-    language.tools.iter().find_map(|tool| {
-        let words = [tool]
-            .into_iter()
-            .chain(language.probe)
-            .map(OsString::from)
-            .collect();
-        let printed = Launcher::new(words, COMPILER)
-            .ok()?
-            .run_to_end()
-            .ok()?
-            .ok()?;
-        Some(
-            Some(printed.trim())
-                .filter(|path| Path::new(path).is_file())
-                .unwrap_or(tool)
-                .to_owned(),
-        )
-    })
-}
-
-/// Starts one command, again and again, in a scratch folder of its own.
-pub(super) struct Launcher {
-    words: Vec<OsString>,
-    pub allowance: Allowance,
-    folder: PathBuf,
-    _guard: Guard,
-}
-
-impl Launcher {
-    fn new(words: Vec<OsString>, allowance: Allowance) -> Result<Self> {
-        let (folder, _guard) = cleanup::guarded(|| {
-            let folder = tempfile::Builder::new()
-                .prefix("dungeondp-judge-")
-                .tempdir()?
-                .keep();
-            io::Result::Ok((folder.clone(), cleanup::removal(folder)))
-        })
-        .at("cannot make a scratch folder")?;
-        Ok(Self {
-            words,
-            allowance,
-            folder,
-            _guard,
-        })
-    }
-
-    pub fn start(&self) -> Result<Process> {
-        let name = Path::new(&self.words[0]);
-        let mut command = Command::new(if name.starts_with(".") {
-            self.folder.join(name)
-        } else {
-            name.to_owned()
-        });
-        command
-            .args(&self.words[1..])
-            .current_dir(&self.folder)
-            .env("TMPDIR", &self.folder);
-        Process::start(command, self.allowance.memory)
-            .at(format_args!("cannot start {}", shown(name)))
-    }
-
-    /// The first line that a tool prints, or its messages if it fails.
-    fn run_to_end(&self) -> Result<Result<String, String>> {
-        let (mut process, deadline, mut first) =
-            (self.start()?, Instant::now() + self.allowance.time, None);
-        process.close_input();
-        loop {
-            match process.next(deadline)? {
-                Event::Line(line) => _ = first.get_or_insert(line),
-                Event::Ended(status) if status.success() => {
-                    return Ok(Ok(
-                        String::from_utf8_lossy(&first.unwrap_or_default()).into_owned()
-                    ));
-                }
-                Event::Ended(_) => return Ok(Err(process.errors())),
-                Event::Timeout => {
-                    return Ok(Err(format!(
-                        "the compiler did not end within {} s",
-                        self.allowance.time.as_secs()
-                    )));
-                }
-            }
+        // `python3` is looked for on the PATH, even if a file of that name is here.
+        let is_bare_program_name = index == 0 && path.components().count() == 1;
+        if is_bare_program_name || !path.exists() {
+            continue;
+        }
+        if let Ok(full_path) = path::absolute(path) {
+            *word = full_path.into();
         }
     }
+    words
+}
+
+fn installed_tool(language: &Language) -> Result<&str> {
+    let look_for_it = || language.tools.iter().find_map(|name| probe(name, language));
+    match language.found_tool.get_or_init(look_for_it) {
+        Some(tool) => Ok(tool),
+        None => Err(Error::usage(format_args!(
+            "{} cannot be judged here: {} is not installed, or not on the PATH",
+            language.name, language.tools[0]
+        ))),
+    }
+}
+
+/// If the tool works, what to call it by: its own path if it prints that, else `name`.
+fn probe(name: &str, language: &Language) -> Option<String> {
+    let mut words = vec![OsString::from(name)];
+    words.extend(language.probe.iter().map(OsString::from));
+    let launcher = Launcher::new(words, COMPILER).ok()?;
+    let Ok(ToolRun::Succeeded { first_line }) = launcher.run_to_end() else {
+        return None;
+    };
+    let printed = first_line.trim();
+    if Path::new(printed).is_file() {
+        return Some(printed.to_owned());
+    }
+    Some(name.to_owned())
 }

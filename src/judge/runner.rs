@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::case::{Case, Outcome};
 use super::language::{MARKER, REFUSED};
+use super::launcher::Launcher;
 use super::process::{Event, Process};
-use super::program::{Launcher, Program};
+use super::program::{Program, Protocol};
 use crate::error::Result;
 
 /// What an interpreter gets to start and load a solution, besides the time limit.
@@ -15,9 +16,10 @@ const START_UP: Duration = Duration::from_secs(5);
 const READING: Duration = Duration::from_micros(1);
 /// The most that a command may print in one run.
 const MAX_OUTPUT: usize = 1 << 20;
-/// The most dungeons, and rooms, in one run of a command that takes many.
-const BATCH: usize = 32;
-const BATCH_ROOMS: u64 = 10_000;
+/// The dungeons in the first run of a command that takes many, and the most dungeons and rooms in any.
+const FIRST_BATCH: usize = 2;
+const MAX_BATCH: usize = 32;
+const MAX_BATCH_ROOMS: u64 = 10_000;
 
 pub(super) struct Runner {
     launcher: Launcher,
@@ -26,150 +28,208 @@ pub(super) struct Runner {
 
 enum Mode {
     /// One process answers until it crashes or times out.
-    Harness(Option<Process>),
+    Harness { running: Option<Process> },
+    /// A command is run for each dungeon.
     OneEach,
-    /// With the size of the next batch, which grows while all goes well.
-    Many(usize),
+    /// A command is run for each batch. Batches grow while all goes well.
+    Many { batch_size: usize },
+}
+
+pub(super) enum Start {
+    Ready,
+    Failed(Outcome),
+}
+
+/// What came of one run of a command.
+enum CommandRun {
+    /// With an outcome for each case.
+    Finished(Vec<Outcome>),
+    /// As a whole, so no one case can be blamed.
+    Failed(Outcome),
 }
 
 impl Runner {
     pub fn new(program: &Program, launcher: Launcher) -> Self {
         let mode = match program {
-            Program::Solution(..) => Mode::Harness(None),
-            Program::Command { many: false, .. } => Mode::OneEach,
-            Program::Command { many: true, .. } => Mode::Many(2),
+            Program::Solution(..) => Mode::Harness { running: None },
+            Program::Command(_, Protocol::OneEach) => Mode::OneEach,
+            Program::Command(_, Protocol::Many) => Mode::Many {
+                batch_size: FIRST_BATCH,
+            },
         };
         Self { launcher, mode }
     }
 
-    /// Makes sure that the next dungeon meets a process that has seen no other. Says why if none starts.
-    pub fn restart(&mut self) -> Result<Option<Outcome>> {
-        let Mode::Harness(running) = &mut self.mode else {
-            return Ok(None);
+    pub fn time_limit(&self) -> Duration {
+        self.launcher.allowance.time
+    }
+
+    /// Makes sure that the next dungeon meets a process that has seen no other.
+    pub fn restart(&mut self) -> Result<Start> {
+        let time = self.time_limit() + START_UP;
+        let Mode::Harness { running } = &mut self.mode else {
+            return Ok(Start::Ready);
         };
+        // The old process ends before the new one starts.
         *running = None;
         let mut process = self.launcher.start()?;
-        match reply(&mut process, self.launcher.allowance.time + START_UP)? {
-            Event::Line(_) => *running = Some(process),
-            Event::Ended(status) if status.code() == Some(REFUSED) => {
-                return Ok(Some(Outcome::NotCompiled(process.errors())));
+        let failure = match reply(&mut process, time)? {
+            Event::Line(_) => {
+                *running = Some(process);
+                return Ok(Start::Ready);
             }
-            Event::Ended(status) => return Ok(Some(crash(status, &process))),
-            Event::Timeout => return Ok(Some(Outcome::Timeout)),
-        }
-        Ok(None)
+            Event::Ended(status) if status.code() == Some(REFUSED) => {
+                Outcome::NotCompiled(process.errors())
+            }
+            Event::Ended(status) => crash(status, &process),
+            Event::Timeout => Outcome::Timeout,
+        };
+        Ok(Start::Failed(failure))
     }
 
     /// The outcomes of the first of `cases`, and perhaps of more.
     pub fn run_some(&mut self, cases: &[Case]) -> Result<Vec<Outcome>> {
-        let mut rooms = 0;
-        let fits = |case: &&Case| {
-            rooms += case.grid.shape.cells();
-            rooms <= BATCH_ROOMS
-        };
-        let size = if let Mode::Many(size) = self.mode {
-            cases.iter().take(size).take_while(fits).count()
-        } else {
-            1
-        };
-        if size < 2 {
+        let batch = self.next_batch(cases);
+        if batch.len() < 2 {
             return Ok(vec![self.run(&cases[0])?]);
         }
-        // A batch that ends within one time limit shows that each dungeon did.
-        let failure = match self.run_command(&cases[..size])? {
-            Ok(outcomes) => {
-                self.mode = Mode::Many(BATCH.min(2 * size));
-                return Ok(outcomes);
+        match self.run_command(batch)? {
+            // A batch that ends within one time limit shows that each dungeon did.
+            CommandRun::Finished(outcomes) => {
+                let batch_size = MAX_BATCH.min(2 * batch.len());
+                self.mode = Mode::Many { batch_size };
+                Ok(outcomes)
             }
-            Err(failure) => failure,
+            CommandRun::Failed(failure) => {
+                let batch_size = FIRST_BATCH;
+                self.mode = Mode::Many { batch_size };
+                self.run_singly(batch, failure)
+            }
+        }
+    }
+
+    /// The cases that could share the next run; none if the program takes one at a time.
+    fn next_batch<'a>(&self, cases: &'a [Case]) -> &'a [Case] {
+        let Mode::Many { batch_size } = self.mode else {
+            return &[];
         };
-        self.mode = Mode::Many(2);
+        let mut rooms = 0;
+        let mut count = 0;
+        for case in cases.iter().take(batch_size) {
+            rooms += case.grid.shape.cells();
+            if rooms > MAX_BATCH_ROOMS {
+                break;
+            }
+            count += 1;
+        }
+        &cases[..count]
+    }
+
+    /// Runs the cases of a batch that has failed one by one, up to the first that gets no answer.
+    fn run_singly(&mut self, batch: &[Case], batch_failure: Outcome) -> Result<Vec<Outcome>> {
         let mut outcomes = Vec::new();
-        for case in &cases[..size] {
-            outcomes.push(self.run(case)?);
-            if !matches!(outcomes.last(), Some(Outcome::Answered(_))) {
+        for case in batch {
+            let outcome = self.run(case)?;
+            let is_answer = matches!(outcome, Outcome::Answered(_));
+            outcomes.push(outcome);
+            if !is_answer {
                 return Ok(outcomes);
             }
         }
-        // It manages each alone, so what it cannot do is several in one run.
-        if failure != Outcome::Timeout {
-            outcomes[size - 1] = failure;
+        // It manages each alone, so what it cannot do is several in one run. Only taking longer over them is fair.
+        if batch_failure != Outcome::Timeout {
+            outcomes[batch.len() - 1] = batch_failure;
         }
         Ok(outcomes)
     }
 
     pub fn run(&mut self, case: &Case) -> Result<Outcome> {
-        if matches!(self.mode, Mode::Harness(None))
-            && let Some(failure) = self.restart()?
+        if let Mode::Harness { running: None } = self.mode
+            && let Start::Failed(failure) = self.restart()?
         {
             return Ok(failure);
         }
-        let Mode::Harness(Some(process)) = &mut self.mode else {
-            return Ok(self
-                .run_command(std::slice::from_ref(case))?
-                .map_or_else(|failure| failure, |mut only| only.remove(0)));
+        let time = self.time_limit() + READING.mul_f64(case.grid.shape.cells() as f64);
+        let Mode::Harness {
+            running: Some(process),
+        } = &mut self.mode
+        else {
+            return self.run_command_on(case);
         };
         process.send(case.text.clone());
-        let reading = READING.mul_f64(case.grid.shape.cells() as f64);
-        let failure = match reply(process, self.launcher.allowance.time + reading)? {
+        let failure = match reply(process, time)? {
             Event::Line(answer) => return Ok(Outcome::of_text(&answer)),
             Event::Ended(status) => crash(status, process),
             Event::Timeout => Outcome::Timeout,
         };
-        self.mode = Mode::Harness(None);
+        self.mode = Mode::Harness { running: None };
         Ok(failure)
     }
 
-    /// One run of a command: an outcome for each case, or the failure of the whole.
-    fn run_command(&self, cases: &[Case]) -> Result<Result<Vec<Outcome>, Outcome>> {
-        let (mut process, mut output) = (self.launcher.start()?, Vec::new());
-        let deadline = Instant::now() + self.launcher.allowance.time;
-        if matches!(self.mode, Mode::Many(_)) {
-            process.send(format!("{}\n", cases.len()).into_bytes().into());
+    fn run_command_on(&self, case: &Case) -> Result<Outcome> {
+        match self.run_command(std::slice::from_ref(case))? {
+            CommandRun::Finished(mut outcomes) => Ok(outcomes.remove(0)),
+            CommandRun::Failed(failure) => Ok(failure),
         }
-        cases
-            .iter()
-            .for_each(|case| process.send(case.text.clone()));
+    }
+
+    fn run_command(&self, cases: &[Case]) -> Result<CommandRun> {
+        let mut process = self.launcher.start()?;
+        let deadline = Instant::now() + self.time_limit();
+        if let Mode::Many { .. } = self.mode {
+            let count = format!("{}\n", cases.len());
+            process.send(count.as_bytes().into());
+        }
+        for case in cases {
+            process.send(case.text.clone());
+        }
         process.close_input();
+
+        let mut output = Vec::new();
         while output.len() <= MAX_OUTPUT {
             match process.next(deadline)? {
                 Event::Line(line) => output.extend(line),
-                Event::Ended(status) if status.success() => break,
-                Event::Ended(status) => return Ok(Err(crash(status, &process))),
-                Event::Timeout => return Ok(Err(Outcome::Timeout)),
+                Event::Ended(status) if status.success() => {
+                    return Ok(read_answers(&output, cases.len()));
+                }
+                Event::Ended(status) => return Ok(CommandRun::Failed(crash(status, &process))),
+                Event::Timeout => return Ok(CommandRun::Failed(Outcome::Timeout)),
             }
         }
-        let words: Vec<_> = output
-            .split(u8::is_ascii_whitespace)
-            .filter(|word| !word.is_empty())
-            .take(cases.len() + 1)
-            .collect();
-        Ok(
-            match words.len() == cases.len() && output.len() <= MAX_OUTPUT {
-                true => Ok(words.into_iter().map(Outcome::of_text).collect()),
-                false => Err(Outcome::Malformed(
-                    String::from_utf8_lossy(output[..output.len().min(200)].trim_ascii())
-                        .into_owned(),
-                )),
-            },
-        )
+        Ok(CommandRun::Failed(Outcome::malformed(&output)))
     }
+}
+
+/// A command must print exactly one word for each case.
+fn read_answers(output: &[u8], cases: usize) -> CommandRun {
+    let words: Vec<_> = output
+        .split(u8::is_ascii_whitespace)
+        .filter(|word| !word.is_empty())
+        .take(cases + 1)
+        .collect();
+    if words.len() != cases {
+        return CommandRun::Failed(Outcome::malformed(output));
+    }
+    CommandRun::Finished(words.into_iter().map(Outcome::of_text).collect())
 }
 
 /// What follows the harness's next marker. Any other line is the solution's own.
 fn reply(process: &mut Process, time: Duration) -> Result<Event> {
     let deadline = Instant::now() + time;
     loop {
-        match process.next(deadline)? {
-            Event::Line(line) if line.starts_with(MARKER) => {
-                return Ok(Event::Line(line[MARKER.len()..].to_vec()));
-            }
-            Event::Line(_) => {}
-            other => return Ok(other),
+        let event = process.next(deadline)?;
+        let Event::Line(line) = &event else {
+            return Ok(event);
+        };
+        if let Some(reply) = line.strip_prefix(MARKER) {
+            return Ok(Event::Line(reply.to_vec()));
         }
     }
 }
 
 fn crash(status: ExitStatus, process: &Process) -> Outcome {
-    Outcome::Crashed(status.to_string().replace(':', ""), process.errors())
+    Outcome::Crashed {
+        ending: status.to_string().replace(':', ""),
+        stderr: process.errors(),
+    }
 }

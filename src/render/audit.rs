@@ -1,175 +1,172 @@
 //! An audit, for a person and for a program.
 
-use serde_json::json;
-
-use crate::analysis::audit::Audit;
+use crate::analysis::audit::{Audit, DigitHistogram};
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
+use crate::error::{Error, Result};
 use crate::text::units::{counted, grouped};
 
-const BAR: u64 = 30;
+/// The letters of a bar that counts every dungeon.
+const FULL_BAR: u64 = 30;
 
-pub(crate) fn as_json(audit: &Audit, bad_records: u64) -> String {
-    let counts = |counts: Vec<(String, u64)>| {
-        serde_json::Map::from_iter(counts.into_iter().map(|(name, count)| (name, count.into())))
-    };
-    let report = json!({
-        "dungeons": audit.dungeons,
-        "duplicates": audit.duplicates,
-        "labelled": audit.labelled,
-        "wrong_labels": audit.wrong_labels,
-        "bad_records": bad_records,
-        "tiers": counts(tiers(audit)),
-        "caught": counts(caught(audit)),
-        "uncaught": Vec::from_iter(audit.uncaught().into_iter().map(Mistake::name)),
-        "missing_shapes": audit.missing_shapes(),
-        "outside_size": audit.outside_size,
-        "outside_cells": audit.outside_cells,
-        "passes": audit.passes() && bad_records == 0,
-    });
-    format!("{report}\n")
+pub(crate) fn as_json(audit: &Audit) -> Result<String> {
+    let object = serde_json::to_string(audit).map_err(Error::io)?;
+    Ok(object + "\n")
 }
 
-pub(crate) fn as_text(audit: &Audit, bad_records: u64) -> String {
+pub(crate) fn as_text(audit: &Audit) -> String {
+    let total = audit.dungeons;
+    let verdict = if audit.passes() { "passes" } else { "fails" };
+    let sections = [
+        format!("{}: the set {verdict}\n\n", counted(total, "dungeon")),
+        check_records(audit),
+        check_labels(audit),
+        check_mistakes(audit),
+        check_shapes(audit),
+        check_duplicates(audit),
+        check_limits(audit),
+        histogram("Dungeons that expose each mistake", &caught(audit), total),
+        histogram("Tiers", &tiers(audit), total),
+        histogram("Rooms", &by_digits(&audit.by_rooms), total),
+        histogram("Answers", &by_digits(&audit.by_answer), total),
+    ];
+    sections.concat()
+}
+
+fn ok(text: &str) -> String {
+    format!("  ok    {text}\n")
+}
+
+/// A fault that makes the set fail.
+fn fail(text: &str) -> String {
+    format!("  FAIL  {text}\n")
+}
+
+/// A weakness that does not.
+fn note(text: &str) -> String {
+    format!("  note  {text}\n")
+}
+
+fn indented(examples: &[String]) -> String {
+    let line = |example| format!("          {example}\n");
+    examples.iter().map(line).collect()
+}
+
+fn check_records(audit: &Audit) -> String {
+    match audit.bad_records {
+        0 => ok("every record was read"),
+        count => fail(&counted(count, "bad record")),
+    }
+}
+
+fn check_labels(audit: &Audit) -> String {
+    if audit.labelled == 0 {
+        return ok("no labels to check");
+    }
+    if audit.wrong_labels == 0 {
+        return ok(&format!("{}, all right", counted(audit.labelled, "label")));
+    }
+    let wrong = counted(audit.wrong_labels, "wrong label");
+    let heading = fail(&format!("{wrong} of {}", grouped(audit.labelled)));
+    heading + &indented(&audit.wrong_label_examples)
+}
+
+fn check_mistakes(audit: &Audit) -> String {
+    let uncaught: Vec<_> = audit.uncaught().into_iter().map(Mistake::name).collect();
+    if uncaught.is_empty() {
+        return ok("every known mistake is caught");
+    }
+    fail(&format!("not caught: {}", uncaught.join(", ")))
+}
+
+fn check_shapes(audit: &Audit) -> String {
+    let missing = audit.missing_shapes();
+    if missing.is_empty() {
+        return ok("every shape is there");
+    }
+    note(&format!("missing shapes: {}", missing.join(", ")))
+}
+
+fn check_duplicates(audit: &Audit) -> String {
+    match audit.duplicates {
+        0 => ok("no duplicates"),
+        count => note(&counted(count, "duplicate")),
+    }
+}
+
+fn check_limits(audit: &Audit) -> String {
     let limits = audit.limits;
-    let check = |is_fine: bool, otherwise: &str, fine: &str, fault: String, examples: &[String]| {
-        let examples: String = examples
-            .iter()
-            .map(|example| format!("          {example}\n"))
-            .collect();
-        if is_fine {
-            format!("  ok    {fine}\n")
-        } else {
-            format!("  {otherwise}  {fault}\n{examples}")
-        }
-    };
-    let (uncaught, missing) = (
-        Vec::from_iter(audit.uncaught().into_iter().map(Mistake::name)),
-        audit.missing_shapes(),
-    );
     let bounds = format!(
         "{}x{} with cells from {} to {}",
         limits.rows, limits.cols, limits.min, limits.max
     );
-    let labels = if audit.labelled == 0 {
-        "no labels to check".to_owned()
-    } else {
-        format!("{}, all right", counted(audit.labelled, "label"))
-    };
-    let outside = format!(
+    if audit.outside_examples.is_empty() {
+        return ok(&format!("all within {bounds}"));
+    }
+    let heading = note(&format!(
         "outside the limits of {bounds}: {} by size, {} by cells",
         grouped(audit.outside_size),
         grouped(audit.outside_cells)
-    );
-    [
-        format!(
-            "{}: the set {}\n\n",
-            counted(audit.dungeons, "dungeon"),
-            if audit.passes() && bad_records == 0 {
-                "passes"
-            } else {
-                "fails"
-            }
-        ),
-        check(
-            bad_records == 0,
-            "FAIL",
-            "every record was read",
-            counted(bad_records, "bad record"),
-            &[],
-        ),
-        check(
-            audit.wrong_labels == 0,
-            "FAIL",
-            &labels,
-            format!(
-                "{} of {}",
-                counted(audit.wrong_labels, "wrong label"),
-                grouped(audit.labelled)
-            ),
-            &audit.wrong_label_examples,
-        ),
-        check(
-            uncaught.is_empty(),
-            "FAIL",
-            "every known mistake is caught",
-            format!("not caught: {}", uncaught.join(", ")),
-            &[],
-        ),
-        check(
-            missing.is_empty(),
-            "note",
-            "every shape is there",
-            format!("missing shapes: {}", missing.join(", ")),
-            &[],
-        ),
-        check(
-            audit.duplicates == 0,
-            "note",
-            "no duplicates",
-            counted(audit.duplicates, "duplicate"),
-            &[],
-        ),
-        check(
-            audit.outside_examples.is_empty(),
-            "note",
-            &format!("all within {bounds}"),
-            outside,
-            &audit.outside_examples,
-        ),
-        histogram(
-            "Dungeons that expose each mistake",
-            caught(audit),
-            audit.dungeons,
-        ),
-        histogram("Tiers", tiers(audit), audit.dungeons),
-        histogram("Rooms", by_digits(&audit.by_rooms), audit.dungeons),
-        histogram("Answers", by_digits(&audit.by_answer), audit.dungeons),
-    ]
-    .concat()
+    ));
+    heading + &indented(&audit.outside_examples)
 }
 
-fn tiers(audit: &Audit) -> Vec<(String, u64)> {
-    Tier::ALL
-        .map(|tier| (tier.to_string(), audit.in_tier(tier)))
-        .into()
+/// One line of a histogram.
+struct Bar {
+    name: String,
+    count: u64,
 }
 
-fn caught(audit: &Audit) -> Vec<(String, u64)> {
-    Mistake::all()
-        .map(|mistake| (mistake.to_string(), audit.caught(mistake)))
-        .collect()
+fn tiers(audit: &Audit) -> Vec<Bar> {
+    let bar = |tier: Tier| Bar {
+        name: tier.to_string(),
+        count: audit.in_tier(tier),
+    };
+    Tier::ALL.into_iter().map(bar).collect()
 }
 
-fn by_digits(counts: &[u64]) -> Vec<(String, u64)> {
-    let name = |digits: u32| match digits {
+fn caught(audit: &Audit) -> Vec<Bar> {
+    let bar = |mistake: Mistake| Bar {
+        name: mistake.to_string(),
+        count: audit.caught(mistake),
+    };
+    Mistake::all().map(bar).collect()
+}
+
+/// The empty bars at both ends are left out.
+fn by_digits(DigitHistogram(counts): &DigitHistogram) -> Vec<Bar> {
+    let Some(first) = counts.iter().position(|&count| count > 0) else {
+        return Vec::new();
+    };
+    let last = counts.iter().rposition(|&count| count > 0).unwrap_or(first);
+    let bar = |digits: usize| Bar {
+        name: range_name(digits as u32),
+        count: counts[digits],
+    };
+    (first..=last).map(bar).collect()
+}
+
+fn range_name(digits: u32) -> String {
+    match digits {
         0 => "up to 1".to_owned(),
-        1..=5 => format!(
-            "{} to {}",
-            grouped(10u64.pow(digits - 1).max(2)),
-            grouped(10u64.pow(digits) - 1)
-        ),
+        1 => "2 to 9".to_owned(),
+        2..=5 => {
+            let lowest = 10u64.pow(digits - 1);
+            format!("{} to {}", grouped(lowest), grouped(10 * lowest - 1))
+        }
         _ => format!("{digits} digits"),
-    };
-    let used = counts
-        .iter()
-        .rposition(|&count| count > 0)
-        .map_or(0, |last| last + 1);
-    (0..)
-        .zip(&counts[..used])
-        .skip_while(|(_, count)| **count == 0)
-        .map(|(digits, &count)| (name(digits), count))
-        .collect()
+    }
 }
 
-fn histogram(title: &str, counts: Vec<(String, u64)>, total: u64) -> String {
+fn histogram(title: &str, bars: &[Bar], total: u64) -> String {
     let width = grouped(total).len();
-    let line = |(name, count): &(String, u64)| {
-        let bar = "█".repeat((count * BAR).div_ceil(total.max(1)) as usize);
-        format!("  {name:16}  {:>width$}  {bar}", grouped(*count))
-            .trim_end()
-            .to_owned()
-            + "\n"
-    };
-    format!("\n{title}\n{}", counts.iter().map(line).collect::<String>())
+    let mut text = format!("\n{title}\n");
+    for Bar { name, count } in bars {
+        let length = (count * FULL_BAR).div_ceil(total.max(1));
+        let blocks = "█".repeat(length as usize);
+        let line = format!("  {name:16}  {:>width$}  {blocks}", grouped(*count));
+        text += line.trim_end();
+        text.push('\n');
+    }
+    text
 }

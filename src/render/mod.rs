@@ -4,22 +4,27 @@ pub(crate) mod audit;
 mod figure;
 pub(crate) mod gradebook;
 pub(crate) mod html;
-pub(crate) mod png;
+pub(crate) mod judgement;
+#[cfg(feature = "png")]
+mod png;
 pub(crate) mod svg;
 pub(crate) mod terminal;
+
+use serde::{Deserialize, Serialize};
 
 use crate::analysis::scene::Scene;
 use crate::error::{Printable, Result};
 
 /// The forms in which a dungeon can be drawn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Picture {
     /// UTF-8 text with no colour.
     Text,
-    /// An SVG document.
+    /// An SVG document. The heat map of a large dungeon is a PNG inside it, and needs the `png` feature.
     Svg,
-    /// A PNG image.
+    /// A PNG image. It needs the `png` feature.
     Png,
 }
 
@@ -28,6 +33,25 @@ pub(crate) fn draw(scene: &Scene, picture: Picture) -> Result<Vec<u8>> {
         Picture::Text => Ok(terminal::without_colour(&terminal::draw(scene)).into_bytes()),
         Picture::Svg => svg::draw(scene).map(String::into_bytes),
         Picture::Png => png::draw(scene),
+    }
+}
+
+/// Stands in for the module when its feature is off.
+#[cfg(not(feature = "png"))]
+mod png {
+    use super::figure::Colour;
+    use crate::analysis::scene::Scene;
+    use crate::error::{Error, Result};
+    use crate::grid::Shape;
+
+    pub(super) fn draw(_: &Scene) -> Result<Vec<u8>> {
+        Err(Error::usage("a PNG needs the `png` feature of dungeondp"))
+    }
+
+    pub(super) fn encode(_: Shape, _: &[Colour]) -> Result<Vec<u8>> {
+        Err(Error::usage(
+            "a heat map in SVG needs the `png` feature of dungeondp",
+        ))
     }
 }
 

@@ -45,8 +45,15 @@ pub(crate) fn draw(scene: &Scene) -> String {
     )
 }
 
+/// Drops the colours of [`draw`]. Each code runs from an escape to an `m`, and users' text has no escape left.
 pub(crate) fn without_colour(text: &str) -> String {
-    anstream::adapter::strip_str(text).to_string()
+    let mut plain = String::new();
+    let mut rest = text;
+    while let Some((before, code)) = rest.split_once('\x1b') {
+        plain += before;
+        rest = code.split_once('m').map_or("", |(_, after)| after);
+    }
+    plain + rest
 }
 
 fn rooms(scene: &Scene, grid: &Grid) -> String {

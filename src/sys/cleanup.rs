@@ -1,41 +1,75 @@
 //! What must not outlive the process: temporary files and child processes.
 //!
-//! Each is removed when its guard is dropped. The library installs no signal handler; a program that does calls
-//! [`before_exit`] from it.
+//! Each is removed when its guard is dropped. The library installs no signal handler; the command does, and calls
+//! `before_exit` from it.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Mutex;
 
 use crate::sys::lock;
 
-type Actions = (u64, BTreeMap<u64, Box<dyn FnOnce() + Send>>);
+/// How often a removal is tried. Another thread may still be adding files to a folder.
+const REMOVAL_ATTEMPTS: usize = 5;
 
-static PENDING: Mutex<Actions> = Mutex::new((0, BTreeMap::new()));
+static PENDING: Mutex<Pending> = Mutex::new(Pending {
+    next_id: 0,
+    actions: BTreeMap::new(),
+});
 
-pub(crate) struct Guard(u64);
+/// What is still to be undone, from the oldest to the newest.
+struct Pending {
+    next_id: u64,
+    actions: BTreeMap<u64, Box<dyn FnOnce() + Send>>,
+}
+
+impl Pending {
+    fn add(&mut self, undo: impl FnOnce() + Send + 'static) -> Guard {
+        let id = self.next_id;
+        self.next_id += 1;
+        self.actions.insert(id, Box::new(undo));
+        Guard { id }
+    }
+}
+
+/// Runs its action when it is dropped, unless a signal has come first.
+pub(crate) struct Guard {
+    id: u64,
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        // The lock is held throughout, so that a signal cannot end the process halfway.
+        let mut pending = lock(&PENDING);
+        if let Some(undo) = pending.actions.remove(&self.id) {
+            undo();
+        }
+    }
+}
+
+pub(crate) fn register(undo: impl FnOnce() + Send + 'static) -> Guard {
+    lock(&PENDING).add(undo)
+}
 
 /// Makes something and registers its undoing, with no moment between at which a signal could miss it.
 pub(crate) fn guarded<T, E, U: FnOnce() + Send + 'static>(
     make: impl FnOnce() -> Result<(T, U), E>,
 ) -> Result<(T, Guard), E> {
-    let (count, actions) = &mut *lock(&PENDING);
+    let mut pending = lock(&PENDING);
     let (made, undo) = make()?;
-    *count += 1;
-    actions.insert(*count, Box::new(undo));
-    Ok((made, Guard(*count)))
+    Ok((made, pending.add(undo)))
 }
 
 /// The undoing of a file or folder.
 pub(crate) fn removal(path: PathBuf) -> impl FnOnce() + Send {
-    // Another thread may still be adding files to a folder.
     move || {
-        _ = (0..5).any(|_| {
-            std::fs::remove_file(&path)
-                .or_else(|_| std::fs::remove_dir_all(&path))
-                .is_ok()
-                || !path.exists()
-        })
+        for _ in 0..REMOVAL_ATTEMPTS {
+            let is_removed = fs::remove_file(&path).is_ok() || fs::remove_dir_all(&path).is_ok();
+            if is_removed || !path.exists() {
+                return;
+            }
+        }
     }
 }
 
@@ -46,19 +80,11 @@ pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Undoes everything, the newest first. Nothing new can be made while the result is held.
-pub(crate) fn before_exit() -> MutexGuard<'static, impl Sized> {
+#[cfg(feature = "cli")]
+pub(crate) fn before_exit() -> impl Drop {
     let mut pending = lock(&PENDING);
-    std::mem::take(&mut pending.1)
-        .into_values()
-        .rev()
-        .for_each(|undo| undo());
-    pending
-}
-
-impl Drop for Guard {
-    fn drop(&mut self) {
-        if let Some(undo) = lock(&PENDING).1.remove(&self.0) {
-            undo();
-        }
+    while let Some((_, undo)) = pending.actions.pop_last() {
+        undo();
     }
+    pending
 }

@@ -3,6 +3,8 @@
 pub(crate) mod cleanup;
 pub(crate) mod disk;
 pub(crate) mod process;
+#[cfg(feature = "cli")]
+pub(crate) mod signals;
 pub(crate) mod simd;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

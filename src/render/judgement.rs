@@ -1,0 +1,207 @@
+//! What `judge` writes about each program: its row of results, and its entry in the gradebook.
+
+use std::sync::Arc;
+
+use crate::analysis::scene::Scene;
+use crate::error::{Error, Result};
+use crate::grade::task::CONSISTENT_WITH;
+use crate::judge::{Case, Cause, Failure, Judgement, Outcome, Verdict};
+use crate::render::gradebook::{self, Ending, Gradebook, test_case};
+use crate::runtime::engine::Engine;
+use crate::solve::Solver;
+use crate::write::{Column, Format, Item, Report, column};
+
+const PROGRAM: Column = column!("program", Text);
+const VERDICT: Column = column!("verdict", Text);
+const PASSED: Column = column!("passed", Int);
+const TOTAL: Column = column!("total", Int);
+const COUNTER_EXAMPLE: Column = column!("counter_example", Text);
+const SKIPPED: Column = column!("skipped", Int);
+const MESSAGE: Column = column!("message", Text);
+const OUTPUT: Column = column!("output", Text);
+const ERROR: Column = column!("error", Text);
+pub(crate) const COLUMNS: &[Column] = &[
+    PROGRAM,
+    VERDICT,
+    PASSED,
+    TOTAL,
+    CONSISTENT_WITH,
+    COUNTER_EXAMPLE,
+    SKIPPED,
+    MESSAGE,
+    OUTPUT,
+    ERROR,
+];
+
+/// What a table on the terminal shows. The failures are drawn under it.
+pub(crate) const BRIEF_COLUMNS: &[Column] = &[PROGRAM, VERDICT, PASSED, TOTAL, CONSISTENT_WITH];
+
+/// The verdicts that one dungeon can fail with, in their order, then the dungeons that were not run.
+pub(crate) const COUNTED: &[Column] = &[
+    column!("wrong", Int),
+    column!("timeout", Int),
+    column!("crashed", Int),
+    column!("malformed", Int),
+    SKIPPED,
+];
+
+/// A program that has been judged.
+pub(crate) struct Judged<'a> {
+    pub name: &'a str,
+    pub cases: &'a [Case],
+    pub judgement: &'a Judgement,
+}
+
+impl Judged<'_> {
+    fn count(&self, verdict: Verdict) -> u64 {
+        let results = self.judgement.outcomes.iter().zip(self.cases);
+        let matching = results.filter(|(outcome, case)| outcome.verdict(case) == verdict);
+        matching.count() as u64
+    }
+
+    fn not_run(&self) -> u64 {
+        (self.cases.len() - self.judgement.outcomes.len()) as u64
+    }
+
+    /// Why the program never came as far as a dungeon. It has then failed every one, and skipped none.
+    fn failure_to_start(&self) -> Option<&Outcome> {
+        match &self.judgement.failure {
+            Some(failure) if failure.cause == Cause::Start => Some(&failure.outcome),
+            _ => None,
+        }
+    }
+
+    pub fn write_row(&self, report: &mut Report<'_>, format: Format) -> Result<()> {
+        let failure = self.judgement.failure.as_ref();
+        let example = failure.and_then(counter_example);
+        let message = failure.map(Failure::message);
+        let output = failure.map_or("", |failure| failure.outcome.output());
+        let mistakes = &self.judgement.consistent_with;
+        let mistakes: Vec<_> = mistakes.iter().map(|mistake| mistake.name()).collect();
+
+        let mut row = vec![
+            (PROGRAM, Item::text(self.name)),
+            (VERDICT, Item::text(self.judgement.verdict().name())),
+            (PASSED, Item::count(self.count(Verdict::Accepted))),
+            (TOTAL, Item::count(self.cases.len())),
+        ];
+        if let Some(example) = &example {
+            let example = match format {
+                Format::Parquet => Item::text(example),
+                _ => Item::Json(example.as_bytes()),
+            };
+            row.push((CONSISTENT_WITH, Item::Names(&mistakes)));
+            row.push((COUNTER_EXAMPLE, example));
+        }
+        if self.not_run() > 0 {
+            row.push((SKIPPED, Item::count(self.not_run())));
+        }
+        if let Some(message) = &message {
+            row.push((MESSAGE, Item::text(message)));
+        }
+        if !output.is_empty() {
+            row.push((OUTPUT, Item::text(output)));
+        }
+        report.row(&row)
+    }
+
+    /// Fills in the program's score, which is at `index` in the book.
+    pub fn enter(&self, engine: &Engine, book: &mut Gradebook, index: usize) -> Result<()> {
+        let score = &mut book.scores[index];
+        score.verdict = Some(self.judgement.verdict().name());
+        score.mistakes = self.judgement.explained;
+        score.correct = self.count(Verdict::Accepted);
+        score.total = self.cases.len() as u64;
+        score.counts = vec![
+            self.count(Verdict::Wrong),
+            self.count(Verdict::Timeout),
+            self.count(Verdict::Crashed),
+            self.count(Verdict::Malformed),
+            self.not_run(),
+        ];
+        if self.failure_to_start().is_none() {
+            score.skipped = self.not_run();
+        }
+        if let Some(failure) = &self.judgement.failure {
+            score.failures.push(self.describe(engine, failure)?);
+        }
+        self.enter_test_cases(book, index)
+    }
+
+    fn describe(&self, engine: &Engine, failure: &Failure) -> Result<gradebook::Failure> {
+        let scene = if failure.cause == Cause::Start {
+            None
+        } else {
+            let name = format!("from case {}", failure.case.name);
+            let scene = Scene::of(&name, &failure.case.grid.view(), &mut Solver::new(engine))?;
+            Some(Arc::new(scene))
+        };
+        Ok(gradebook::Failure {
+            name: self.name.to_owned(),
+            verdict: self.judgement.verdict().name(),
+            message: failure.message(),
+            output: failure.outcome.output().to_owned(),
+            mistakes: self.judgement.consistent_with.clone(),
+            scene,
+        })
+    }
+
+    fn enter_test_cases(&self, book: &mut Gradebook, index: usize) -> Result<()> {
+        for (number, case) in self.cases.iter().enumerate() {
+            let outcome = self.judgement.outcomes.get(number);
+            let message;
+            let ending = match outcome.or(self.failure_to_start()) {
+                None => Ending::Skipped,
+                Some(outcome) if outcome.verdict(case) == Verdict::Accepted => Ending::Passed,
+                Some(outcome) => {
+                    message = outcome.message(case);
+                    Ending::Failed(outcome.verdict(case).name(), &message)
+                }
+            };
+            book.add_test_cases(index, &test_case(self.name, &case.name, ending))?;
+        }
+        Ok(())
+    }
+}
+
+/// A program that could not be judged through no fault of its own, as when its compiler is missing.
+pub(crate) struct Unjudged<'a> {
+    pub name: &'a str,
+    pub error: &'a Error,
+}
+
+impl Unjudged<'_> {
+    pub fn write_row(&self, report: &mut Report<'_>) -> Result<()> {
+        report.row(&[
+            (PROGRAM, Item::text(self.name)),
+            (ERROR, Item::text(&self.error.to_string())),
+        ])
+    }
+
+    /// Fills in the program's score, which is at `index` in the book.
+    pub fn enter(&self, book: &mut Gradebook, index: usize) -> Result<()> {
+        let score = &mut book.scores[index];
+        score.errors = 1;
+        score.verdict = Some("not judged");
+        let message = self.error.to_string();
+        let ending = Ending::Error(&message);
+        book.add_test_cases(index, &test_case(self.name, "start", ending))
+    }
+}
+
+/// The dungeon that the program fails on, as a JSON object.
+fn counter_example(failure: &Failure) -> Option<String> {
+    if failure.cause == Cause::Start {
+        return None;
+    }
+    let got: serde_json::Value = match &failure.outcome {
+        Outcome::Answered(answer) => (*answer).into(),
+        Outcome::Malformed(text) => text.as_str().into(),
+        _ => serde_json::Value::Null,
+    };
+    let grid = &failure.case.grid;
+    let min_health = failure.case.min_health;
+    Some(format!(
+        r#"{{"grid":{grid},"got":{got},"min_health":{min_health}}}"#
+    ))
+}
