@@ -369,22 +369,29 @@ impl CellSink for Cells {
         self.fill(count, slack, fill);
     }
 
-    #[inline(always)]
-    fn append(&mut self, range: RangeInclusive<i64>, values: impl ExactSizeIterator<Item = i64>) {
-        self.extend_with(Width::of_range(*range.start(), *range.end()), values);
+    fn push(&mut self, value: i64) {
+        self.push(value);
     }
 
-    #[inline(always)]
-    fn overwrite(
-        &mut self,
-        range: RangeInclusive<i64>,
-        values: impl Iterator<Item = (usize, i64)>,
-    ) {
-        self.widen(Width::of_range(*range.start(), *range.end()));
-        let start = self.open.start;
+    #[inline(never)]
+    fn append(&mut self, values: &[i32], range: RangeInclusive<i32>) {
+        let (low, high) = range.into_inner();
+        let width = Width::of_range(low.into(), high.into());
+        self.extend_with(width, values.iter().map(|value| value.wide()));
+    }
+
+    fn overwrite(&mut self, first: usize, values: &[(usize, i64)]) {
+        // A value and its complement need the same width.
+        let bits = values
+            .iter()
+            .fold(0, |bits, &(_, value)| bits | value.max(!value));
+        self.widen(Width::of(bits));
+        let start = self.open.start + first;
         with_width!(self.open.width, T => {
             let cells = &mut T::run(self).data[start..];
-            values.for_each(|(index, value)| cells[index] = T::narrowed(value));
+            for &(index, value) in values {
+                cells[index] = T::narrowed(value);
+            }
         });
     }
 }

@@ -1,7 +1,9 @@
 //! Line ends: LF, CRLF, a lone CR, and the CR CR LF that Python's `csv` writes on Windows.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
-use fearless_simd::u8x64;
+use fearless_simd::{mask8x64, u8x64};
 use memchr::{memchr_iter, memchr2, memrchr2};
 
 use crate::sys::simd::{Kernel, dispatch_wide};
@@ -49,25 +51,32 @@ pub(crate) fn complete(text: &[u8]) -> &[u8] {
 /// Where the first line ends, after its terminator, if more input could not change that.
 pub(crate) fn first_end(text: &[u8]) -> Option<usize> {
     let end = end(text, 0);
-    text[end..]
-        .iter()
-        .any(|&byte| byte != b'\r')
-        .then(|| skip_end(text, end))
+    let may_go_on = text[end..].iter().all(|&byte| byte == b'\r');
+    if may_go_on {
+        return None;
+    }
+    Some(skip_end(text, end))
 }
 
 /// Each line from `at` on, with its offset and without its terminator.
 pub(crate) fn from(text: &[u8], mut at: usize) -> impl Iterator<Item = (usize, &[u8])> + Clone {
     std::iter::from_fn(move || {
-        let (start, end) = (at, end(text, at));
+        if at >= text.len() {
+            return None;
+        }
+        let start = at;
+        let end = end(text, start);
         at = skip_end(text, end);
-        (start < text.len()).then(|| (start, &text[start..end]))
+        Some((start, &text[start..end]))
     })
 }
 
 /// How many lines end in `text`.
 pub(crate) fn count(text: &[u8]) -> u64 {
     let is_lone = |&at: &usize| skip_end(text, at) == at + 1;
-    (memchr_iter(b'\n', text).count() + memchr_iter(b'\r', text).filter(is_lone).count()) as u64
+    let feeds = memchr_iter(b'\n', text).count();
+    let lone_returns = memchr_iter(b'\r', text).filter(is_lone).count();
+    (feeds + lone_returns) as u64
 }
 
 /// What one quick pass tells of a long text.
@@ -77,48 +86,57 @@ pub(crate) struct Census {
 }
 
 pub(crate) fn census(kernel: Kernel, text: &[u8]) -> Census {
-    let (body, tail) = text.split_at(text.len().saturating_sub(1) / 64 * 64);
-    match dispatch_wide!(kernel, simd => census_of_body(simd, body, &text[text.len().min(1)..]), else None)
-    {
-        Some(body) => Census {
-            lines: body.lines + count(tail),
-            is_ascii: body.is_ascii && tail.is_ascii(),
-        },
-        None => Census {
-            lines: count(text),
-            is_ascii: text.is_ascii(),
-        },
-    }
+    let quick = dispatch_wide!(kernel, simd => vector_census(simd, text), else None);
+    quick.unwrap_or_else(|| Census {
+        lines: count(text),
+        is_ascii: text.is_ascii(),
+    })
 }
 
-/// `next` holds the byte after each of `body`. `None` if a CR stands before anything but an LF.
+/// `None` if a CR stands before anything but an LF.
 #[inline(always)]
-fn census_of_body<S: Simd>(simd: S, body: &[u8], next: &[u8]) -> Option<Census> {
-    let zero = u8x64::splat(simd, 0);
-    let (mut lines, mut bits, mut odd_returns) = (0, zero, zero);
-    // A lane counts to 255 at most.
-    for (block, next) in body.chunks(255 * 64).zip(next.chunks(255 * 64)) {
-        let mut feeds = zero;
-        for (bytes, next) in block.as_chunks().0.iter().zip(next.as_chunks().0) {
-            let (bytes, next) = (
-                u8x64::load_array_ref(simd, bytes),
-                u8x64::load_array_ref(simd, next),
-            );
-            feeds -= bytes.simd_eq(b'\n').to_vector().bitcast::<u8x64<S>>();
-            odd_returns |= (bytes.simd_eq(b'\r') & !next.simd_eq(b'\n'))
-                .to_vector()
-                .bitcast::<u8x64<S>>();
-            bits |= bytes;
-        }
-        lines += feeds
-            .as_slice()
-            .iter()
-            .map(|&count| u64::from(count))
-            .sum::<u64>();
+fn vector_census<S: Simd>(simd: S, text: &[u8]) -> Option<Census> {
+    // A lane counts to 255 at most, and a block that has a CR is read again from the cache.
+    const BLOCK: usize = 255 * 64;
+
+    // Loads that straddle two cache lines would halve the speed.
+    let body_start = text.as_ptr().align_offset(64).min(text.len());
+    let body_end = body_start + (text.len() - body_start).saturating_sub(1) / 64 * 64;
+    let head = &text[..body_start];
+    let tail = &text[body_end..];
+    if has_lone_return(text, 0..body_start) {
+        return None;
     }
-    (odd_returns.reduce_max() == 0).then_some(Census {
-        lines,
-        is_ascii: bits.reduce_max().is_ascii(),
+    let mut lines = memchr_iter(b'\n', head).count() as u64 + count(tail);
+    let mut all_bits = u8x64::splat(simd, 0);
+    for start in (body_start..body_end).step_by(BLOCK) {
+        let block = start..body_end.min(start + BLOCK);
+        let mut feeds = u8x64::splat(simd, 0);
+        let mut returns = mask8x64::splat(simd, false);
+        for bytes in text[block.clone()].as_chunks().0 {
+            let bytes = u8x64::load_array_ref(simd, bytes);
+            feeds -= bytes.simd_eq(b'\n').to_vector().bitcast::<u8x64<S>>();
+            returns |= bytes.simd_eq(b'\r');
+            all_bits |= bytes;
+        }
+        if returns.any_true() && has_lone_return(text, block) {
+            return None;
+        }
+        lines += feeds.iter().map(|&count| u64::from(count)).sum::<u64>();
+    }
+    let is_ascii = all_bits.reduce_max().is_ascii() && head.is_ascii() && tail.is_ascii();
+    Some(Census { lines, is_ascii })
+}
+
+/// Whether a CR in `range` stands before anything but an LF.
+#[inline(always)]
+fn has_lone_return(text: &[u8], range: Range<usize>) -> bool {
+    let following = text.get(range.start + 1..).unwrap_or_default();
+    let is_last = range.end == text.len() && text[range.clone()].ends_with(b"\r");
+    // No early exit, so that the loop is vectorised.
+    let pairs = text[range].iter().zip(following);
+    pairs.fold(is_last, |found, (&byte, &next)| {
+        found | ((byte == b'\r') & (next != b'\n'))
     })
 }
 
@@ -182,12 +200,39 @@ pub(crate) fn byte(text: &[u8], at: usize) -> u8 {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+    use crate::testing::Dice;
+
+    #[test]
+    fn the_census_of_every_kernel_equals_a_plain_count() {
+        let mut dice = Dice(5);
+        for len in (0..260).chain(255 * 64 - 2..255 * 64 + 130).chain([40_000]) {
+            let usual: &[u8] = dice.pick(&[&b"\n"[..], b"1,2\n", b"1,2,3\r\n", b"7"]);
+            for odd in [b'7', b'\r', 0xe9] {
+                let offset = dice.size(0, 63);
+                let mut bytes: Vec<u8> = usual.iter().copied().cycle().take(offset + len).collect();
+                let text = &mut bytes[offset..];
+                if let Some(byte) = text.get_mut(dice.size(0, len)) {
+                    *byte = odd;
+                }
+                for kernel in Kernel::available() {
+                    let Census { lines, is_ascii } = census(kernel, text);
+                    assert_eq!(
+                        (lines, is_ascii),
+                        (count(text), text.is_ascii()),
+                        "{kernel}, {len}"
+                    );
+                }
+            }
+        }
+    }
+
     #[test]
     fn every_kind_of_line_end_counts_once() {
         let text = b"a\nb\r\nc\rd\r\r\ne\r\rf";
-        let lines: Vec<_> = super::from(text, 0).map(|(_, line)| line).collect();
+        let lines: Vec<_> = from(text, 0).map(|(_, line)| line).collect();
         assert_eq!(lines, [b"a".as_slice(), b"b", b"c", b"d", b"e", b"", b"f"]);
-        assert_eq!(super::count(text), 6);
-        assert_eq!(super::complete(b"a\nb\r\r"), b"a\n");
+        assert_eq!(count(text), 6);
+        assert_eq!(complete(b"a\nb\r\r"), b"a\n");
     }
 }

@@ -17,19 +17,23 @@ pub(crate) fn grouped(number: u64) -> String {
 
 /// `1 dungeon`, `2,000 dungeons`.
 pub(crate) fn counted(number: u64, noun: &str) -> String {
-    format!(
-        "{} {noun}{}",
-        grouped(number),
-        if number == 1 { "" } else { "s" }
-    )
+    match number {
+        1 => format!("1 {noun}"),
+        _ => format!("{} {noun}s", grouped(number)),
+    }
 }
 
 /// A size as `--memory` takes it, rounded up.
 pub(crate) fn size(bytes: u128) -> String {
-    match bytes {
-        ..0x10_0000 => format!("{}K", bytes.div_ceil(1 << 10)),
-        0x10_0000..0x2_0000_0000 => format!("{}M", bytes.div_ceil(1 << 20)),
-        _ => format!("{}G", bytes.div_ceil(1 << 30)),
+    const K: u128 = 1 << 10;
+    const M: u128 = 1 << 20;
+    const G: u128 = 1 << 30;
+    if bytes < M {
+        format!("{}K", bytes.div_ceil(K))
+    } else if bytes < 8 * G {
+        format!("{}M", bytes.div_ceil(M))
+    } else {
+        format!("{}G", bytes.div_ceil(G))
     }
 }
 
@@ -44,23 +48,40 @@ pub(crate) fn scaled(rate: f64) -> String {
 
 /// Reads `64M`, `1.5G` or `512KiB`; a plain number is bytes.
 pub(crate) fn parse_size(text: &str) -> Result<u64> {
-    let lower = text.trim().to_lowercase();
-    let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
+    match bytes_in(&text.trim().to_lowercase()) {
+        Some(bytes) if bytes >= 1024.0 => Ok(bytes as u64),
+        _ => Err(Error::usage(
+            "a size is at least 1K, with a unit: 512K, 64M or 2G",
+        )),
+    }
+}
+
+fn bytes_in(size: &str) -> Option<f64> {
+    let unit_start = size.find(char::is_alphabetic).unwrap_or(size.len());
+    let (number, unit) = size.split_at(unit_start);
+    let number: f64 = number.trim().parse().ok()?;
     let prefix = unit
         .strip_suffix("ib")
-        .or_else(|| unit.strip_suffix('b'))
+        .or(unit.strip_suffix('b'))
         .unwrap_or(unit);
     let power = ["", "k", "m", "g", "t"]
         .iter()
-        .position(|known| *known == prefix);
-    let bytes = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .zip(power)
-        .map(|(number, power)| number * 1024f64.powi(power as i32));
-    bytes
-        .filter(|&bytes| bytes >= 1024.0)
-        .map(|bytes| bytes as u64)
-        .ok_or_else(|| Error::usage("a size is at least 1K, with a unit: 512K, 64M or 2G"))
+        .position(|&known| known == prefix)?;
+    Some(number * 1024f64.powi(power as i32))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_read_in_any_spelling_and_written_rounded_up() {
+        for spelling in ["1536K", "1.5m", " 1.5 MiB", "1.5MB", "1572864"] {
+            assert_eq!(parse_size(spelling).ok(), Some(3 << 19), "{spelling}");
+        }
+        for spelling in ["", "64", "-1G", "M", "2 litres"] {
+            assert!(parse_size(spelling).is_err(), "{spelling}");
+        }
+        assert_eq!([1025, 3 << 19, 8 << 30].map(size), ["2K", "2M", "8G"]);
+    }
 }

@@ -1,6 +1,7 @@
 //! Vector levels, and the choice among them at run time.
 
 pub(crate) mod arch;
+pub(crate) mod gather;
 
 use std::fmt;
 use std::str::FromStr;
