@@ -1,5 +1,7 @@
 //! What the unit tests share.
 
+use proptest::test_runner::{Config, RngSeed};
+
 use crate::grid::Grid;
 use crate::runtime::engine::{Engine, TileSizes};
 
@@ -7,13 +9,16 @@ use crate::runtime::engine::{Engine, TileSizes};
 pub struct Dice(pub u64);
 
 impl Dice {
+    /// Both ends are included.
     pub fn between(&mut self, low: i64, high: i64) -> i64 {
+        // Knuth's linear congruential generator. Its high bits are the good ones, so they pick the value.
         self.0 = self
             .0
             .wrapping_mul(6364136223846793005)
             .wrapping_add(1442695040888963407);
-        let span = (i128::from(high) - i128::from(low) + 1) as u128;
-        (i128::from(low) + ((u128::from(self.0) * span) >> 64) as i128) as i64
+        let span = u128::from(high.abs_diff(low)) + 1;
+        let offset = (u128::from(self.0) * span) >> 64;
+        low.wrapping_add_unsigned(offset as u64)
     }
 
     pub fn size(&mut self, low: usize, high: usize) -> usize {
@@ -31,7 +36,8 @@ impl Dice {
 
     /// A grid of up to `side` rows and columns.
     pub fn any_grid(&mut self, side: usize, low: i64, high: i64) -> Grid {
-        let (rows, cols) = (self.size(1, side), self.size(1, side));
+        let rows = self.size(1, side);
+        let cols = self.size(1, side);
         self.grid(rows, cols, low, high)
     }
 }
@@ -51,51 +57,46 @@ pub fn tiled(engine: &Engine, tile_rows: usize, tile_cols: usize) -> Engine {
 
 /// Every route through a grid as its letters, with the least health that survives it.
 pub fn every_route(grid: &Grid) -> Vec<(String, i128)> {
-    fn extend(
-        grid: &Grid,
-        room: (usize, usize),
-        moves: &str,
+    /// A route that is about to enter the room at `row` and `col`.
+    #[derive(Clone, Default)]
+    struct Walk {
+        moves: String,
+        row: usize,
+        col: usize,
         sum: i128,
-        low: i128,
-        all: &mut Vec<(String, i128)>,
-    ) {
-        let Some(cell) = grid.get(room.0, room.1) else {
-            return;
-        };
-        let sum = sum + i128::from(cell);
-        let low = low.min(sum);
-        if room == (grid.rows() - 1, grid.cols() - 1) {
-            all.push((moves.to_owned(), 1 - low));
-        }
-        extend(
-            grid,
-            (room.0, room.1 + 1),
-            &format!("{moves}R"),
-            sum,
-            low,
-            all,
-        );
-        extend(
-            grid,
-            (room.0 + 1, room.1),
-            &format!("{moves}D"),
-            sum,
-            low,
-            all,
-        );
+        lowest_sum: i128,
     }
-    let mut all = Vec::new();
-    extend(grid, (0, 0), "", 0, 0, &mut all);
-    all
+
+    let mut routes = Vec::new();
+    let mut walks = vec![Walk::default()];
+    while let Some(mut walk) = walks.pop() {
+        let Some(cell) = grid.get(walk.row, walk.col) else {
+            continue;
+        };
+        walk.sum += i128::from(cell);
+        walk.lowest_sum = walk.lowest_sum.min(walk.sum);
+        if walk.row + 1 == grid.rows() && walk.col + 1 == grid.cols() {
+            routes.push((walk.moves, 1 - walk.lowest_sum));
+            continue;
+        }
+        let mut down = walk.clone();
+        down.moves.push('D');
+        down.row += 1;
+        let mut right = walk;
+        right.moves.push('R');
+        right.col += 1;
+        // The last is taken first, so routes that go right earlier come earlier.
+        walks.extend([down, right]);
+    }
+    routes
 }
 
 /// A property test's settings: seeded, and with no files left behind.
-pub fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let rng_seed = proptest::test_runner::RngSeed::Fixed(174);
-    proptest::test_runner::Config {
+pub fn seeded(cases: u32) -> Config {
+    Config {
         cases,
-        rng_seed,
+        rng_seed: RngSeed::Fixed(174),
         failure_persistence: None,
-        ..Default::default()
+        ..Config::default()
     }
 }

@@ -1,6 +1,7 @@
 //! What can be said of a dungeon beyond its answer.
 
 pub(crate) mod audit;
+pub(crate) mod heat_map;
 pub(crate) mod labels;
 pub(crate) mod limits;
 pub(crate) mod methods;

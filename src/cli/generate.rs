@@ -14,8 +14,8 @@ use crate::api::generator::{Generator, Labels};
 use crate::error::{Error, Result, shown};
 use crate::generate::dataset::{self, Dataset};
 use crate::generate::recipe::Recipe;
+use crate::generate::shard::Shard;
 use crate::generate::splits::Splits;
-use crate::generate::{parse_shard, shard};
 use crate::text::units::{counted, grouped};
 use crate::write::Format;
 
@@ -41,8 +41,8 @@ pub(super) struct Generate {
     #[arg(long)]
     distinct: bool,
     /// Only part K of N; the parts in order are the whole run
-    #[arg(long, value_name = "K/N", default_value = "1/1", hide_default_value = true, value_parser = parse_shard)]
-    shard: (u64, u64),
+    #[arg(long, value_name = "K/N", default_value_t, hide_default_value = true)]
+    shard: Shard,
     /// With -o FOLDER/, the splits and their shares: train=0.9,test=0.1
     #[arg(long, value_name = "LIST", requires = "output")]
     splits: Option<Splits>,
@@ -89,7 +89,7 @@ impl Generate {
             distinct: self.distinct,
             ..self.cells.recipe(&self.size, &context.console)?
         };
-        let indices = shard(self.count, self.shard);
+        let indices = self.shard.indices(self.count);
         let count = indices.end - indices.start;
         context.engine.monitor.input.expect(count);
         context.console.watch(&context.engine);

@@ -10,9 +10,10 @@ use std::sync::Arc;
 
 use super::manifest::{DataFile, Manifest, sha256};
 use super::recipe::Recipe;
+use super::shard::Shard;
 use super::splits::Splits;
 use super::task::Generate;
-use super::{Generator, card, shard};
+use super::{Generator, card};
 use crate::error::{At, Error, Result, shown};
 use crate::job::Job;
 use crate::runtime::engine::Engine;
@@ -31,7 +32,7 @@ pub(crate) struct Dataset<'a> {
     pub splits: &'a Splits,
     pub format: Format,
     pub count: u64,
-    pub shard: (u64, u64),
+    pub shard: Shard,
 }
 
 /// What the folder holds after a run.
@@ -84,7 +85,7 @@ impl Dataset<'_> {
         }
         self.task.split_bounds = self.splits.bounds();
         let mut manifest = self.manifest().at(shown(self.folder))?;
-        let indices = shard(self.count, self.shard);
+        let indices = self.shard.indices(self.count);
         let generator = Generator::new(engine, self.recipe, indices.end)?;
         // A goal that cannot be met must not leave a folder that then refuses other options.
         if self.recipe.has_goal() {
@@ -118,9 +119,8 @@ impl Dataset<'_> {
     fn options(&self) -> String {
         let mut options = format!("--count {} {}", self.count, self.recipe.options());
         options += &self.task.options();
-        let (shard, shards) = self.shard;
-        if shards > 1 {
-            options += &format!(" --shard {shard}/{shards}");
+        if self.shard.parts > 1 {
+            options += &format!(" --shard {}", self.shard);
         }
         options += &format!(" --splits {} --to {}", self.splits, self.format.extension());
         options
@@ -170,11 +170,11 @@ impl Dataset<'_> {
         let most_cells = self.recipe.largest().cells();
         let part_size = (CELLS_PER_PART / most_cells).clamp(1, DUNGEONS_PER_PART);
         let parts = count.div_ceil(part_size).clamp(1, MAX_PARTS);
-        let part = |number| {
-            let offsets = shard(count, (number, parts));
+        let indices_of = |part| {
+            let offsets = Shard { part, parts }.indices(count);
             (indices.start + offsets.start)..(indices.start + offsets.end)
         };
-        (1..=parts).map(part).collect()
+        (1..=parts).map(indices_of).collect()
     }
 
     fn files_of_part(&self, number: usize, parts: usize, manifest: &Manifest) -> Vec<PartFile<'_>> {

@@ -34,7 +34,6 @@ use family::Family;
 use random::Key;
 use recipe::Recipe;
 use search::Search;
-pub(crate) use shard::{parse_shard, shard};
 use terrain::Terrain;
 
 use crate::error::Result;

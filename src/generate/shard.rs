@@ -63,11 +63,3 @@ impl FromStr for Shard {
 fn no_shard() -> Error {
     Error::usage("a shard is K/N, with K from 1 to N")
 }
-
-pub(crate) fn shard(count: u64, (part, parts): (u64, u64)) -> Range<u64> {
-    Shard { part, parts }.indices(count)
-}
-
-pub(crate) fn parse_shard(text: &str) -> Result<(u64, u64)> {
-    text.parse().map(|shard: Shard| (shard.part, shard.parts))
-}

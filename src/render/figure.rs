@@ -1,13 +1,14 @@
 //! Lays a scene out as plain marks, which the SVG and PNG writers draw alike.
 
-use crate::analysis::scene::{Detail, Scene};
+use unicode_width::UnicodeWidthStr;
+
+use super::marks::{Area, Colour, Font, Image, Line, Mark, PAPER, Point, Text, blend};
+use super::signed;
+use crate::analysis::heat_map::HeatMap;
+use crate::analysis::scene::{Detail, Room, Scene, Visit, visit_to};
 use crate::error::Printable;
-use crate::grid::{Grid, Shape};
+use crate::grid::Grid;
 
-pub(super) type Colour = [u8; 3];
-pub(super) type Point = (f64, f64);
-
-pub(super) const PAPER: Colour = [255, 255, 255];
 const INK: Colour = [24, 30, 40];
 const FAINT: Colour = [92, 101, 115];
 const FATAL: Colour = [176, 16, 48];
@@ -17,56 +18,22 @@ const GAIN: Colour = [96, 165, 225];
 const NEUTRAL: Colour = [244, 244, 242];
 
 const MARGIN: f64 = 20.0;
-const TOP: f64 = 64.0;
-const LEFT: f64 = MARGIN + 22.0;
+/// The top-left corner of the first room, which leaves space for the title and the numbers of rows and columns.
+const ROOMS_TOP: f64 = 64.0;
+const ROOMS_LEFT: f64 = MARGIN + 22.0;
+/// The space between two rooms.
 const GAP: f64 = 14.0;
 const ROOM_HEIGHT: f64 = 48.0;
-const MAP_SIDE: f64 = 640.0;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Font {
-    Small,
-    Large,
-    Bold,
-}
-
-impl Font {
-    /// The width of a letter, which is the same for all.
-    pub fn advance(self) -> f64 {
-        if self == Self::Small { 6.0 } else { 7.5 }
-    }
-}
-
-pub(super) enum Mark {
-    Box {
-        corner: Point,
-        size: Point,
-        colour: Colour,
-    },
-    Line {
-        points: Vec<Point>,
-        width: f64,
-        colour: Colour,
-    },
-    /// `at` is the middle of the text's left edge.
-    Text {
-        at: Point,
-        text: String,
-        font: Font,
-        colour: Colour,
-    },
-    /// A picture of `shape` pixels, stretched.
-    Map {
-        corner: Point,
-        size: Point,
-        shape: Shape,
-        pixels: Vec<Colour>,
-    },
-}
+const MIN_ROOM_WIDTH: f64 = 52.0;
+const MAP_TOP: f64 = 44.0;
+const MAX_MAP_SIDE: f64 = 640.0;
+const MIN_MAP_SIDE: f64 = 80.0;
 
 #[derive(Default)]
 pub(super) struct Figure {
-    pub size: Point,
+    /// Both grow as marks are added.
+    pub width: f64,
+    pub height: f64,
     pub description: String,
     pub marks: Vec<Mark>,
 }
@@ -78,263 +45,240 @@ impl Figure {
             description: format!("{title}. {}", scene.verdict()),
             ..Self::default()
         };
-        figure.text((MARGIN, 24.0), title, Font::Bold, INK);
-        let (bottom, key) = match &scene.detail {
-            Detail::Rooms(grid) => (
-                figure.rooms(scene, grid),
-                "Arrows mark the route; hp is the health after each room.".to_owned(),
-            ),
-            Detail::Heat { blocks, means } => figure.heat_map(scene, *blocks, means),
+        figure.text(Point::new(MARGIN, 24.0), title, Font::Bold, INK);
+        let legend = match &scene.detail {
+            Detail::Rooms(grid) => figure.rooms(scene, grid),
+            Detail::Heat(map) => figure.heat_map(scene, map),
         };
-        let indent = if scene.fatal.is_some() { 18.0 } else { 0.0 };
-        if scene.fatal.is_some() {
-            figure.cross((MARGIN + 6.0, bottom + 26.0), 7.0);
-        }
-        figure.text(
-            (MARGIN + indent, bottom + 26.0),
-            scene.verdict(),
-            Font::Large,
-            INK,
-        );
-        figure.text((MARGIN, bottom + 46.0), key, Font::Large, FAINT);
-        figure.size = (
-            figure.size.0.ceil() + MARGIN,
-            (bottom + 46.0 + MARGIN).ceil(),
-        );
+        figure.caption(scene, legend);
+        figure.width = figure.width.ceil() + MARGIN;
+        figure.height = (figure.height + MARGIN).ceil();
         figure
     }
 
-    /// Returns the bottom edge.
-    fn rooms(&mut self, scene: &Scene, grid: &Grid) -> f64 {
-        let (cells, healths) = (grid.to_rows(), scene.healths(grid));
-        let all = || cells.iter().flatten().copied();
-        let longest = all()
-            .map(|cell| signed(cell).len())
-            .chain(
-                healths
-                    .iter()
-                    .map(|(_, health)| health.to_string().len() + 2),
-            )
-            .max()
-            .unwrap_or(0);
-        let (width, strongest) = (
-            (longest as f64 * Font::Large.advance() + 16.0)
-                .max(52.0)
-                .round(),
-            all().map(i64::unsigned_abs).max().unwrap_or(0).max(1),
-        );
-        let corner = |(row, col): (usize, usize)| {
-            (
-                LEFT + col as f64 * (width + GAP),
-                TOP + row as f64 * (ROOM_HEIGHT + GAP),
-            )
-        };
-
-        for (row, cells) in cells.iter().enumerate() {
-            self.centred(
-                (LEFT - 14.0, corner((row, 0)).1 + ROOM_HEIGHT / 2.0),
-                (row + 1).to_string(),
-                Font::Small,
-                FAINT,
-            );
-            for (col, &cell) in cells.iter().enumerate() {
-                let (x, y) = corner((row, col));
-                if row == 0 {
-                    self.centred(
-                        (x + width / 2.0, TOP - 14.0),
-                        (col + 1).to_string(),
-                        Font::Small,
-                        FAINT,
-                    );
-                }
-                let colour = shade(
-                    cell.signum() as f64
-                        * (0.2 + 0.6 * cell.unsigned_abs() as f64 / strongest as f64),
-                );
-                self.marks.push(Mark::Box {
-                    corner: (x, y),
-                    size: (width, ROOM_HEIGHT),
-                    colour,
-                });
-                self.size.0 = self.size.0.max(x + width);
-                if healths
-                    .get(row + col)
-                    .is_none_or(|(room, _)| *room != (row, col))
-                {
-                    self.centred(
-                        (x + width / 2.0, y + ROOM_HEIGHT / 2.0),
-                        signed(cell),
-                        Font::Large,
-                        INK,
-                    );
-                }
-            }
+    /// Two lines under the picture: why one less will not do, and the legend.
+    fn caption(&mut self, scene: &Scene, legend: String) {
+        let mut verdict_at = Point::new(MARGIN, self.height + 26.0);
+        let legend_at = Point::new(MARGIN, self.height + 46.0);
+        if scene.fatal.is_some() {
+            self.cross(verdict_at.moved(6.0, 0.0), 7.0);
+            verdict_at = verdict_at.moved(18.0, 0.0);
         }
-        for (step, &(room, health)) in healths.iter().enumerate() {
-            let ((x, y), is_fatal) = (corner(room), scene.fatal == Some(room));
-            let (right, bottom) = (x + width, y + ROOM_HEIGHT);
-            self.line(
-                vec![(x, y), (right, y), (right, bottom), (x, bottom), (x, y)],
-                2.0,
-                if is_fatal { FATAL } else { INK },
-            );
-            self.centred(
-                (x + width / 2.0, y + 16.0),
-                signed(cells[room.0][room.1]),
-                Font::Bold,
-                INK,
-            );
-            self.centred(
-                (x + width / 2.0, y + 34.0),
-                format!("hp {health}"),
-                Font::Small,
-                INK,
-            );
-            match scene.route.as_str().as_bytes().get(step) {
-                Some(b'R') => self.arrow((right, y + ROOM_HEIGHT / 2.0), (1.0, 0.0)),
-                Some(_) => self.arrow((x + width / 2.0, bottom), (0.0, 1.0)),
-                None => {}
-            }
-        }
-        if let Some((x, y)) = scene.fatal.map(corner) {
-            self.cross((x + width - 1.0, y + 1.0), 7.0);
-        }
-        corner((grid.rows(), 0)).1 - GAP
+        self.text(verdict_at, scene.verdict(), Font::Large, INK);
+        self.text(legend_at, legend, Font::Large, FAINT);
+        self.height = legend_at.y;
     }
 
-    /// Returns the bottom edge, and what the colours mean.
-    fn heat_map(&mut self, scene: &Scene, blocks: Shape, means: &[f64]) -> (f64, String) {
-        let scale = MAP_SIDE / scene.shape.rows.max(scene.shape.cols) as f64;
-        let size = (
-            (scene.shape.cols as f64 * scale).max(80.0).round(),
-            (scene.shape.rows as f64 * scale).max(80.0).round(),
-        );
-        let (low, high) = range_of(means);
-        // The means of large blocks differ little, so the colours are spread over their own range.
-        let pixels = means
-            .iter()
-            .map(|mean| shade(2.0 * (mean - low) / (high - low).max(1e-9) - 1.0))
-            .collect();
-        let top = TOP - 20.0;
-        self.marks.push(Mark::Map {
-            corner: (MARGIN, top),
-            size,
-            shape: blocks,
-            pixels,
-        });
-        self.size.0 = self.size.0.max(MARGIN + size.0);
-
-        let centre = |(row, col): (usize, usize)| {
-            (
-                MARGIN + (col as f64 + 0.5) * size.0 / blocks.cols as f64,
-                top + (row as f64 + 0.5) * size.1 / blocks.rows as f64,
-            )
-        };
-        let mut points = Vec::new();
-        for point in scene
-            .route
-            .rooms()
-            .map(|room| centre(scene.block_of(room, blocks)))
-        {
-            points.extend(Some(point).filter(|point| points.last() != Some(point)));
+    /// Returns the legend.
+    fn rooms(&mut self, scene: &Scene, grid: &Grid) -> String {
+        let cells = grid.to_rows();
+        let visits = scene.visits(grid);
+        let layout = RoomLayout::new(&cells, &visits);
+        for (row, cells) in cells.iter().enumerate() {
+            let middle = layout.area((row, 0)).centre().y;
+            self.axis_number(Point::new(ROOMS_LEFT - 14.0, middle), row);
+            for (col, &cell) in cells.iter().enumerate() {
+                let area = layout.area((row, col));
+                if row == 0 {
+                    self.axis_number(Point::new(area.centre().x, ROOMS_TOP - 14.0), col);
+                }
+                self.marks.push(Mark::Box(area, layout.colour(cell)));
+                self.width = self.width.max(area.right());
+                if visit_to(&visits, row, col).is_none() {
+                    self.centred(area.centre(), signed(cell), Font::Large, INK);
+                }
+            }
         }
-        self.line(points.clone(), 5.0, PAPER);
-        self.line(points, 2.0, INK);
+        for visit in &visits {
+            let (row, col) = visit.room;
+            let area = layout.area(visit.room);
+            let is_fatal = scene.fatal == Some(visit.room);
+            self.outline(area, if is_fatal { FATAL } else { INK });
+            self.visit(area, cells[row][col], visit);
+        }
         if let Some(room) = scene.fatal {
-            self.cross(centre(scene.block_of(room, blocks)), 8.0);
+            let area = layout.area(room);
+            self.cross(Point::new(area.right() - 1.0, area.y + 1.0), 7.0);
         }
-        (
-            top + size.1,
-            format!("The line is the route. Mean cell: orange {low:.0} to blue {high:.0}."),
+        self.height = layout.area((grid.rows(), 0)).y - GAP;
+        "Arrows mark the route; hp is the health after each room.".to_owned()
+    }
+
+    /// The number of a row or column, given from 0.
+    fn axis_number(&mut self, at: Point, index: usize) {
+        self.centred(at, (index + 1).to_string(), Font::Small, FAINT);
+    }
+
+    /// What a room of the route shows: its cell, the health, and the way on.
+    fn visit(&mut self, area: Area, cell: i64, visit: &Visit) {
+        let centre = area.centre();
+        let health = format!("hp {}", visit.health);
+        self.centred(centre.moved(0.0, -8.0), signed(cell), Font::Bold, INK);
+        self.centred(centre.moved(0.0, 10.0), health, Font::Small, INK);
+        match visit.next_move {
+            Some('R') => {
+                self.arrow(|ahead, aside| Point::new(area.right() + ahead, centre.y + aside))
+            }
+            Some(_) => {
+                self.arrow(|ahead, aside| Point::new(centre.x + aside, area.bottom() + ahead))
+            }
+            None => {}
+        }
+    }
+
+    /// Returns the legend.
+    fn heat_map(&mut self, scene: &Scene, map: &HeatMap) -> String {
+        let scale = MAX_MAP_SIDE / scene.shape.rows.max(scene.shape.cols) as f64;
+        let side = |rooms: usize| (rooms as f64 * scale).max(MIN_MAP_SIDE).round();
+        let area = Area {
+            x: MARGIN,
+            y: MAP_TOP,
+            width: side(scene.shape.cols),
+            height: side(scene.shape.rows),
+        };
+        let range = map.range();
+        let colour = |&mean: &f64| shade(2.0 * range.position(mean) - 1.0);
+        self.marks.push(Mark::Image(Image {
+            area,
+            shape: map.blocks,
+            pixels: map.means.iter().map(colour).collect(),
+        }));
+        self.width = self.width.max(area.right());
+        self.height = area.bottom();
+
+        let centre_of_block = |room: Room| {
+            let (row, col) = scene.block_of(room, map.blocks);
+            let x = area.x + (col as f64 + 0.5) * area.width / map.blocks.cols as f64;
+            let y = area.y + (row as f64 + 0.5) * area.height / map.blocks.rows as f64;
+            Point::new(x, y)
+        };
+        let mut route = Vec::new();
+        for room in scene.route.rooms() {
+            let point = centre_of_block(room);
+            if route.last() != Some(&point) {
+                route.push(point);
+            }
+        }
+        // A wider white line under the route keeps it visible on any colour.
+        self.line(route.clone(), 5.0, PAPER);
+        self.line(route, 2.0, INK);
+        if let Some(room) = scene.fatal {
+            self.cross(centre_of_block(room), 8.0);
+        }
+        format!(
+            "The line is the route. Mean cell: orange {:.0} to blue {:.0}.",
+            range.low, range.high
         )
     }
 
-    fn arrow(&mut self, (x, y): Point, (right, down): Point) {
-        let along = |length: f64, aside: f64| {
-            (
-                x + right * length + down * aside,
-                y + down * length + right * aside,
-            )
-        };
-        self.line(vec![along(0.0, 0.0), along(GAP - 3.0, 0.0)], 2.0, INK);
-        self.line(
-            vec![
-                along(GAP - 8.0, -4.5),
-                along(GAP - 3.0, 0.0),
-                along(GAP - 8.0, 4.5),
-            ],
-            2.0,
-            INK,
-        );
+    fn outline(&mut self, area: Area, colour: Colour) {
+        let top_left = Point::new(area.x, area.y);
+        let corners = vec![
+            top_left,
+            top_left.moved(area.width, 0.0),
+            top_left.moved(area.width, area.height),
+            top_left.moved(0.0, area.height),
+            top_left,
+        ];
+        self.line(corners, 2.0, colour);
     }
 
-    /// A badge: a line of no length with round ends is a disc.
-    fn cross(&mut self, (x, y): Point, radius: f64) {
-        self.line(vec![(x, y), (x, y)], 2.0 * radius + 2.0, PAPER);
-        self.line(vec![(x, y), (x, y)], 2.0 * radius, FATAL);
+    /// An arrow across a gap. `point` turns distances ahead of its tail and to the side into a point.
+    fn arrow(&mut self, point: impl Fn(f64, f64) -> Point) {
+        let tip = point(GAP - 3.0, 0.0);
+        let barb = |aside| point(GAP - 8.0, aside);
+        self.line(vec![point(0.0, 0.0), tip], 2.0, INK);
+        self.line(vec![barb(-4.5), tip, barb(4.5)], 2.0, INK);
+    }
+
+    /// A white cross on a red disc.
+    fn cross(&mut self, centre: Point, radius: f64) {
+        self.disc(centre, radius + 1.0, PAPER);
+        self.disc(centre, radius, FATAL);
         let arm = radius * 0.4;
-        self.line(vec![(x - arm, y - arm), (x + arm, y + arm)], 1.8, PAPER);
-        self.line(vec![(x - arm, y + arm), (x + arm, y - arm)], 1.8, PAPER);
+        let falling = vec![centre.moved(-arm, -arm), centre.moved(arm, arm)];
+        let rising = vec![centre.moved(-arm, arm), centre.moved(arm, -arm)];
+        self.line(falling, 1.8, PAPER);
+        self.line(rising, 1.8, PAPER);
+    }
+
+    /// A line of no length with round ends is a disc.
+    fn disc(&mut self, centre: Point, radius: f64, colour: Colour) {
+        self.line(vec![centre, centre], 2.0 * radius, colour);
     }
 
     fn line(&mut self, points: Vec<Point>, width: f64, colour: Colour) {
-        self.marks.push(Mark::Line {
+        self.marks.push(Mark::Line(Line {
             points,
             width,
             colour,
-        });
+        }));
     }
 
     fn text(&mut self, at: Point, text: String, font: Font, colour: Colour) {
-        self.size.0 = self.size.0.max(
-            at.0 + unicode_width::UnicodeWidthStr::width(text.as_str()) as f64 * font.advance(),
-        );
-        self.marks.push(Mark::Text {
+        self.width = self.width.max(at.x + text_width(&text, font));
+        self.marks.push(Mark::Text(Text {
             at,
             text,
             font,
             colour,
-        });
+        }));
     }
 
-    fn centred(&mut self, (x, y): Point, text: String, font: Font, colour: Colour) {
-        self.text(
-            (x - text.len() as f64 * font.advance() / 2.0, y),
-            text,
-            font,
-            colour,
-        );
+    fn centred(&mut self, centre: Point, text: String, font: Font, colour: Colour) {
+        let at = centre.moved(-text_width(&text, font) / 2.0, 0.0);
+        self.text(at, text, font, colour);
     }
 }
 
-/// The sign is always written, so that colour is never the only cue.
-pub(super) fn signed(cell: i64) -> String {
-    if cell == 0 {
-        "0".to_owned()
-    } else {
-        format!("{cell:+}")
-    }
+fn text_width(text: &str, font: Font) -> f64 {
+    text.width() as f64 * font.letter_width()
 }
 
-pub(super) fn range_of(means: &[f64]) -> (f64, f64) {
-    means
-        .iter()
-        .fold((f64::MAX, f64::MIN), |(low, high), &mean| {
-            (low.min(mean), high.max(mean))
-        })
+/// The size and the colours of the rooms, which depend on all of their numbers.
+struct RoomLayout {
+    room_width: f64,
+    /// How far from zero the cells reach.
+    largest_cell: u64,
+}
+
+impl RoomLayout {
+    fn new(cells: &[Vec<i64>], visits: &[Visit]) -> Self {
+        let mut letters = 0;
+        let mut largest_cell = 1;
+        for &cell in cells.iter().flatten() {
+            letters = letters.max(signed(cell).len());
+            largest_cell = largest_cell.max(cell.unsigned_abs());
+        }
+        for visit in visits {
+            // `hp ` in the small font is about as wide as two large letters.
+            letters = letters.max(visit.health.to_string().len() + 2);
+        }
+        let padded = letters as f64 * Font::Large.letter_width() + 16.0;
+        Self {
+            room_width: padded.max(MIN_ROOM_WIDTH).round(),
+            largest_cell,
+        }
+    }
+
+    fn area(&self, (row, col): Room) -> Area {
+        Area {
+            x: ROOMS_LEFT + col as f64 * (self.room_width + GAP),
+            y: ROOMS_TOP + row as f64 * (ROOM_HEIGHT + GAP),
+            width: self.room_width,
+            height: ROOM_HEIGHT,
+        }
+    }
+
+    /// Even the mildest cell is tinted, and even the largest stays light enough to read its number on.
+    fn colour(&self, cell: i64) -> Colour {
+        let strength = 0.2 + 0.6 * cell.unsigned_abs() as f64 / self.largest_cell as f64;
+        shade(cell.signum() as f64 * strength)
+    }
 }
 
 /// From the colour of losses at -1 to that of gains at 1.
 fn shade(strength: f64) -> Colour {
-    blend(
-        NEUTRAL,
-        if strength < 0.0 { LOSS } else { GAIN },
-        strength.abs(),
-    )
-}
-
-pub(super) fn blend(under: Colour, over: Colour, share: f64) -> Colour {
-    std::array::from_fn(|channel| {
-        (f64::from(under[channel]) * (1.0 - share) + f64::from(over[channel]) * share).round() as u8
-    })
+    let colour = if strength < 0.0 { LOSS } else { GAIN };
+    blend(NEUTRAL, colour, strength.abs())
 }

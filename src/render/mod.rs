@@ -5,6 +5,7 @@ mod figure;
 pub(crate) mod gradebook;
 pub(crate) mod html;
 pub(crate) mod judgement;
+mod marks;
 #[cfg(feature = "png")]
 mod png;
 pub(crate) mod svg;
@@ -39,7 +40,7 @@ pub(crate) fn draw(scene: &Scene, picture: Picture) -> Result<Vec<u8>> {
 /// Stands in for the module when its feature is off.
 #[cfg(not(feature = "png"))]
 mod png {
-    use super::figure::Colour;
+    use super::marks::Colour;
     use crate::analysis::scene::Scene;
     use crate::error::{Error, Result};
     use crate::grid::Shape;
@@ -52,6 +53,15 @@ mod png {
         Err(Error::usage(
             "a heat map in SVG needs the `png` feature of dungeondp",
         ))
+    }
+}
+
+/// A cell with its sign always written, so that colour is never the only cue.
+fn signed(cell: i64) -> String {
+    if cell == 0 {
+        "0".to_owned()
+    } else {
+        format!("{cell:+}")
     }
 }
 

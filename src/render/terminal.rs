@@ -1,9 +1,12 @@
 //! A scene as text. Its colours are escape codes, which the stream that prints it drops where they are not wanted.
 
+use std::fmt::Display;
+
 use anstyle::{AnsiColor, Style};
 
-use super::figure::{range_of, signed};
-use crate::analysis::scene::{Detail, Scene};
+use super::signed;
+use crate::analysis::heat_map::HeatMap;
+use crate::analysis::scene::{Detail, Room, Scene, Visit, visit_to};
 use crate::error::Printable;
 use crate::grid::{Grid, Shape};
 
@@ -13,36 +16,35 @@ const LOSS: Style = AnsiColor::Yellow.on_default();
 const GAIN: Style = AnsiColor::Cyan.on_default();
 const FATAL: Style = AnsiColor::Red.on_default().bold();
 
+/// The most lines and letters of a heat map.
 const MAP: Shape = Shape::new(32, 72);
+/// From the lowest mean to the highest.
 const SHADES: [char; 4] = ['▓', '▒', '░', ' '];
+/// A route with more moves is cut short, to its first few.
+const MAX_MOVES: usize = 144;
+const FIRST_MOVES: usize = 32;
+/// The room that the row numbers take.
+const INDENT: &str = "    ";
+
+/// The picture itself, and a sentence on how to read it.
+struct Drawing {
+    picture: String,
+    legend: String,
+}
 
 pub(crate) fn draw(scene: &Scene) -> String {
-    let (picture, key) = match &scene.detail {
-        Detail::Rooms(grid) => (
-            rooms(scene, grid),
-            "[ ] and arrows mark the route; hp is the health after each room.".to_owned(),
-        ),
-        Detail::Heat { blocks, means } => heat_map(scene, *blocks, means),
+    let drawing = match &scene.detail {
+        Detail::Rooms(grid) => draw_rooms(scene, grid),
+        Detail::Heat(map) => draw_heat_map(scene, map),
     };
-    let mark = if scene.fatal.is_some() {
-        format!("{FATAL}✗{FATAL:#} ")
-    } else {
-        String::new()
-    };
-    let route = match scene.route.as_str() {
-        "" => String::new(),
-        moves if moves.len() <= 2 * MAP.cols => format!("Route: {moves}\n"),
-        moves => format!(
-            "Route: {}… (`solve --route` gives all {} moves)\n",
-            &moves[..MAP.rows],
-            moves.len()
-        ),
-    };
-    format!(
-        "{BOLD}{}{BOLD:#}\n\n{picture}\n{route}{mark}{}\n{FAINT}{key}{FAINT:#}\n",
-        Printable(&scene.title()),
-        scene.verdict()
-    )
+    let title = styled(BOLD, Printable(&scene.title()));
+    let mut text = format!("{title}\n\n{}\n", drawing.picture);
+    text += &route_line(scene.route.as_str());
+    if scene.fatal.is_some() {
+        text += &styled(FATAL, '✗');
+        text.push(' ');
+    }
+    text + &format!("{}\n{}\n", scene.verdict(), styled(FAINT, drawing.legend))
 }
 
 /// Drops the colours of [`draw`]. Each code runs from an escape to an `m`, and users' text has no escape left.
@@ -56,107 +58,164 @@ pub(crate) fn without_colour(text: &str) -> String {
     plain + rest
 }
 
-fn rooms(scene: &Scene, grid: &Grid) -> String {
-    let (cells, healths) = (grid.to_rows(), scene.healths(grid));
-    let health_at = |row: usize, col: usize| {
-        healths
-            .get(row + col)
-            .filter(|(room, _)| *room == (row, col))
-            .map(|(_, health)| format!("hp {health}"))
+fn styled(style: Style, text: impl Display) -> String {
+    format!("{style}{text}{style:#}")
+}
+
+fn route_line(moves: &str) -> String {
+    let count = moves.len();
+    if count == 0 {
+        return String::new();
+    }
+    if count <= MAX_MOVES {
+        return format!("Route: {moves}\n");
+    }
+    let start = &moves[..FIRST_MOVES];
+    format!("Route: {start}… (`solve --route` gives all {count} moves)\n")
+}
+
+fn draw_rooms(scene: &Scene, grid: &Grid) -> Drawing {
+    let table = RoomTable {
+        cells: grid.to_rows(),
+        visits: scene.visits(grid),
+        fatal: scene.fatal,
     };
-    let width = |col: usize| {
-        (0..grid.rows())
-            .map(|row| {
-                (signed(cells[row][col]).len() + 2)
-                    .max(health_at(row, col).map_or(0, |hp| hp.len() + 1))
-            })
-            .max()
-            .unwrap_or(1)
-    };
-    let widths: Vec<_> = (0..grid.cols()).map(width).collect();
-    let header: String = widths
-        .iter()
-        .zip(1..)
-        .map(|(width, col)| format!("{col:>0$}    ", width - 1))
-        .collect();
-    let mut text = format!("{FAINT}    {}{FAINT:#}\n", header.trim_end());
-    for (row, cells) in cells.iter().enumerate() {
-        let mut lines = [
-            format!("{FAINT}{:>2}{FAINT:#}  ", row + 1),
-            "    ".to_owned(),
-            "    ".to_owned(),
-        ];
-        for (col, (&cell, &width)) in cells.iter().zip(&widths).enumerate() {
-            let (colour, health) = (if cell < 0 { LOSS } else { GAIN }, health_at(row, col));
-            let next = health
-                .as_ref()
-                .and(scene.route.as_str().as_bytes().get(row + col));
-            let (style, shown) = if health.is_some() {
-                (colour.bold(), format!("[{}]", signed(cell)))
-            } else {
-                (colour, signed(cell) + " ")
+    let widths: Vec<_> = (0..grid.cols()).map(|col| table.width(col)).collect();
+    let mut picture = column_numbers(&widths);
+    for row in 0..grid.rows() {
+        let lines = table.row(row, &widths);
+        push_line(&mut picture, &lines.cells);
+        push_line(&mut picture, &lines.healths);
+        let is_last = row + 1 == grid.rows();
+        if !is_last {
+            push_line(&mut picture, &lines.arrows);
+        }
+    }
+    Drawing {
+        picture,
+        legend: "[ ] and arrows mark the route; hp is the health after each room.".to_owned(),
+    }
+}
+
+fn push_line(text: &mut String, line: &str) {
+    *text += line.trim_end();
+    text.push('\n');
+}
+
+fn column_numbers(widths: &[usize]) -> String {
+    let mut numbers = String::new();
+    for (col, width) in widths.iter().enumerate() {
+        numbers += &format!("{:>digits$}    ", col + 1, digits = width - 1);
+    }
+    styled(FAINT, format!("{INDENT}{}", numbers.trim_end())) + "\n"
+}
+
+/// A dungeon that is drawn room by room.
+struct RoomTable {
+    cells: Vec<Vec<i64>>,
+    visits: Vec<Visit>,
+    fatal: Option<Room>,
+}
+
+/// The lines of one row of rooms:
+///
+/// ```text
+///  1   [-2] →  [-3]    +3
+///     hp 5    hp 2 ✗
+///                ↓
+/// ```
+struct RowLines {
+    cells: String,
+    healths: String,
+    arrows: String,
+}
+
+impl RoomTable {
+    /// Empty off the route.
+    fn health_text(&self, row: usize, col: usize) -> String {
+        match visit_to(&self.visits, row, col) {
+            Some(visit) => format!("hp {}", visit.health),
+            None => String::new(),
+        }
+    }
+
+    /// The letters that a column takes, with a cell's brackets. Numbers end just before the last.
+    fn width(&self, col: usize) -> usize {
+        let mut width = 1;
+        for (row, cells) in self.cells.iter().enumerate() {
+            width = width.max(signed(cells[col]).len() + 2);
+            width = width.max(self.health_text(row, col).len() + 1);
+        }
+        width
+    }
+
+    fn row(&self, row: usize, widths: &[usize]) -> RowLines {
+        let mut lines = RowLines {
+            cells: styled(FAINT, format!("{:>2}", row + 1)) + "  ",
+            healths: INDENT.to_owned(),
+            arrows: INDENT.to_owned(),
+        };
+        for (col, &width) in widths.iter().enumerate() {
+            let cell = self.cells[row][col];
+            let visit = visit_to(&self.visits, row, col);
+            let next_move = visit.and_then(|visit| visit.next_move);
+            let colour = if cell < 0 { LOSS } else { GAIN };
+            let (style, text) = match visit {
+                Some(_) => (colour.bold(), format!("[{}]", signed(cell))),
+                None => (colour, format!("{} ", signed(cell))),
             };
-            let fatal = if scene.fatal == Some((row, col)) {
-                format!("{FATAL}✗{FATAL:#}")
+            lines.cells += &styled(style, format!("{text:>width$}"));
+            lines.cells += if next_move == Some('R') {
+                " → "
+            } else {
+                "   "
+            };
+
+            let digits = width - 1;
+            let cross = if self.fatal == Some((row, col)) {
+                styled(FATAL, '✗')
             } else {
                 " ".to_owned()
             };
-            lines[0] += &format!(
-                "{style}{shown:>width$}{style:#}{}",
-                if next == Some(&b'R') { " → " } else { "   " }
-            );
-            lines[1] += &format!("{:>1$} {fatal}  ", health.unwrap_or_default(), width - 1);
-            lines[2] += &format!(
-                "{:>1$}    ",
-                if next == Some(&b'D') { "↓" } else { "" },
-                width - 1
-            );
+            lines.healths += &format!("{:>digits$} {cross}  ", self.health_text(row, col));
+
+            let arrow = if next_move == Some('D') { "↓" } else { "" };
+            lines.arrows += &format!("{arrow:>digits$}    ");
         }
-        let count = if row + 1 == grid.rows() { 2 } else { 3 };
-        text.extend(
-            lines[..count]
-                .iter()
-                .flat_map(|line| [line.trim_end(), "\n"]),
-        );
+        lines
     }
-    text
 }
 
-fn heat_map(scene: &Scene, blocks: Shape, means: &[f64]) -> (String, String) {
-    let shape = Shape::new(blocks.rows.min(MAP.rows), blocks.cols.min(MAP.cols));
-    let mut totals = vec![(0.0, 0.0); shape.rows * shape.cols];
-    for (at, mean) in means.iter().enumerate() {
-        let total = &mut totals[at / blocks.cols * shape.rows / blocks.rows * shape.cols
-            + at % blocks.cols * shape.cols / blocks.cols];
-        *total = (total.0 + mean, total.1 + 1.0);
-    }
-    let means: Vec<f64> = totals.iter().map(|(sum, count)| sum / count).collect();
-    let (low, high) = range_of(&means);
-    let shade = |mean: &f64| {
-        (
-            FAINT,
-            SHADES[(((mean - low) / (high - low).max(1e-9) * 4.0) as usize).min(3)],
-        )
+fn draw_heat_map(scene: &Scene, map: &HeatMap) -> Drawing {
+    let map = map.shrunk_to(MAP);
+    let range = map.range();
+    let shade = |&mean: &f64| {
+        let index = (range.position(mean) * SHADES.len() as f64) as usize;
+        (FAINT, SHADES[index.min(SHADES.len() - 1)])
     };
-    let mut letters: Vec<_> = means.iter().map(shade).collect();
-    let marks = scene
-        .route
-        .rooms()
-        .map(|room| (room, (GAIN.bold(), '●')))
-        .chain(scene.fatal.map(|room| (room, (FATAL, '✗'))));
-    for (room, mark) in marks {
-        let (row, col) = scene.block_of(room, shape);
-        letters[row * shape.cols + col] = mark;
-    }
-    let line = |letters: &[(Style, char)]| {
-        letters
-            .iter()
-            .map(|(style, letter)| format!("{style}{letter}{style:#}"))
-            .collect::<String>()
-            + "\n"
+    let mut letters: Vec<(Style, char)> = map.means.iter().map(shade).collect();
+
+    let index_of = |room| {
+        let (row, col) = scene.block_of(room, map.blocks);
+        row * map.blocks.cols + col
     };
-    (
-        letters.chunks(shape.cols).map(line).collect(),
-        format!("● marks the route. Mean cell: ▓ {low:.0} to blank {high:.0}."),
-    )
+    for room in scene.route.rooms() {
+        letters[index_of(room)] = (GAIN.bold(), '●');
+    }
+    if let Some(room) = scene.fatal {
+        letters[index_of(room)] = (FATAL, '✗');
+    }
+
+    let mut picture = String::new();
+    for line in letters.chunks(map.blocks.cols) {
+        for &(style, letter) in line {
+            picture += &styled(style, letter);
+        }
+        picture.push('\n');
+    }
+    let legend = format!(
+        "● marks the route. Mean cell: ▓ {:.0} to blank {:.0}.",
+        range.low, range.high
+    );
+    Drawing { picture, legend }
 }
