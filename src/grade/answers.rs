@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::claims::{ClaimField, no_claims};
 use crate::error::{Error, Result};
-use crate::grade::claim::Claim;
+use crate::grade::claim::{Claim, Doubt, Said};
 use crate::job::{Job, Notice, Task, Worker};
 use crate::read::record::{Batch, Origin, RecordView};
 use crate::read::{Input, ReadOptions};
@@ -81,7 +81,7 @@ impl Submission {
             && submission
                 .claims
                 .iter()
-                .any(|(claim, _)| *claim != Claim::UNREADABLE)
+                .any(|(claim, _)| !matches!(claim.said, Said::Unreadable(_)))
         {
             return Err(no_claims(&submission.name));
         }
@@ -95,7 +95,7 @@ impl Submission {
                 // Two different answers are no answer, or hedging would pay.
                 let kept = &mut self.claims[*first.get()].0;
                 if *kept != claim {
-                    *kept = Claim::UNREADABLE;
+                    *kept = Claim::unreadable(Doubt::Duplicate);
                 }
                 return self.duplicates.push(first.key().clone());
             }
@@ -191,6 +191,6 @@ impl Task for Load {
 
     /// A broken answer keeps its place, or all after it would go to the wrong puzzles.
     fn reject(&self, record: &RecordView<'_>, _: &Error, answers: &mut Self::Tally) {
-        answers.push((self.key_of(record), Claim::UNREADABLE));
+        answers.push((self.key_of(record), Claim::unreadable(Doubt::BadRecord)));
     }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use crate::error::{Error, Printable, Result, excerpt};
-use crate::grade::claim::{Claim, Said};
+use crate::grade::claim::{Claim, Doubt, Said};
 use crate::read::names::{self, LABELS, REPLIES, ROUTES, rank};
 use crate::read::record::{Batch, Feed, RecordView};
 use crate::read::{Input, ReadOptions, Reader};
@@ -92,7 +92,7 @@ impl ClaimField {
         for (name, value) in record.fields().filter(|(_, value)| !value.is_grid()) {
             if name == self.name.as_bytes() || name.eq_ignore_ascii_case(self.name.as_bytes()) {
                 if own.replace(value).is_some() {
-                    return Ok(Claim::UNREADABLE);
+                    return Ok(Claim::unreadable(Doubt::Duplicate));
                 }
             } else if names::may_be_claim(name)
                 && let Some((role, _)) = role_of(name)
@@ -129,7 +129,7 @@ impl ClaimField {
                     // Words under `label` or `result` are something else, but under a reply's name they are a reply.
                     other != *claim
                         && other != Claim::default()
-                        && (other != Claim::UNREADABLE
+                        && (!matches!(other.said, Said::Unreadable(_))
                             || role == Role::Reply
                             || name.eq_ignore_ascii_case(b"output"))
                 }

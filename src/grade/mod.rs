@@ -3,5 +3,7 @@
 pub(crate) mod answers;
 pub(crate) mod claim;
 pub(crate) mod claims;
+mod harness;
+mod reply;
 pub(crate) mod task;
 pub(crate) mod verdict;

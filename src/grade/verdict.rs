@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::claim::{Claim, Said};
+use serde::{Deserialize, Serialize};
+
+use super::claim::{Claim, Require, Said};
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::consistent_with;
 use crate::error::Result;
@@ -13,7 +15,8 @@ use crate::grid::source::Source;
 use crate::solve::Solver;
 
 /// What became of a claim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Verdict {
     /// The number is equal, and the route survives on the least health, as far as each is claimed.
@@ -51,10 +54,11 @@ pub struct Grade {
     pub min_health: i64,
     /// The known mistakes that give the claimed number, if that is wrong.
     pub consistent_with: Vec<Mistake>,
-    /// Why the claim is wrong, where the numbers do not show it.
+    /// Why the claim is not correct, where the numbers do not show it.
     pub reason: Option<String>,
 }
 
+/// Everything that the claim holds must be right.
 #[inline(always)]
 pub(crate) fn grade(
     source: &dyn Source,
@@ -62,32 +66,36 @@ pub(crate) fn grade(
     claim: &Claim,
     solver: &mut Solver<'_>,
 ) -> Result<Grade> {
-    let claimed = if let Said::Number(number) = claim.said {
-        Some(number)
-    } else {
-        None
-    };
     let mut grade = Grade {
         verdict: Verdict::Wrong,
-        claimed,
+        claimed: None,
         min_health,
         consistent_with: Vec::new(),
         reason: None,
     };
-    match (claim.said, &claim.route) {
-        (Said::Unreadable, _) => grade.verdict = Verdict::Unreadable,
-        (Said::Nothing, None) => grade.verdict = Verdict::Missing,
-        (Said::Nothing, Some(route)) if route.as_str().is_empty() && source.shape().cells() > 1 => {
-            grade.verdict = Verdict::Missing
+    if let Said::Number(number) = claim.said {
+        grade.claimed = Some(number);
+    }
+    match claim.said {
+        Said::Unreadable(doubt) => {
+            grade.verdict = Verdict::Unreadable;
+            grade.reason = Some(doubt.reason().to_owned());
         }
-        (Said::OtherNumber, _) => {
-            grade.reason = Some("the claim is not a whole 64-bit number".to_owned())
+        Said::Failed => {
+            grade.verdict = Verdict::Missing;
+            grade.reason = Some("the request failed".to_owned());
         }
-        (Said::Number(number), _) if number != min_health => {
-            grade.consistent_with = consistent_with(source, min_health, number, solver)?
+        Said::Nothing if !has_route(claim, source) => grade.verdict = Verdict::Missing,
+        Said::OtherNumber => {
+            grade.reason = Some("the claim is not a whole 64-bit number".to_owned());
         }
-        (_, route) => {
-            if let Some(route) = route.as_ref().filter(|route| !route.as_str().is_empty()) {
+        Said::Number(number) if number != min_health => {
+            grade.consistent_with = consistent_with(source, min_health, number, solver)?;
+        }
+        Said::Number(_) | Said::Nothing => {
+            if let Some(route) = &claim.route
+                && !route.as_str().is_empty()
+            {
                 grade.reason = replay(source, route, min_health)?;
             }
             if grade.reason.is_none() {
@@ -98,30 +106,65 @@ pub(crate) fn grade(
     Ok(grade)
 }
 
+/// Only what is required counts, and a claim that lacks it is missing.
+pub(crate) fn grade_required(
+    source: &dyn Source,
+    min_health: i64,
+    claim: &Claim,
+    require: Require,
+    solver: &mut Solver<'_>,
+) -> Result<Grade> {
+    // One room has no moves to give, so its number stands for them.
+    let needs_route = require.needs_route() && source.shape().cells() > 1;
+    let mut counted = claim.clone();
+    match require {
+        Require::Number => counted.route = None,
+        Require::Route if needs_route && has_route(claim, source) => counted.said = Said::Nothing,
+        _ => {}
+    }
+    let mut grade = grade(source, min_health, &counted, solver)?;
+
+    let lacks_number = require.needs_number() && claim.said == Said::Nothing;
+    let lacks_route = needs_route && !has_route(claim, source);
+    let is_wrong_anyway = require == Require::Both && grade.verdict == Verdict::Wrong;
+    if claim.is_clear() && (lacks_number || lacks_route) && !is_wrong_anyway {
+        let lacking = if lacks_number { "number" } else { "route" };
+        grade.verdict = Verdict::Missing;
+        grade.consistent_with.clear();
+        grade.reason = Some(format!("a {lacking} is required"));
+    }
+    Ok(grade)
+}
+
+/// No moves at all are a route only through a single room.
+fn has_route(claim: &Claim, source: &dyn Source) -> bool {
+    claim
+        .route
+        .as_ref()
+        .is_some_and(|route| !route.as_str().is_empty() || source.shape().cells() <= 1)
+}
+
 /// Walks a route, and says why it fails if it does.
 fn replay(source: &dyn Source, route: &Route, start: i64) -> Result<Option<String>> {
     let shape = source.shape();
-    let (rights, downs) = (
-        route.as_str().matches('R').count(),
-        route.as_str().matches('D').count(),
-    );
-    if (downs + 1, rights + 1) != (shape.rows, shape.cols) {
-        let (wanted_rights, wanted_downs) =
-            (shape.cols.saturating_sub(1), shape.rows.saturating_sub(1));
+    let rights = route.as_str().matches('R').count();
+    let downs = route.as_str().matches('D').count();
+    if downs + 1 != shape.rows || rights + 1 != shape.cols {
         return Ok(Some(format!(
-            "the route goes {rights} right and {downs} down, but the last room is {wanted_rights} right and \
-             {wanted_downs} down"
+            "the route goes {rights} right and {downs} down, but the last room is {} right and {} down",
+            shape.cols.saturating_sub(1),
+            shape.rows.saturating_sub(1)
         )));
     }
-    let (mut health, mut col, mut buffer) = (i128::from(start), 0, Cells::default());
+    let mut health = i128::from(start);
+    let mut col = 0;
+    let mut buffer = Cells::default();
     for (row, rights) in route.as_str().split('D').map(str::len).enumerate() {
-        let rooms = source.fetch(
-            &Rect {
-                rows: row..row + 1,
-                cols: col..col + rights + 1,
-            },
-            &mut buffer,
-        )?;
+        let stretch = Rect {
+            rows: row..row + 1,
+            cols: col..col + rights + 1,
+        };
+        let rooms = source.fetch(&stretch, &mut buffer)?;
         for step in 0..=rights {
             health += i128::from(rooms.get(0, step));
             if health <= 0 {

@@ -76,7 +76,7 @@ pub(crate) fn finding(
         .filter_map(|(name, value)| match Claim::from_value(value).said {
             Said::Number(number) => Some(Ok(number)),
             Said::Nothing => None,
-            Said::Unreadable if claim.is_none() && rank(VAGUE, name).is_some() => None,
+            Said::Unreadable(_) if claim.is_none() && rank(VAGUE, name).is_some() => None,
             _ => Some(Err(excerpt(value.bytes()))),
         });
     let name = || {

@@ -1,0 +1,372 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::*;
+
+fn said(reply: &str) -> Said {
+    Claim::from_text(reply).said
+}
+
+/// Replies that end plainly on `N`.
+const PLAIN: &[&str] = &[
+    "N",
+    " N\n",
+    "N.0",
+    "N.",
+    "**N**",
+    "NHP",
+    "He needs N HP.",
+    "He needs at least N health.",
+    "Case #2: N",
+    "N<|im_end|>",
+    "6? No. <answer>N</answer>",
+    "<answer>0</answer> or rather <ANSWER> N </ANSWER>",
+    "<answer>\nN\n</answer>",
+    "<answer>Row 1 loses 6, so the answer is N.</answer>",
+    "<answer>\\boxed{N}</answer>",
+    "<answer>N</answer>\nIf the answer is 0, he dies in the first room.",
+    "<answer>N</answer>\nHe passes row 1 or 2.",
+    "I put the number between <answer> and </answer>. He loses 6.\n<answer>N</answer>",
+    "<answer>N</answer> It stands between <answer> and </answer>, in the <answer> tag.",
+    "From 3 rows, $\\boxed{N}$.",
+    "From 3 rows, $\\boxed N$",
+    "\\boxed{\\text{N}}; I hope the answer is clear",
+    "\\[ \\boxed{dp[0][0] = N} \\]",
+    "\\boxed{N \\text{ HP}}",
+    "\\boxed{N}\n\nCheck: the answer is 1 more than the loss.",
+    "\\boxed{N}\n\n**Final Answer**\n\\boxed{N}",
+    "The last room needs \\boxed{0}, so the first needs \\boxed{N}.",
+    "First try: \\boxed{0}. After going over the rows again I get \\boxed{N}.",
+    "The answer is 0. No: \\boxed{N}",
+    "\\boxed{0}, but the final answer is N, as 0 dies",
+    "Row 1 loses 6. The final answer is $\\boxed{N}$. I hope it is correct.",
+    "\\boxed{0} is the loss.\n\nFinal answer: the minimum initial health is N.",
+    "#### 1. The last row\nIt loses 6.\n#### N",
+    "#### 1. The last row\nIt loses 6.\n#### Answer\nN",
+    "```json\n{\"reasoning\": \"the answer is 0\", \"answer\": N}\n```",
+    "{\"answer\": \"N\", \"steps\": 3, \"note\": \"the answer is 0 without the last room\"}",
+    "{\n  \"min_health\": N,\n  \"rows\": 3\n}",
+    "3 rows. **Answer:** **N**",
+    "3 rows. Answer：N",
+    "Answer: N\n- 3 rows",
+    "3 rows.\n\n### Answer\n\n\\[\nN\n\\]",
+    "With 0 he dies, so the answer is N.",
+    "With 0 he dies, so the answer is: <b>N</b>",
+    "The answer is N (6 + 1).",
+    "The answer is N, since health must be 1 or more.",
+    "The answer is max(1, 1 - (-6)) = N",
+    "The answer is N. If the answer is 0, he dies.",
+    "The answer is N. Along the way the minimum health is 1.",
+    "The answer is 0. Wait, I missed a room. The answer is N.",
+    "Row 1 loses 6.\nThe minimum initial health is **N**.",
+    "Row 1 loses 6. The least health is N",
+    "Row 1 loses 6. Minimum HP: N",
+    "Row 1 loses 6. min_health = N",
+    "Row 1 loses 6. The least starting health with which he can get through is \\(N\\).",
+    "Row 1 loses 6. The minimum initial health to reach the bottom-right room is:\n\n$$N$$",
+    "Row 1 loses 6. The knight needs a minimum initial health of N to survive.",
+    "The minimum initial health is N. With a starting health of 0 he dies.",
+    "Row 1 loses 6. Therefore, the knight needs at least **N** health points to survive.",
+    "Row 1 loses 6. So he must start with N HP.",
+    "Row 1 loses 6.\nOutput: N",
+    "Row 1 loses 6. So the knight needs **N** initial health.",
+    "Row 1 loses 6. The initial health must be at least N.",
+    "Row 1 loses 6. So N is the answer.",
+    "\\boxed{N}, 3 rows on",
+    "Row 1 loses 6, and row 2 loses 3.\n\nN",
+];
+
+/// Replies that offer `A` and `B`.
+const HEDGED: &[&str] = &[
+    "A or B",
+    "A, B",
+    "A\nB",
+    "A-B",
+    "between A and B",
+    "Candidates:\n- A\n- B",
+    "The answer is A or B",
+    "The answer is A or perhaps B.",
+    "The answer is A HP (or maybe B).",
+    "The answer is A, B",
+    "The answer is A/B",
+    "The answer is A to B.",
+    "The answer is either A or B.",
+    "The answer is A, but it could also be B.",
+    "The answer is A. Or B.",
+    "The answer is A; B is also possible.",
+    "Answer: A\nOr, if zero is alive, B.",
+    "My first guess is \\boxed{A}. My second guess for it is \\boxed{B}.",
+    "The answer is A. Alternatively, B.",
+    "The answer is A. No wait, it's B.",
+    "The answer is A. The answer is B.",
+    "Answer: A\nAnswer: B",
+    "Answer:\nA\nB",
+    "One possible answer is A. Another possible answer is B.",
+    "The least health is A or B.",
+    "Final answer: A or B",
+    "He needs A HP. Or he needs B HP.",
+    "\\boxed{A} or \\boxed{B}",
+    "$\\boxed{A}$, $\\boxed{B}$",
+    "\\boxed{A}\n\\boxed{B}\n\\boxed{B}",
+    "\\boxed{A \\text{ or } B}",
+    "\\boxed{A, B}",
+    "\\boxed{x = A, x = B}",
+    "\\boxed{A} or B",
+    "A or \\boxed{B}",
+    "\\boxed{A}, though the answer might be B.",
+    "If he goes right first it is \\boxed{A}. If he goes down first it is \\boxed{B}.",
+    "It may well be \\boxed{A}. Then again it could be \\boxed{B}.",
+    "Option 1: \\boxed{A}\nOption 2: \\boxed{B}",
+    "<answer>A</answer><answer>B</answer>",
+    "<answer>A</answer> or <answer>B</answer>",
+    "<answer>A</answer> or \\boxed{B}",
+    "<answer>A B</answer>",
+    "<answer>A or \\boxed{B}</answer>",
+    "#### A or B",
+    "#### A\n#### B",
+    "{\"answer\": [A, B]}",
+    "{\"answer\": \"A or B\"}",
+    "{\"answer\": A, \"answer\": B}",
+];
+
+#[test]
+fn a_plain_ending_is_read() {
+    for form in PLAIN {
+        let reply = with_number(form, "7");
+        assert_eq!(said(&reply), Said::Number(7), "{reply}");
+    }
+}
+
+/// Replaces each `N` that starts no word and stands in none, such as `No` or `ANSWER`.
+fn with_number(form: &str, number: &str) -> String {
+    let kept = form.replace("No", "\0").replace("ANSWER", "\u{1}");
+    let filled = kept.replace('N', number);
+    filled.replace('\0', "No").replace('\u{1}', "ANSWER")
+}
+
+fn with_candidates(form: &str, one: i64, other: i64) -> String {
+    let kept = form.replace("An", "\0").replace("Al", "\u{1}");
+    let filled = kept
+        .replace('A', &one.to_string())
+        .replace('B', &other.to_string());
+    filled.replace('\0', "An").replace('\u{1}', "Al")
+}
+
+#[test]
+fn a_hedge_is_unreadable() {
+    for form in HEDGED {
+        let reply = with_candidates(form, 7, 8);
+        assert!(matches!(said(&reply), Said::Unreadable(_)), "{reply}");
+    }
+}
+
+#[test]
+fn numbers_are_read_in_every_spelling() {
+    for (reply, expected) in [
+        ("−7", Said::Number(-7)),
+        ("７", Said::Number(7)),
+        ("1,200", Said::Number(1200)),
+        ("\\boxed{1{,}200}", Said::Number(1200)),
+        ("\\boxed{2\\,241}", Said::Number(2241)),
+        ("The answer is 1,234,567.", Said::Number(1_234_567)),
+        ("7.5", Said::OtherNumber),
+        (".7", Said::OtherNumber),
+        ("99999999999999999999", Said::OtherNumber),
+        ("  ", Said::Nothing),
+    ] {
+        assert_eq!(said(reply), expected, "{reply}");
+    }
+}
+
+#[test]
+fn each_doubt_is_named() {
+    for (reply, doubt) in [
+        ("no idea", Doubt::NoNumber),
+        ("7 <answer>dunno</answer>", Doubt::NoNumber),
+        (
+            "<think><answer>7</answer></think>I give up.",
+            Doubt::NoNumber,
+        ),
+        ("<think>The answer is 7.</think>\n", Doubt::OnlyThinking),
+        ("<think>so the answer is 7", Doubt::CutOff),
+        ("[THINK]\\boxed{7}", Doubt::CutOff),
+        ("analysisWe get \\boxed{7}.", Doubt::CutOff),
+        ("so the answer is 7, but let me check row", Doubt::CutOff),
+        ("<answer>7", Doubt::CutOff),
+        ("<answer>7</answer> No: <answer>8", Doubt::CutOff),
+        ("\\boxed{7", Doubt::CutOff),
+        ("{\"answer\": 7", Doubt::CutOff),
+        ("6 or 7", Doubt::TwoCandidates),
+        ("The answer is 7 or eight", Doubt::TwoCandidates),
+        ("The answer is 7 or so", Doubt::TwoCandidates),
+        ("The answer is 7. No, that is wrong.", Doubt::TwoCandidates),
+        ("Row 1 loses 6 and row 2 loses 7", Doubt::SeveralNumbers),
+        ("The answer is 3 + 4", Doubt::NotPlain),
+        ("The answer is 2 241", Doubt::NotPlain),
+        ("The answer is not 7", Doubt::NotPlain),
+        ("The answer is not \\boxed{7}", Doubt::NotPlain),
+        ("The answer is at least 7", Doubt::NotPlain),
+        ("I don't think the answer is 7.", Doubt::NotPlain),
+        ("7 is not enough", Doubt::NotPlain),
+        ("Is it 7?", Doubt::NotPlain),
+        ("about 7", Doubt::NotPlain),
+        ("minus 7", Doubt::NotPlain),
+        ("7 thousand", Doubt::NotPlain),
+    ] {
+        assert_eq!(said(reply), Said::Unreadable(doubt), "{reply}");
+    }
+}
+
+#[test]
+fn a_reply_that_was_cut_off_needs_a_closed_mark() {
+    let cut = |reply| read(reply, Finish::CutOff, Require::Either).said;
+    for reply in ["<answer>7</answer> Let me", "\\boxed{7} as", "#### 7\nSo"] {
+        assert_eq!(cut(reply), Said::Number(7), "{reply}");
+    }
+    for reply in [
+        "",
+        "7",
+        "RRDD",
+        "#### 7",
+        "The final answer is 7",
+        "$\\boxed 7",
+    ] {
+        assert_eq!(cut(reply), Said::Unreadable(Doubt::CutOff), "{reply}");
+    }
+}
+
+#[test]
+fn a_route_is_found_alone_or_where_it_is_required() {
+    let route: crate::Route = "RRD".parse().unwrap();
+    for reply in [
+        "right, right, down",
+        "<think>3 moves</think>→→↓",
+        "<answer>RRD</answer>",
+        "The route is **R → R → D**. This route is right.",
+    ] {
+        let expected = Claim::default().with_route(route.clone());
+        assert_eq!(Claim::from_text(reply), expected, "{reply}");
+    }
+    for reply in [
+        "Route: RRD\nAnswer: 7",
+        "<answer>7, RRD</answer>",
+        "<route>right, right, down</route><answer>7</answer>",
+        "{\"answer\": 7, \"path\": [\"R\", \"R\", \"D\"]}",
+    ] {
+        let expected = Claim::from_number(7).with_route(route.clone());
+        assert_eq!(read(reply, Finish::Complete, Require::Both), expected);
+        assert_eq!(Claim::from_text(reply), Claim::from_number(7), "{reply}");
+    }
+    for reply in ["Route: RRD or DRR", "<answer>RRD or DRR</answer>"] {
+        assert_eq!(Claim::from_text(reply).route, None, "{reply}");
+    }
+}
+
+/// In quadratic time any of these would take hours.
+#[test]
+fn long_replies_are_read_to_the_end() {
+    let units = [
+        "\\boxed{",
+        "\\boxed{1}",
+        "<answer>",
+        "<think>",
+        "answer is ",
+        "answer: (",
+        "min health ",
+        "final answer: ",
+        "\"answer\": \"",
+        "####",
+        "1,000",
+        "or ",
+        "route: r ",
+        "<",
+        "−",
+    ];
+    for unit in units {
+        let long = unit.repeat(500_000 / unit.len());
+        let reply = format!("{long}</think>\\boxed{{7}}");
+        assert_eq!(said(&reply), Said::Number(7), "{unit}");
+        assert_ne!(said(&long), Said::Number(7), "{unit}");
+    }
+}
+
+/// Text made of the pieces that the rules look for.
+fn noise() -> impl Strategy<Value = String> {
+    let mut pieces = vec![
+        "<answer>",
+        "</answer>",
+        "\\boxed{",
+        "}",
+        "####",
+        "\"answer\":",
+        "\"",
+        "final answer",
+        "the answer is",
+        "least health is",
+        "or",
+        "maybe",
+        "route:",
+        "RD",
+        "6",
+        "-8",
+        "1,200",
+        ".",
+        ",",
+        "=",
+        "(",
+        "\n",
+        " ",
+        "é",
+        "−",
+        "\\",
+        "<",
+    ];
+    pieces.extend(thinking::TAGS.as_flattened());
+    proptest::collection::vec(select(pieces), 0..24).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(crate::testing::seeded(512))]
+
+    #[test]
+    fn thinking_never_changes_the_verdict(
+        thought in noise(),
+        reply in noise(),
+        [opening, closing] in select(thinking::TAGS),
+    ) {
+        let plain = Claim::from_text(&format!("{opening}{closing}{reply}"));
+        prop_assert_eq!(&Claim::from_text(&format!("{opening}{thought}{closing}{reply}")), &plain);
+        prop_assert_eq!(&Claim::from_text(&format!("{thought}{closing}{reply}")), &plain);
+    }
+
+    #[test]
+    fn open_thinking_earns_nothing(form in select(PLAIN), [opening, _] in select(thinking::TAGS)) {
+        let reply = format!("{opening} {}", with_number(form, "7"));
+        prop_assert_eq!(said(&reply), Said::Unreadable(Doubt::CutOff));
+    }
+
+    #[test]
+    fn any_number_survives_any_plain_form(form in select(PLAIN), number in 1..i64::MAX) {
+        prop_assert_eq!(said(&with_number(form, &number.to_string())), Said::Number(number));
+    }
+
+    #[test]
+    fn neither_of_two_candidates_earns(form in select(HEDGED), one in 1..99i64, step in 1..9999i64) {
+        for reply in [with_candidates(form, one, one + step), with_candidates(form, one + step, one)] {
+            prop_assert!(matches!(said(&reply), Said::Unreadable(_)), "{}", reply);
+        }
+    }
+
+    #[test]
+    fn a_cut_never_shortens_the_number(form in select(PLAIN), length in 0..120usize) {
+        let reply = with_number(form, "7531");
+        let cut = &reply[..reply.floor_char_boundary(length)];
+        let said = read(cut, Finish::CutOff, Require::Either).said;
+        prop_assert!(![7, 75, 753].map(Said::Number).contains(&said), "{}", cut);
+    }
+
+    #[test]
+    fn letter_case_changes_nothing(reply in noise()) {
+        prop_assert_eq!(Claim::from_text(&reply.to_ascii_uppercase()), Claim::from_text(&reply));
+    }
+}
