@@ -43,7 +43,7 @@ impl fmt::Display for Verdict {
 }
 
 /// A verdict and its reasons.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Grade {
     /// What became of the claim.

@@ -138,7 +138,7 @@ fn least_health_is(text: &str, at: usize, after: &mut Tokens<'_>) -> Option<Said
     let is_on_the_way = any_in(&rest_of_subject, ON_THE_WAY)
         || any_in(tokens::last_sentence(&lead), "along during")
         || after.next_is_in(ON_THE_WAY)
-        || after.next_is_in("for in") && after.take(4).any(|token| token.is_in(ON_THE_WAY));
+        || after.next_is_in("for in") && (*after).take(4).any(|token| token.is_in(ON_THE_WAY));
     // `With a starting health of 6 he dies` is a trial.
     let is_required = any_in(clause, NEEDS) || any_in(&rest_of_subject, "needed required must");
     let names_the_answer = match (is_least, is_initial) {
