@@ -2,7 +2,7 @@
 
 use serde_json::value::RawValue;
 
-use crate::grade::claim::Claim;
+use crate::grade::claim::{Claim, Doubt};
 use crate::read::value::Value;
 
 impl Claim {
@@ -20,7 +20,7 @@ impl Claim {
     /// assert_eq!(Claim::from(&serde_json::json!(7)), Claim::from_number(7));
     /// ```
     pub fn from_json(json: &str) -> Self {
-        value_of(json).map_or(Self::UNREADABLE, Self::from_value)
+        value_of(json).map_or(Self::unreadable(Doubt::UnknownShape), Self::from_value)
     }
 
     /// Also claims the route in this JSON text, such as `"RRDD"` or `["right", "down"]`.
@@ -29,7 +29,7 @@ impl Claim {
     pub fn with_json_route(self, json: &str) -> Self {
         match value_of(json) {
             Some(route) => self.and_route(Some(route)),
-            None => Self::UNREADABLE,
+            None => Self::unreadable(Doubt::UnknownShape),
         }
     }
 }
