@@ -11,7 +11,8 @@ pub struct Dice(pub u64);
 impl Dice {
     /// Both ends are included.
     pub fn between(&mut self, low: i64, high: i64) -> i64 {
-        // Knuth's linear congruential generator. Its high bits are the good ones, so they pick the value.
+        // Knuth's linear congruential generator. Its high bits are the good ones, so they pick the
+        // value.
         self.0 = self
             .0
             .wrapping_mul(6364136223846793005)

@@ -215,7 +215,8 @@ impl Audit {
             .collect()
     }
 
-    /// Of `one row`, `one column`, `tall`, `wide` and `largest`, those that the limits allow and the set lacks.
+    /// Of `one row`, `one column`, `tall`, `wide` and `largest`, those that the limits allow and
+    /// the set lacks.
     pub fn missing_shapes(&self) -> Vec<&'static str> {
         self.missing_shape_kinds().map(ShapeKind::name).collect()
     }

@@ -19,7 +19,8 @@ pub(crate) struct HeatMap {
     pub means: Vec<f64>,
 }
 
-/// The lowest and the highest mean. Those of large blocks differ little, so shades are spread over just this range.
+/// The lowest and the highest mean. Those of large blocks differ little, so shades are spread over
+/// just this range.
 pub(crate) struct MeanRange {
     pub low: f64,
     pub high: f64,

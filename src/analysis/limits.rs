@@ -80,7 +80,8 @@ impl ShapeKind {
         }
     }
 
-    /// A shape within the limits, which is of this kind if any is. Limits of 1x200 allow no tall one, for example.
+    /// A shape within the limits, which is of this kind if any is. Limits of 1x200 allow no tall
+    /// one, for example.
     pub fn example(self, limits: &Limits) -> Shape {
         const LONG_SIDE: usize = 9;
         const SHORT_SIDE: usize = 3;

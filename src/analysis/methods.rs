@@ -1,6 +1,7 @@
 //! The algorithms behind the known mistakes. Each returns the answer that it would give.
 //!
-//! `rate`, `audit` and the generator's search run them on every dungeon, so their inner loops have no branches.
+//! `rate`, `audit` and the generator's search run them on every dungeon, so their inner loops have
+//! no branches.
 
 use std::hint::select_unpredictable;
 
@@ -104,8 +105,8 @@ pub(super) fn capped_search<N: Int>(right_answer: N) -> N {
 
 /// Works out a value for each room from the start, and returns that of the last room.
 ///
-/// `enter` gets the values above and to the left, and the cell. At an edge it gets the one neighbour twice, and in
-/// the first room the default.
+/// `enter` gets the values above and to the left, and the cell. At an edge it gets the one
+/// neighbour twice, and in the first room the default.
 #[inline(always)]
 fn forward<N: Int, T: Copy + Default>(
     rooms: &Rooms<'_>,
@@ -127,7 +128,8 @@ fn forward<N: Int, T: Copy + Default>(
     )
 }
 
-/// The recurrence with a need of 0 outside the grid. `pick` chooses between the needs below and to the right.
+/// The recurrence with a need of 0 outside the grid. `pick` chooses between the needs below and to
+/// the right.
 #[inline(always)]
 pub(super) fn zero_padded<N: Int>(rooms: &Rooms<'_>, pick: impl Fn(N, N) -> N) -> Result<N> {
     rooms.scan_rows::<N, N>(
@@ -148,7 +150,8 @@ pub(super) fn zero_padded<N: Int>(rooms: &Rooms<'_>, pick: impl Fn(N, N) -> N) -
     )
 }
 
-/// The cost of stepping to the larger neighbour, right on a tie. `visit` gets the row and column of each room.
+/// The cost of stepping to the larger neighbour, right on a tie. `visit` gets the row and column of
+/// each room.
 pub(crate) fn greedy<N: Int>(rooms: &Rooms<'_>, mut visit: impl FnMut(usize, usize)) -> Result<N> {
     let mut route = Totals::<N>::default();
     let mut row = 0;

@@ -1,4 +1,5 @@
-//! The known wrong methods. A new one is one entry at the end of the table, with its algorithm in `methods`.
+//! The known wrong methods. A new one is one entry at the end of the table, with its algorithm in
+//! `methods`.
 
 use std::fmt;
 use std::marker::PhantomData;

@@ -12,7 +12,8 @@ use crate::error::{Error, Result};
 use crate::grid::source::Source;
 use crate::solve::Solver;
 
-/// The first of a ladder of methods that gets the answer right. It ranks methods, not people or models.
+/// The first of a ladder of methods that gets the answer right. It ranks methods, not people or
+/// models.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -91,7 +92,8 @@ pub struct Rating {
     pub tier: Tier,
     /// The mistakes that give another number.
     pub defeats: Vec<Mistake>,
-    /// At how many moves of the route the other move, inside the grid, would be fatal on the least health.
+    /// At how many moves of the route the other move, inside the grid, would be fatal on the least
+    /// health.
     pub forks: u64,
     /// Whether only one route survives on the least health.
     pub unique_route: bool,

@@ -56,7 +56,8 @@ impl Direction {
 impl<'a> Rooms<'a> {
     /// The dungeon must have rooms.
     pub fn held(cells: &'a [i64], shape: Shape) -> Self {
-        // The bits of all cells together bound them within a factor of two, and are quicker to find than the largest.
+        // The bits of all cells together bound them within a factor of two, and are quicker to find
+        // than the largest.
         let cell_bound = cells
             .iter()
             .fold(0, |bits, cell| bits | cell.unsigned_abs());
@@ -127,10 +128,11 @@ impl<'a> Rooms<'a> {
         Ok(total)
     }
 
-    /// Carries one value a column over the dungeon, each at first `start`, in a method that runs in `N`.
+    /// Carries one value a column over the dungeon, each at first `start`, in a method that runs in
+    /// `N`.
     ///
-    /// `step` updates the values from a row of cells, and is told whether that row is the first that it meets.
-    /// What it returns for the last row is the result.
+    /// `step` updates the values from a row of cells, and is told whether that row is the first
+    /// that it meets. What it returns for the last row is the result.
     #[inline(always)]
     pub(super) fn scan_rows<N: Int, T: Copy>(
         &self,
@@ -188,7 +190,8 @@ impl<'a> Rooms<'a> {
         })
     }
 
-    /// Visits the cells a band of whole rows at a time. Within a band the top row always comes first.
+    /// Visits the cells a band of whole rows at a time. Within a band the top row always comes
+    /// first.
     #[inline(always)]
     pub(super) fn each_band(
         &self,
@@ -249,7 +252,8 @@ fn fetch_bands(
     Ok(())
 }
 
-/// Replaces `wide` with the cells of `rect`. They pass through `buffer` if the source does not hold them.
+/// Replaces `wide` with the cells of `rect`. They pass through `buffer` if the source does not hold
+/// them.
 #[inline]
 fn fetch_wide(
     source: &dyn Source,

@@ -20,7 +20,8 @@ pub(crate) struct Scene {
     pub shape: Shape,
     pub min_health: i64,
     pub route: Route,
-    /// The room in which a knight with one less dies on the route. With an answer of 1 he never starts.
+    /// The room in which a knight with one less dies on the route. With an answer of 1 he never
+    /// starts.
     pub fatal: Option<Room>,
     pub detail: Detail,
 }

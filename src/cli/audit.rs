@@ -22,7 +22,8 @@ use crate::solve::Solver;
 use crate::text::units::counted;
 use crate::write::{Sink, Target};
 
-/// Say how strong a test set is: wrong labels, duplicates, tiers, and the mistakes that it lets through
+/// Say how strong a test set is: wrong labels, duplicates, tiers, and the mistakes that it lets
+/// through
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -157,7 +158,8 @@ impl<'a> FillFile<'a> {
             ));
         }
 
-        // They are read as records, so that `generate`'s task labels them and any format can hold them.
+        // They are read as records, so that `generate`'s task labels them and any format can hold
+        // them.
         let mut records = String::new();
         for Filler { gap, grid } in &fill.fillers {
             records += &format!(r#"{{"id":"fill-{gap}","grid":{grid}}}"#);

@@ -37,8 +37,8 @@ Examples:
 
 Exit status: 0 all well; 1 a bad record or a failed verdict; 2 could not start or finish; 130 interrupted.";
 
-/// Solves the Dungeon Game in bulk: the least starting health with which a knight, moving right or down, reaches
-/// the last room alive.
+/// Solves the Dungeon Game in bulk: the least starting health with which a knight, moving right or
+/// down, reaches the last room alive.
 #[derive(Parser)]
 #[command(name = "dungeondp", version, after_help = EXAMPLES, max_term_width = 120)]
 struct Cli {
@@ -163,7 +163,8 @@ pub fn main() -> ExitCode {
     ExitCode::from(status as u8)
 }
 
-/// The parquet crate panics on some damaged files. The reader reports that as an error, which is all the user needs.
+/// The parquet crate panics on some damaged files. The reader reports that as an error, which is
+/// all the user needs.
 fn hide_caught_panics() {
     let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

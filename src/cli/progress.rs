@@ -12,7 +12,8 @@ use crate::runtime::monitor::Monitor;
 use crate::text::units::{counted, scaled};
 
 const TICK: Duration = Duration::from_millis(100);
-/// The pause between plain lines doubles from the first to the longest, so that a long run does not flood its log.
+/// The pause between plain lines doubles from the first to the longest, so that a long run does not
+/// flood its log.
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// Work on fewer cells ends too soon for a bar of its own.
@@ -64,8 +65,8 @@ impl Snapshot {
     }
 }
 
-/// Follows the engine on a thread of its own until `bar` is finished. For plain lines the bar stays hidden, and
-/// only estimates the rate and the time left.
+/// Follows the engine on a thread of its own until `bar` is finished. For plain lines the bar stays
+/// hidden, and only estimates the rate and the time left.
 pub(super) fn watch(engine: &Engine, bar: ProgressBar, display: Display, started: Instant) {
     if display == Display::Bar {
         bar.set_draw_target(ProgressDrawTarget::stderr());

@@ -131,7 +131,8 @@ impl Show {
                 return Ok(None);
             }
             matches.fetch_add(1, Relaxed);
-            // Workers meet the records in any order, so each solves its match unless an earlier one is known.
+            // Workers meet the records in any order, so each solves its match unless an earlier one
+            // is known.
             let earlier_is_known = earliest.fetch_min(record.index, Relaxed) <= record.index;
             if earlier_is_known {
                 return Ok(None);

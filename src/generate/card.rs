@@ -1,4 +1,5 @@
-//! The README.md of a data set folder. Its front matter tells Hugging Face `datasets` which files are which split.
+//! The README.md of a data set folder. Its front matter tells Hugging Face `datasets` which files
+//! are which split.
 
 use super::dataset::{Dataset, SplitSize};
 use super::manifest::Manifest;

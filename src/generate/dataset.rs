@@ -1,4 +1,5 @@
-//! A data set folder: files for each split, a card, and a manifest that lets an interrupted run go on.
+//! A data set folder: files for each split, a card, and a manifest that lets an interrupted run go
+//! on.
 //!
 //! The run is cut into parts, and each part gives one file to each split.
 
@@ -147,7 +148,8 @@ impl Dataset<'_> {
         Ok(Manifest::new(self.recipe.seed, options))
     }
 
-    /// Claims the folder, and clears away what a killed run has left. Returns the lock, where folders have one.
+    /// Claims the folder, and clears away what a killed run has left. Returns the lock, where
+    /// folders have one.
     fn claim_folder(&self, manifest: &Manifest) -> Result<Option<File>> {
         fs::create_dir_all(self.folder)?;
         let lock = File::open(self.folder).ok();
@@ -218,7 +220,8 @@ impl Dataset<'_> {
                 manifest.files.insert(file.name.clone(), entry);
             }
         }
-        // The manifest goes first. If the run is then killed, the next finds a file missing and writes it again.
+        // The manifest goes first. If the run is then killed, the next finds a file missing and
+        // writes it again.
         manifest.save(self.folder)?;
         for sink in sinks {
             if sink.rows > 0 {
@@ -228,7 +231,8 @@ impl Dataset<'_> {
         Ok(())
     }
 
-    /// A dungeon's split is only known once it is made, so those of a finished file are made and thrown away.
+    /// A dungeon's split is only known once it is made, so those of a finished file are made and
+    /// thrown away.
     fn sink_for(&self, file: &PartFile<'_>) -> Result<Sink> {
         if file.is_finished() {
             let nowhere = Target::stream("nowhere", std::io::sink());

@@ -50,8 +50,8 @@ impl Family {
             Self::Harsh => (min, up_to_max(divide_rounding(worst_loss, 10))),
             Self::Planted => (min, up_to_max(divide_rounding(worst_loss, 4))),
             Self::Balanced => {
-                // Zero must lie at the mean cell of the best route. That fixes the ratio of losses to gains, so
-                // one bound is kept and the other is pulled in.
+                // Zero must lie at the mean cell of the best route. That fixes the ratio of losses
+                // to gains, so one bound is kept and the other is pulled in.
                 let loss_share = best_route_mean(shape);
                 let gain_share = ONE - loss_share;
                 let loss_to_match_max = divide_rounding(i128::from(max) * loss_share, gain_share);
@@ -70,16 +70,18 @@ fn divide_rounding(dividend: i128, divisor: i128) -> i128 {
     (dividend + divisor / 2) / divisor
 }
 
-/// The unit of the fixed-point fractions here. Floating point could give other dungeons on another machine.
+/// The unit of the fixed-point fractions here. Floating point could give other dungeons on another
+/// machine.
 const ONE: i128 = 1 << 16;
 
-/// The mean cell on the best route through cells that are uniform from 0 to [`ONE`]: a half where there is no
-/// choice, three quarters in a huge square. The form is that of last-passage percolation; the constants are
-/// fitted to simulations from 2x2 to 10,000x10,000.
+/// The mean cell on the best route through cells that are uniform from 0 to [`ONE`]: a half where
+/// there is no choice, three quarters in a huge square. The form is that of last-passage
+/// percolation; the constants are fitted to simulations from 2x2 to 10,000x10,000.
 fn best_route_mean(shape: Shape) -> i128 {
     let downs = shape.rows as u128 - 1;
     let rights = shape.cols as u128 - 1;
-    // The geometric mean of the sides over their arithmetic mean: 0 for a line, nearly `ONE` for a square.
+    // The geometric mean of the sides over their arithmetic mean: 0 for a line, nearly `ONE` for a
+    // square.
     let squareness = (2 * ((downs * rights) << 32).isqrt() / (downs + rights + 1)) as i128;
     let gain_when_huge = squareness * (18_919 - 2_535 * squareness / ONE) / ONE;
 

@@ -89,8 +89,8 @@ impl Goal {
         }
     }
 
-    /// Leaves the dungeon's trail in `solver`, and in `helpful_traps` one for each method that has a trap and is
-    /// still right though it must be wrong.
+    /// Leaves the dungeon's trail in `solver`, and in `helpful_traps` one for each method that has
+    /// a trap and is still right though it must be wrong.
     pub fn distance(
         &self,
         cells: &[i64],

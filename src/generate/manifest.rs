@@ -20,7 +20,8 @@ pub(super) struct Manifest {
     pub seed: String,
     /// The options that decide the files' content.
     pub options: String,
-    /// By path in the folder. A file is entered just before it is put in place. One with no rows is never put there.
+    /// By path in the folder. A file is entered just before it is put in place. One with no rows is
+    /// never put there.
     pub files: BTreeMap<String, DataFile>,
 }
 

@@ -1,7 +1,8 @@
 //! The random changes that the search makes to a dungeon.
 //!
-//! They build traps, or touch the best route and its neighbours, since in a large grid nothing else moves the answer.
-//! Every draw from the dice, and its order, decides which dungeon a seed gives: even one whose value goes unused.
+//! They build traps, or touch the best route and its neighbours, since in a large grid nothing else
+//! moves the answer. Every draw from the dice, and its order, decides which dungeon a seed gives:
+//! even one whose value goes unused.
 
 use super::random::Dice;
 use super::recipe::Recipe;
@@ -123,7 +124,8 @@ impl<'a> Candidate<'a> {
                 self.redraw(any_room, shift, dice);
             }
             1 => self.redraw(self.route[step], shift, dice),
-            // A dip and a potion set the lowest point against the total, which is what forward methods miss.
+            // A dip and a potion set the lowest point against the total, which is what forward
+            // methods miss.
             2 => {
                 self.redraw(self.route[early], shift, dice);
                 self.redraw(self.route[late], shift.opposite(), dice);
@@ -146,7 +148,8 @@ impl<'a> Candidate<'a> {
         Ok(())
     }
 
-    /// A room that another route could enter in place of this one: down and left of it, or up and right.
+    /// A room that another route could enter in place of this one: down and left of it, or up and
+    /// right.
     fn room_beside(&self, room: usize, dice: &mut Dice) -> usize {
         let Shape { rows, cols } = self.shape;
         let mut row = room / cols;
@@ -173,8 +176,8 @@ impl<'a> Candidate<'a> {
         self.route[step.min(len - 1)]
     }
 
-    /// Raises rooms of the greedy route, or lowers those of the best, where the two differ. Either keeps the greedy
-    /// route as it is, and brings it closer to the best.
+    /// Raises rooms of the greedy route, or lowers those of the best, where the two differ. Either
+    /// keeps the greedy route as it is, and brings it closer to the best.
     fn favour_greedy_route(&mut self, shift: Shift, dice: &mut Dice) -> Result<()> {
         let rooms = Rooms::held(&self.cells, self.shape);
         let mut greedy_route = Vec::new();

@@ -15,10 +15,11 @@ use crate::text::number;
 /// The most rooms of a dungeon that is made to meet a goal.
 const MAX_CELLS_WITH_GOAL: u64 = 250_000;
 
-/// What to generate. Dungeon `i` depends only on the recipe and `i`: not on threads, machine or release.
+/// What to generate. Dungeon `i` depends only on the recipe and `i`: not on threads, machine or
+/// release.
 ///
-/// With serde the seed is written as text, since many JSON readers round a 64-bit number, and read as either.
-/// Any other field may be left out, and then has its default.
+/// With serde the seed is written as text, since many JSON readers round a 64-bit number, and read
+/// as either. Any other field may be left out, and then has its default.
 ///
 /// ```
 /// use dungeondp::{Engine, Recipe, Tier};

@@ -1,8 +1,8 @@
 //! Mutates a dungeon toward a goal.
 //!
-//! A change is kept unless it leaves the dungeon further from the goal. A search that stalls starts again from a
-//! new draw. Its steps, and the order in which they draw random numbers, are a lasting promise: they decide which
-//! dungeon a seed gives.
+//! A change is kept unless it leaves the dungeon further from the goal. A search that stalls starts
+//! again from a new draw. Its steps, and the order in which they draw random numbers, are a lasting
+//! promise: they decide which dungeon a seed gives.
 
 use super::family::Family;
 use super::goal::{Distance, Goal};
@@ -19,7 +19,8 @@ use crate::runtime::engine::{Engine, TileSizes};
 use crate::solve::Solver;
 use crate::text::units::grouped;
 
-/// Rooms that may be evaluated for one dungeon. They are counted, not timed, so that giving up is repeatable too.
+/// Rooms that may be evaluated for one dungeon. They are counted, not timed, so that giving up is
+/// repeatable too.
 const BUDGET: u64 = 300_000_000;
 /// What an evaluation costs besides its rooms.
 const OVERHEAD: u64 = 40;
@@ -110,7 +111,8 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Changes the dungeon until it meets the goal or stalls. Returns the least distance that was reached.
+    /// Changes the dungeon until it meets the goal or stalls. Returns the least distance that was
+    /// reached.
     fn climb(&mut self, dice: &mut Dice, effort: &mut Effort) -> Result<Distance> {
         let mut best = Distance::INFINITE;
         let mut changes_without_gain = 0;

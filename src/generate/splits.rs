@@ -19,7 +19,8 @@ impl Splits {
         self.0.iter().map(|split| split.name.as_str())
     }
 
-    /// Cuts the range of 64-bit hashes in proportion to the shares. The last split takes what is left.
+    /// Cuts the range of 64-bit hashes in proportion to the shares. The last split takes what is
+    /// left.
     pub(super) fn bounds(&self) -> Vec<u64> {
         let total = self.total_share();
         let mut so_far = 0.0;

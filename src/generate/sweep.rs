@@ -34,7 +34,8 @@ impl Rung {
     }
 }
 
-/// Runs the ladders up to the recipe's size, and writes a row for each run. Returns how many runs disagree.
+/// Runs the ladders up to the recipe's size, and writes a row for each run. Returns how many runs
+/// disagree.
 pub(crate) fn run(
     engine: &Engine,
     recipe: &Recipe,

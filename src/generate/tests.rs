@@ -91,7 +91,8 @@ fn cells_are_uniform_and_unrelated_to_their_neighbours() {
             assert!(unevenness(high_pairs) < 4.5, "{max} {gap}");
         }
 
-        // A hash that only combined a row's bits with a column's would tie the corners of each square together.
+        // A hash that only combined a row's bits with a column's would tie the corners of each
+        // square together.
         let two_bits_of_each_corner = |at: usize| {
             let mut bin = 0;
             for corner in [at, at + 1, at + SIDE, at + SIDE + 1] {
@@ -239,7 +240,8 @@ fn short_hash(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))[..16].to_owned()
 }
 
-/// Recipes, and the hashes of their first 40 dungeons. These must never change: users have stored the seeds.
+/// Recipes, and the hashes of their first 40 dungeons. These must never change: users have stored
+/// the seeds.
 fn golden_hashes() -> [(Recipe, &'static str); 11] {
     let any_size = |family| recipe("1-40x1-40", family);
     let cells_of_16_bits = bounded(-32768, 32767, any_size(Family::Uniform));

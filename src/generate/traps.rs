@@ -1,7 +1,8 @@
 //! Traps for the forward methods, built beside the best route.
 //!
-//! Each offers a bypass of two rooms that rejoins the route, and that looks better to the method than it is.
-//! A trap leaves the route's total alone, and may fail: the search judges it like any other change.
+//! Each offers a bypass of two rooms that rejoins the route, and that looks better to the method
+//! than it is. A trap leaves the route's total alone, and may fail: the search judges it like any
+//! other change.
 
 use super::random::Dice;
 use super::recipe::Recipe;
@@ -40,7 +41,8 @@ impl Edit {
     }
 }
 
-/// The dungeon in which a trap is built. A room is its index in `cells`, and a step its index in `route`.
+/// The dungeon in which a trap is built. A room is its index in `cells`, and a step its index in
+/// `route`.
 pub(super) struct Site<'a> {
     pub recipe: &'a Recipe,
     pub cells: &'a [i64],
@@ -107,8 +109,8 @@ impl Site<'_> {
 
     /// Where the route goes `RRD`, the bypass goes `DRR`, and the other way round.
     ///
-    /// It costs the method only if the route's tightest room comes later, so failing a place for it, a late room is
-    /// made the tightest.
+    /// It costs the method only if the route's tightest room comes later, so failing a place for
+    /// it, a late room is made the tightest.
     fn dip(&self, dice: &mut Dice) -> Vec<Edit> {
         let healths = self.healths;
         let tightest = healths.iter().position(|&health| health == 1).unwrap_or(0);
@@ -142,7 +144,8 @@ impl Site<'_> {
         ]
     }
 
-    /// Lowers one of the route's last three rooms by all the health that is to spare from there on, and a bit more.
+    /// Lowers one of the route's last three rooms by all the health that is to spare from there on,
+    /// and a bit more.
     fn tighten_late_room(&self, dice: &mut Dice) -> Edit {
         let steps = self.route.len();
         let step = steps - 1 - dice.below(steps.min(3));

@@ -14,7 +14,8 @@ const MAX_RUNS: u32 = 600;
 const MAX_TIMEOUTS: u32 = 3;
 const USUAL_TIME: Duration = Duration::from_secs(20);
 
-/// Shrinks a failure. What is handed back has failed in a process of its own, unless its cause says otherwise.
+/// Shrinks a failure. What is handed back has failed in a process of its own, unless its cause says
+/// otherwise.
 pub(super) fn smallest(
     engine: &Engine,
     runner: &mut Runner,

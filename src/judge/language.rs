@@ -1,7 +1,8 @@
 //! The languages that solutions are written in. A new one is one entry here and one harness.
 //!
-//! A harness prints the line `@dungeondp ready`. It then reads one dungeon after another as judge text, and prints
-//! `@dungeondp ANSWER` for each. It exits with [`REFUSED`] if the solution cannot be loaded.
+//! A harness prints the line `@dungeondp ready`. It then reads one dungeon after another as judge
+//! text, and prints `@dungeondp ANSWER` for each. It exits with [`REFUSED`] if the solution cannot
+//! be loaded.
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -17,14 +18,16 @@ pub(crate) struct Language {
     pub extensions: &'static [&'static str],
     /// The names that its interpreter or compiler goes by.
     pub(super) tools: &'static [&'static str],
-    /// Arguments that show whether the tool works. If it prints its own path, that spares a launcher's time.
+    /// Arguments that show whether the tool works. If it prints its own path, that spares a
+    /// launcher's time.
     pub(super) probe: &'static [&'static str],
     pub(super) solution_file: &'static str,
     pub(super) harness_file: &'static str,
     pub(super) harness_text: &'static str,
     /// What stands in front of the solution's first line.
     pub(super) prelude: &'static str,
-    /// What opens a class around a method that was pasted without one, where the harness cannot see to that.
+    /// What opens a class around a method that was pasted without one, where the harness cannot see
+    /// to that.
     pub(super) class_opener: Option<&'static str>,
     /// The command that compiles the harness and the solution; empty for an interpreter.
     pub(super) compile: &'static [&'static str],

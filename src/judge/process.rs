@@ -1,7 +1,7 @@
 //! A child process that cannot hang its parent, flood it, or outlive it.
 //!
-//! Each pipe has a thread of its own, which is never joined: a descendant that has left the process group may hold
-//! a pipe open for ever.
+//! Each pipe has a thread of its own, which is never joined: a descendant that has left the process
+//! group may hold a pipe open for ever.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};

@@ -16,7 +16,8 @@ const START_UP: Duration = Duration::from_secs(5);
 const READING: Duration = Duration::from_micros(1);
 /// The most that a command may print in one run.
 const MAX_OUTPUT: usize = 1 << 20;
-/// The dungeons in the first run of a command that takes many, and the most dungeons and rooms in any.
+/// The dungeons in the first run of a command that takes many, and the most dungeons and rooms in
+/// any.
 const FIRST_BATCH: usize = 2;
 const MAX_BATCH: usize = 32;
 const MAX_BATCH_ROOMS: u64 = 10_000;
@@ -136,7 +137,8 @@ impl Runner {
                 return Ok(outcomes);
             }
         }
-        // It manages each alone, so what it cannot do is several in one run. Only taking longer over them is fair.
+        // It manages each alone, so what it cannot do is several in one run. Only taking longer
+        // over them is fair.
         if batch_failure != Outcome::Timeout {
             outcomes[batch.len() - 1] = batch_failure;
         }

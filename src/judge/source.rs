@@ -10,7 +10,8 @@ use crate::text::decode::{utf8, without_mark};
 
 const METHOD: &str = "calculateMinimumHP";
 
-/// The texts to try to compile, in order. Lines keep their numbers, so that the compiler's messages fit the file.
+/// The texts to try to compile, in order. Lines keep their numbers, so that the compiler's messages
+/// fit the file.
 pub(super) fn candidates(path: &Path, language: &Language) -> Result<Vec<String>> {
     let Parts { imports, body } = Parts::of(&read(path)?, language);
     let mut candidates = vec![format!("{imports}{body}")];
@@ -22,7 +23,8 @@ pub(super) fn candidates(path: &Path, language: &Language) -> Result<Vec<String>
     Ok(candidates)
 }
 
-/// The file as text with plain line ends, and without the no-break spaces that a web page leaves in what is copied.
+/// The file as text with plain line ends, and without the no-break spaces that a web page leaves in
+/// what is copied.
 fn read(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     without_mark(File::open(path)?).read_to_end(&mut bytes)?;
@@ -86,7 +88,8 @@ fn leading_import_or_package(line: &str) -> Option<&str> {
     Some(&line[..=semicolon])
 }
 
-/// Whether the method may have been pasted without its class. A comment can mislead this, so both are tried.
+/// Whether the method may have been pasted without its class. A comment can mislead this, so both
+/// are tried.
 fn has_method_outside_braces(body: &str) -> bool {
     body.match_indices(METHOD).any(|(at, _)| {
         let before = &body[..at];

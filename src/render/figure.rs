@@ -18,7 +18,8 @@ const GAIN: Colour = [96, 165, 225];
 const NEUTRAL: Colour = [244, 244, 242];
 
 const MARGIN: f64 = 20.0;
-/// The top-left corner of the first room, which leaves space for the title and the numbers of rows and columns.
+/// The top-left corner of the first room, which leaves space for the title and the numbers of rows
+/// and columns.
 const ROOMS_TOP: f64 = 64.0;
 const ROOMS_LEFT: f64 = MARGIN + 22.0;
 /// The space between two rooms.
@@ -183,7 +184,8 @@ impl Figure {
         self.line(corners, 2.0, colour);
     }
 
-    /// An arrow across a gap. `point` turns distances ahead of its tail and to the side into a point.
+    /// An arrow across a gap. `point` turns distances ahead of its tail and to the side into a
+    /// point.
     fn arrow(&mut self, point: impl Fn(f64, f64) -> Point) {
         let tip = point(GAP - 3.0, 0.0);
         let barb = |aside| point(GAP - 8.0, aside);
@@ -270,7 +272,8 @@ impl RoomLayout {
         }
     }
 
-    /// Even the mildest cell is tinted, and even the largest stays light enough to read its number on.
+    /// Even the mildest cell is tinted, and even the largest stays light enough to read its number
+    /// on.
     fn colour(&self, cell: i64) -> Colour {
         let strength = 0.2 + 0.6 * cell.unsigned_abs() as f64 / self.largest_cell as f64;
         shade(cell.signum() as f64 * strength)

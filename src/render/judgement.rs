@@ -36,7 +36,8 @@ pub(crate) const COLUMNS: &[Column] = &[
 /// What a table on the terminal shows. The failures are drawn under it.
 pub(crate) const BRIEF_COLUMNS: &[Column] = &[PROGRAM, VERDICT, PASSED, TOTAL, CONSISTENT_WITH];
 
-/// The verdicts that one dungeon can fail with, in their order, then the dungeons that were not run.
+/// The verdicts that one dungeon can fail with, in their order, then the dungeons that were not
+/// run.
 pub(crate) const COUNTED: &[Column] = &[
     column!("wrong", Int),
     column!("timeout", Int),
@@ -63,7 +64,8 @@ impl Judged<'_> {
         (self.cases.len() - self.judgement.outcomes.len()) as u64
     }
 
-    /// Why the program never came as far as a dungeon. It has then failed every one, and skipped none.
+    /// Why the program never came as far as a dungeon. It has then failed every one, and skipped
+    /// none.
     fn failure_to_start(&self) -> Option<&Outcome> {
         match &self.judgement.failure {
             Some(failure) if failure.cause == Cause::Start => Some(&failure.outcome),

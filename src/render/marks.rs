@@ -1,4 +1,5 @@
-//! The few kinds of mark that a figure is made of. Lengths are in the SVG's pixels, from the top left.
+//! The few kinds of mark that a figure is made of. Lengths are in the SVG's pixels, from the top
+//! left.
 
 use crate::grid::Shape;
 

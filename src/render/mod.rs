@@ -23,7 +23,8 @@ use crate::error::{Printable, Result};
 pub enum Picture {
     /// UTF-8 text with no colour.
     Text,
-    /// An SVG document. The heat map of a large dungeon is a PNG inside it, and needs the `png` feature.
+    /// An SVG document. The heat map of a large dungeon is a PNG inside it, and needs the `png`
+    /// feature.
     Svg,
     /// A PNG image. It needs the `png` feature.
     Png,

@@ -1,4 +1,5 @@
-//! A scene as PNG, at twice the size of the SVG. Its letters come as bitmaps, so no font need be installed.
+//! A scene as PNG, at twice the size of the SVG. Its letters come as bitmaps, so no font need be
+//! installed.
 
 use std::ops::Range;
 

@@ -10,7 +10,8 @@ use crate::error::Result;
 
 pub(super) const NAMESPACE: &str = " xmlns=\"http://www.w3.org/2000/svg\"";
 const FONTS: &str = "'Noto Sans Mono','DejaVu Sans Mono',Menlo,Consolas,monospace";
-/// As shares of the font size: the width of a letter in those fonts, and the way from its middle to its baseline.
+/// As shares of the font size: the width of a letter in those fonts, and the way from its middle to
+/// its baseline.
 const LETTER_WIDTH: f64 = 0.6;
 const MIDDLE_TO_BASELINE: f64 = 0.36;
 

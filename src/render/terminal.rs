@@ -1,4 +1,5 @@
-//! A scene as text. Its colours are escape codes, which the stream that prints it drops where they are not wanted.
+//! A scene as text. Its colours are escape codes, which the stream that prints it drops where they
+//! are not wanted.
 
 use std::fmt::Display;
 
@@ -47,7 +48,8 @@ pub(crate) fn draw(scene: &Scene) -> String {
     text + &format!("{}\n{}\n", scene.verdict(), styled(FAINT, drawing.legend))
 }
 
-/// Drops the colours of [`draw`]. Each code runs from an escape to an `m`, and users' text has no escape left.
+/// Drops the colours of [`draw`]. Each code runs from an escape to an `m`, and users' text has no
+/// escape left.
 pub(crate) fn without_colour(text: &str) -> String {
     let mut plain = String::new();
     let mut rest = text;

@@ -1,7 +1,7 @@
 //! What must not outlive the process: temporary files and child processes.
 //!
-//! Each is removed when its guard is dropped. The library installs no signal handler; the command does, and calls
-//! `before_exit` from it.
+//! Each is removed when its guard is dropped. The library installs no signal handler; the command
+//! does, and calls `before_exit` from it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -52,7 +52,8 @@ pub(crate) fn register(undo: impl FnOnce() + Send + 'static) -> Guard {
     lock(&PENDING).add(undo)
 }
 
-/// Makes something and registers its undoing, with no moment between at which a signal could miss it.
+/// Makes something and registers its undoing, with no moment between at which a signal could miss
+/// it.
 pub(crate) fn guarded<T, E, U: FnOnce() + Send + 'static>(
     make: impl FnOnce() -> Result<(T, U), E>,
 ) -> Result<(T, Guard), E> {

@@ -1,4 +1,5 @@
-//! Measuring this process, and limiting and ending its children. What only some systems have stands behind `cfg`.
+//! Measuring this process, and limiting and ending its children. What only some systems have stands
+//! behind `cfg`.
 
 use std::process::{Child, Command};
 
@@ -27,7 +28,8 @@ pub(crate) fn peak_memory() -> Option<u64> {
     Some(usage.ru_maxrss as u64)
 }
 
-/// Gives the command a process group of its own, and limits its memory and the size of the files it writes.
+/// Gives the command a process group of its own, and limits its memory and the size of the files it
+/// writes.
 #[cfg(unix)]
 pub(crate) fn confine(command: &mut Command, memory: u64, file_size: u64) {
     use std::os::unix::process::CommandExt;
@@ -44,11 +46,13 @@ pub(crate) fn confine(command: &mut Command, memory: u64, file_size: u64) {
                 rlim_cur: bytes as _,
                 rlim_max: bytes as _,
             };
-            // SAFETY: the call only reads the limit. If it fails, a lower limit is already in force.
+            // SAFETY: the call only reads the limit. If it fails, a lower limit is already in
+            // force.
             unsafe { libc::setrlimit(resource, &limit) };
         }
         #[cfg(target_os = "linux")]
-        // SAFETY: the call takes only numbers. It ends the child even if this process is killed outright.
+        // SAFETY: the call takes only numbers. It ends the child even if this process is killed
+        // outright.
         unsafe {
             libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL)
         };
@@ -95,11 +99,12 @@ mod orphans {
 
     use libc::pid_t;
 
-    /// How many generations of orphans are killed. The bound keeps a fork bomb from holding up the exit for ever.
+    /// How many generations of orphans are killed. The bound keeps a fork bomb from holding up the
+    /// exit for ever.
     const MAX_GENERATIONS: usize = 100;
 
-    /// Makes this process the parent of any descendant that leaves its process group and outlives its own parent.
-    /// Returns what kills those, sparing the children that it has now.
+    /// Makes this process the parent of any descendant that leaves its process group and outlives
+    /// its own parent. Returns what kills those, sparing the children that it has now.
     pub(crate) fn adopt_orphans() -> impl FnOnce() + Send {
         // SAFETY: the call takes only numbers.
         unsafe { libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1) };
@@ -116,7 +121,8 @@ mod orphans {
                 return;
             }
             for id in orphans {
-                // SAFETY: the calls take only numbers, and a child's id is not used again until it is waited for.
+                // SAFETY: the calls take only numbers, and a child's id is not used again until it
+                // is waited for.
                 unsafe {
                     libc::kill(id, libc::SIGKILL);
                     libc::waitpid(id, std::ptr::null_mut(), 0);

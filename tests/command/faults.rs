@@ -3,25 +3,23 @@
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::{Child, Stdio};
+use std::time::Duration;
 
 use super::*;
 
 pub fn signal(child: &Child, name: &str) {
-    assert!(
-        Command::new("sh")
-            .args(["-c", &format!("kill -s {name} {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
+    let script = format!("kill -s {name} {}", child.id());
+    Run::of(Command::new("sh").args(["-c", &script])).ends_with(0);
 }
 
 pub fn wait_until(condition: impl Fn() -> bool) {
-    let is_met = (0..3000).any(|_| {
-        std::thread::sleep(std::time::Duration::from_millis(10));
-        condition()
-    });
-    assert!(is_met, "waited in vain");
+    for _ in 0..3000 {
+        std::thread::sleep(Duration::from_millis(10));
+        if condition() {
+            return;
+        }
+    }
+    panic!("waited in vain");
 }
 
 #[test]
@@ -35,39 +33,36 @@ fn a_signal_keeps_the_old_output_and_leaves_nothing() {
             .spawn()
             .unwrap();
         let _open_input = child.stdin.take();
+        // The second file is the temporary one.
         wait_until(|| folder.list("out").len() == 2);
         signal(&child, name);
         assert_eq!(child.wait().unwrap().code(), Some(130));
-        assert_eq!(
-            (folder.list("out"), folder.read("out/old.jsonl")),
-            (vec!["old.jsonl".to_owned()], "old".to_owned())
-        );
+        assert_eq!(folder.list("out"), ["old.jsonl"]);
+        assert_eq!(folder.read("out/old.jsonl"), "old");
     }
 }
 
 #[test]
 fn results_appear_while_the_pipe_is_open_and_a_closed_one_ends_quietly() {
-    let mut child = Folder::new()
+    let folder = Folder::new();
+    let mut child = folder
         .command("solve -q")
-        .current_dir("/")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
         .unwrap();
-    let (mut input, mut line) = (child.stdin.take().unwrap(), String::new());
+    let mut input = child.stdin.take().unwrap();
+    let mut output = BufReader::new(child.stdout.take().unwrap());
     input.write_all(b"[[-4]]\n").unwrap();
-    BufReader::new(child.stdout.take().unwrap())
-        .read_line(&mut line)
-        .unwrap();
-    assert!(line.contains("\"min_health\":5"));
+    let mut line = String::new();
+    output.read_line(&mut line).unwrap();
+    assert!(line.contains(r#""min_health":5"#));
+
+    drop(output);
     input.write_all(b"[[-5]]\n").unwrap();
-    assert_eq!(
-        Run::from(child.wait_with_output().unwrap())
-            .ends_with(0)
-            .err,
-        ""
-    );
+    let run = Run::from(child.wait_with_output().unwrap());
+    assert_eq!(run.ends_with(0).err, "");
 }
 
 #[test]
@@ -76,43 +71,23 @@ fn a_file_that_cannot_grow_keeps_the_old_output() {
     folder.write("out/old.jsonl", "old");
     let script =
         format!("ulimit -f 8; exec '{PROGRAM}' generate --count 9000 --seed 1 -o out/old.jsonl");
-    let run = Run::from(
-        Command::new("sh")
-            .args(["-c", &script])
-            .current_dir(&folder.0)
-            .output()
-            .unwrap(),
-    );
+    let run = Run::of(&mut folder.shell(&script));
     run.ends_with(2).says("cannot write out/old.jsonl");
-    assert_eq!(
-        (
-            folder.list("out").len(),
-            folder.read("out/old.jsonl").as_str()
-        ),
-        (1, "old")
-    );
+    assert_eq!(folder.list("out"), ["old.jsonl"]);
+    assert_eq!(folder.read("out/old.jsonl"), "old");
 }
 
 #[test]
 fn links_and_modes_are_kept_and_inputs_are_refused() {
     let folder = Folder::new();
     folder.write("real.jsonl", "old");
-    std::fs::set_permissions(folder.path("real.jsonl"), PermissionsExt::from_mode(0o640)).unwrap();
+    fs::set_permissions(folder.path("real.jsonl"), PermissionsExt::from_mode(0o640)).unwrap();
     symlink("real.jsonl", folder.path("link.jsonl")).unwrap();
     folder.run("convert data/puzzles.csv -o link.jsonl", 0);
-    assert!(
-        folder.path("link.jsonl").is_symlink() && folder.read("real.jsonl").contains("classic")
-    );
-    assert_eq!(
-        folder
-            .path("real.jsonl")
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o640
-    );
+    assert!(folder.path("link.jsonl").is_symlink());
+    assert!(folder.read("real.jsonl").contains("classic"));
+    let permissions = folder.path("real.jsonl").metadata().unwrap().permissions();
+    assert_eq!(permissions.mode() & 0o777, 0o640);
 
     for arguments in [
         "solve real.jsonl -o",
@@ -124,10 +99,6 @@ fn links_and_modes_are_kept_and_inputs_are_refused() {
             .run(&format!("{arguments} link.jsonl"), 2)
             .says("is an input");
     }
-    folder
-        .run(
-            "solve data/puzzles.csv -o real.jsonl --rejects link.jsonl",
-            2,
-        )
-        .says("two outputs");
+    let one_file_twice = "solve data/puzzles.csv -o real.jsonl --rejects link.jsonl";
+    folder.run(one_file_twice, 2).says("two outputs");
 }

@@ -8,47 +8,31 @@ const DATA_SET: &str =
 #[test]
 fn the_bytes_do_not_depend_on_threads_kernel_or_shards() {
     let folder = Folder::new();
-    let made = |more: &str| {
-        folder.run(&format!("generate --count 3001 --size 1-9x2-9 --min -3 --seed 5 --rate --distinct {more}"), 0).out
-    };
-    let whole = made("");
-    assert!(whole == made("-j 1") && whole == made("-j 5 --kernel scalar"));
-    assert!(
-        whole
-            == ["1/3", "2/3", "3/3"]
-                .map(|shard| made(&format!("--shard {shard}")))
-                .concat()
-    );
+    let generate = "generate --count 3001 --size 1-9x2-9 --min -3 --seed 5 --rate --distinct";
+    let made_with = |options: &str| folder.run(&format!("{generate} {options}"), 0).out;
+    let whole = made_with("");
+    // Not `assert_eq!`, which would print all 3001 records twice.
+    assert!(whole == made_with("-j 1"));
+    assert!(whole == made_with("-j 5 --kernel scalar"));
+    let shards = ["--shard 1/3", "--shard 2/3", "--shard 3/3"].map(made_with);
+    assert!(whole == shards.concat());
 }
 
 #[test]
 fn a_drawn_seed_is_printed_and_repeats_the_run() {
     let folder = Folder::new();
     let first = folder.run("generate -q", 0);
-    assert_eq!(
-        folder
-            .run(
-                &format!(
-                    "generate {}",
-                    &first.err[first.err.find("--seed").unwrap()..]
-                ),
-                0
-            )
-            .out,
-        first.out
-    );
+    let (_, seed) = first.err.split_once("--seed").unwrap();
+    let second = folder.run(&format!("generate --seed {seed}"), 0);
+    assert_eq!(second.out, first.out);
 }
 
 #[test]
 fn a_worked_solution_is_graded_correct() {
     let folder = Folder::new();
-    let replies = folder
-        .run(
-            "generate --count 50 --size 1-5x1-5 --seed 1 --prompt --route",
-            0,
-        )
-        .out
-        .replace("\"solution\":", "\"response\":");
+    let generate = "generate --count 50 --size 1-5x1-5 --seed 1 --prompt --route";
+    let records = folder.run(generate, 0).out;
+    let replies = records.replace(r#""solution":"#, r#""response":"#);
     folder.write("replies.jsonl", replies);
     folder
         .run("grade replies.jsonl", 0)
@@ -57,37 +41,27 @@ fn a_worked_solution_is_graded_correct() {
 
 #[test]
 fn a_data_set_is_finished_and_never_mixed() {
-    let (folder, test) = (Folder::new(), "set/data/test-00000-of-00001.jsonl");
+    let folder = Folder::new();
+    let test = "set/data/test-00000-of-00001.jsonl";
+    let train = folder.path("set/data/train-00000-of-00001.jsonl");
+    let train_modified = || train.metadata().unwrap().modified().unwrap();
     folder.run(DATA_SET, 0);
-    let (whole, card) = (folder.read(test), folder.read("set/README.md"));
-    let modified = || {
-        folder
-            .path("set/data/train-00000-of-00001.jsonl")
-            .metadata()
-            .unwrap()
-            .modified()
-            .unwrap()
-    };
-    let before = modified();
+    let whole_test = folder.read(test);
+    let card = folder.read("set/README.md");
+    let first_written = train_modified();
 
-    folder.write(test, &whole[..100]);
+    folder.write(test, &whole_test[..100]);
     folder.write("set/data/.dungeondp-tmp-left", "by a killed run");
     folder.run(DATA_SET, 0).says("1 were finished already");
-    assert_eq!(
-        (
-            folder.read(test),
-            folder.read("set/README.md"),
-            modified(),
-            folder.list("set/data").len()
-        ),
-        (whole, card, before, 2)
-    );
-    folder
-        .run(&DATA_SET.replace("300", "301"), 2)
-        .says("other options");
-    folder
-        .run(&DATA_SET.replace("set/", "data/"), 2)
-        .says("other files");
+    assert_eq!(folder.read(test), whole_test);
+    assert_eq!(folder.read("set/README.md"), card);
+    assert_eq!(train_modified(), first_written);
+    assert_eq!(folder.list("set/data").len(), 2);
+
+    let another_count = DATA_SET.replace("300", "301");
+    folder.run(&another_count, 2).says("other options");
+    let a_full_folder = DATA_SET.replace("set/", "data/");
+    folder.run(&a_full_folder, 2).says("other files");
 }
 
 /// A folder that a release has begun must be finished by every later one.

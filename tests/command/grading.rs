@@ -5,26 +5,31 @@ use super::*;
 #[test]
 fn each_kind_of_answer_is_counted_apart() {
     let folder = Folder::new();
-    folder.write(
-        "a.csv",
-        "id,answer\nclassic,7\nclassic,7\none-room,6\ncorridor,6\ncorridor,5\nnobody,1\nlong-way,six or so\n",
-    );
+    let answers = [
+        "id,answer",
+        "classic,7",
+        "classic,7",
+        "one-room,6",
+        "corridor,6",
+        "corridor,5",
+        "nobody,1",
+        "long-way,six or so",
+    ];
+    folder.write("a.csv", lines(&answers));
     folder.write("b.txt", "7\n7\n\n2\n6\n2241\n");
-    let run =
-        folder.run("grade data/puzzles.jsonl --answers a.csv b.txt --scores s.csv --junit j.xml --report r.html", 1);
+    let grade = "grade data/puzzles.jsonl --answers a.csv b.txt";
+    let reports = "--scores s.csv --junit j.xml --report r.html";
+    let run = folder.run(&format!("{grade} {reports}"), 1);
     run.says("a.csv: 1 unknown answer, such as `nobody`");
     let expected = "submission,correct,total,score,wrong,missing,unreadable,duplicate,unknown,likely_mistake\n\
         a.csv,1,6,0.1666,1,2,2,2,1,zero-is-alive\nb.txt,5,6,0.8333,0,1,0,0,0,\n";
     assert_eq!(folder.read("s.csv"), expected);
-    assert!(
-        folder
-            .read("j.xml")
-            .contains("<testsuites name=\"dungeondp\" tests=\"12\" failures=\"6\"")
-    );
+    let junit = folder.read("j.xml");
+    assert!(junit.contains(r#"<testsuites name="dungeondp" tests="12" failures="6""#));
     let page = folder.read("r.html");
-    assert!(
-        page.matches("<svg").count() == 6 && !page.contains("http") && !page.contains("<script")
-    );
+    assert_eq!(page.matches("<svg").count(), 6);
+    assert!(!page.contains("http"));
+    assert!(!page.contains("<script"));
 }
 
 #[test]
@@ -47,7 +52,8 @@ fn a_folder_of_outputs_is_one_submission() {
 
 #[test]
 fn a_label_never_passes_for_a_reply() {
-    let (folder, labelled) = (Folder::new(), "{\"grid\":[[-6]],\"expected\":7}\n");
+    let folder = Folder::new();
+    let labelled = "{\"grid\":[[-6]],\"expected\":7}\n";
     folder.write(
         "late.jsonl",
         labelled.repeat(60_000) + "{\"grid\":[[-6]],\"expected\":7,\"Response\":\"7\"}\n",
@@ -68,42 +74,35 @@ fn a_label_never_passes_for_a_reply() {
 #[test]
 fn a_filled_set_passes_the_same_audit() {
     let folder = Folder::new();
-    let report = folder
-        .run("audit data/puzzles.jsonl --to json --fill more.csv", 1)
-        .records()
-        .remove(0);
-    assert_eq!(
-        (&report["dungeons"], &report["caught"]["greedy"]),
-        (&6.into(), &3.into())
-    );
-    assert!(
-        folder
-            .run("audit data/puzzles.jsonl more.csv", 0)
-            .out
-            .contains("every shape is there")
-    );
+    let audit = "audit data/puzzles.jsonl --to json --fill more.csv";
+    let before = folder.run(audit, 1).only_record();
+    assert_eq!(before["dungeons"], 6);
+    assert_eq!(before["caught"]["greedy"], 3);
+    let after = folder.run("audit data/puzzles.jsonl more.csv", 0).out;
+    assert!(after.contains("every shape is there"));
 }
 
 #[test]
 fn pictures_keep_text_as_text_and_colour_on_terminals() {
     let folder = Folder::new();
-    folder.write(
-        "in.jsonl",
-        "[[1]]\n{\"id\":\"<b>\\u001b\",\"grid\":[[-2,-3],[4,-1]]}\n",
-    );
+    let records = ["[[1]]", r#"{"id":"<b>\u001b","grid":[[-2,-3],[4,-1]]}"#];
+    folder.write("in.jsonl", lines(&records));
     let show = |to| {
-        folder
-            .command(&format!("show in.jsonl --to {to} --id <b>\x1b"))
-            .output()
-            .unwrap()
-            .stdout
+        let mut command = folder.command(&format!("show in.jsonl --to {to} --id <b>\x1b"));
+        command.output().unwrap().stdout
     };
-    let [text, svg] = ["text", "svg"].map(|to| String::from_utf8(show(to)).unwrap());
-    assert!(text.contains("With 2 he dies in row 1, column 1") && !text.contains('\x1b'));
-    assert!(svg.contains("&lt;b&gt;") && !svg.contains("<b>") && !svg.contains('\x1b'));
-    let png = png::Decoder::new(std::io::Cursor::new(show("png")))
-        .read_info()
-        .unwrap();
-    assert!(png.info().width > 300);
+
+    let text = String::from_utf8(show("text")).unwrap();
+    assert!(text.contains("With 2 he dies in row 1, column 1"));
+    assert!(!text.contains('\x1b'));
+
+    let svg = String::from_utf8(show("svg")).unwrap();
+    assert!(svg.contains("&lt;b&gt;"));
+    assert!(!svg.contains("<b>"));
+    assert!(!svg.contains('\x1b'));
+
+    let png = png::Decoder::new(std::io::Cursor::new(show("png")));
+    assert!(png.read_info().unwrap().info().width > 300);
+
     folder.run("show in.jsonl --id 3", 2).says("`3`");
 }

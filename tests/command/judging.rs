@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use dungeondp::{Grid, reference};
 use serde_json::json;
 
 use super::faults::{signal, wait_until};
@@ -13,17 +14,15 @@ pub fn has(tool: &str) -> bool {
         .arg("--version")
         .output()
         .is_ok_and(|output| output.status.success());
-    if !is_there {
-        assert!(
-            std::env::var_os("DUNGEONDP_SKIP_NOTHING").is_none(),
-            "{tool} is missing"
-        );
-        // Not `eprintln!`, which the test runner would hide.
-        std::io::stderr()
-            .write_all(format!("skipped a test of `judge`: {tool} is not installed\n").as_bytes())
-            .unwrap();
+    if is_there {
+        return true;
     }
-    is_there
+    let may_skip = std::env::var_os("DUNGEONDP_SKIP_NOTHING").is_none();
+    assert!(may_skip, "{tool} is missing");
+    let message = format!("skipped a test of `judge`: {tool} is not installed\n");
+    // Not `eprintln!`, which the test runner would hide.
+    std::io::stderr().write_all(message.as_bytes()).unwrap();
+    false
 }
 
 /// The solution is accepted as it is, and as each of `pastes` changes it.
@@ -32,29 +31,33 @@ fn accepts(file: &str, pastes: &[&dyn Fn(&str) -> String]) {
     let source = folder.read(&format!("data/solutions/right/{file}"));
     folder.write(&format!("class/plain {file}"), &source);
     for (index, paste) in pastes.iter().enumerate() {
+        // As an editor on Chinese Windows saves it, and under a name that a shell would run.
         let pasted = paste(&source).replace('\n', "\r\n");
-        folder.write(
-            &format!("class/$(x);{index} {file}"),
-            encoding_rs::GBK.encode(&pasted).0,
-        );
+        let (saved, _, _) = encoding_rs::GBK.encode(&pasted);
+        folder.write(&format!("class/$(x);{index} {file}"), saved);
     }
-    assert_eq!(
-        folder
-            .run("judge class --time-limit 20", 0)
-            .column("verdict"),
-        vec!["accepted"; pastes.len() + 1]
-    );
+    let run = folder.run("judge class --time-limit 20", 0);
+    assert_eq!(run.column("verdict"), vec!["accepted"; pastes.len() + 1]);
 }
 
 fn without_class(source: &str) -> String {
-    source
-        .split_once('\n')
-        .unwrap()
-        .1
-        .trim_end()
-        .trim_end_matches(';')
-        .trim_end_matches('}')
-        .replace("public:", "")
+    let (_class_line, rest) = source.split_once('\n').unwrap();
+    let members = rest.trim_end().trim_end_matches(';').trim_end_matches('}');
+    members.replace("public:", "")
+}
+
+#[test]
+fn a_solution_in_utf_16_is_read() {
+    if !has("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    let source = folder.read("data/solutions/right/solution.py");
+    let marked = format!("\u{feff}{source}");
+    let saved: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    folder.write("saved.py", saved);
+    let run = folder.run("judge saved.py --time-limit 20", 0);
+    assert_eq!(run.only_record()["verdict"], "accepted");
 }
 
 #[test]
@@ -119,13 +122,9 @@ fn javascript_runs_as_it_is_pasted() {
             )
             .replace("};", "}")
     };
+    let noisy = |source: &str| source.replace("return", "console.log(9); return");
     if has("node") {
-        accepts(
-            "solution.js",
-            &[&method, &|source| {
-                source.replace("return", "console.log(9); return")
-            }],
-        );
+        accepts("solution.js", &[&method, &noisy]);
     }
 }
 
@@ -136,45 +135,32 @@ fn wrong_solutions_get_a_small_counter_example() {
         ("node", "forward.js", "wrong", json!(["forward-min-need"])),
         ("javac", "Edge.java", "crashed", json!([])),
     ];
-    for (_, file, verdict, mistakes) in cases.into_iter().filter(|(tool, ..)| has(tool)) {
-        let result = Folder::new()
-            .run(
-                &format!("judge data/solutions/wrong/{file} --time-limit 20"),
-                1,
-            )
-            .records()
-            .remove(0);
-        let grid: dungeondp::Grid = result["counter_example"]["grid"]
-            .to_string()
-            .parse()
-            .unwrap();
-        assert_eq!(
-            (&result["verdict"], &result["consistent_with"]),
-            (&verdict.into(), &mistakes)
-        );
-        assert_eq!(
-            result["counter_example"]["min_health"],
-            dungeondp::reference::min_health(&grid) as i64
-        );
-        assert!(
-            grid.rows() * grid.cols() <= 9 && result["passed"].as_u64() > Some(30),
-            "{result}"
-        );
+    for (tool, file, verdict, mistakes) in cases {
+        if !has(tool) {
+            continue;
+        }
+        let judge = format!("judge data/solutions/wrong/{file} --time-limit 20");
+        let result = Folder::new().run(&judge, 1).only_record();
+        assert_eq!(result["verdict"], verdict);
+        assert_eq!(result["consistent_with"], mistakes);
+        assert!(result["passed"].as_u64().unwrap() > 30, "{result}");
+
+        let example = &result["counter_example"];
+        let grid: Grid = example["grid"].to_string().parse().unwrap();
+        assert_eq!(example["min_health"], reference::min_health(&grid) as i64);
+        assert!(grid.rows() * grid.cols() <= 9, "{result}");
     }
 }
 
 #[test]
 fn a_hopeless_solution_is_spared_the_last_cases() {
-    if has("g++") {
-        let result = Folder::new()
-            .run("judge data/solutions/slow --time-limit 0.3", 1)
-            .records()
-            .remove(0);
-        assert!(
-            result["verdict"] == "timeout" && result["skipped"].as_u64() > Some(0),
-            "{result}"
-        );
+    if !has("g++") {
+        return;
     }
+    let judge = "judge data/solutions/slow --time-limit 0.3";
+    let result = Folder::new().run(judge, 1).only_record();
+    assert_eq!(result["verdict"], "timeout");
+    assert!(result["skipped"].as_u64().unwrap() > 0, "{result}");
 }
 
 #[test]
@@ -184,24 +170,27 @@ fn each_failure_has_its_verdict_and_the_run_goes_on() {
     }
     let folder = Folder::new();
     folder.write("cases.jsonl", "[[-1]]\n[[-2]]\n[[-3]]\n");
-    let second = [
+    let answers_to_the_second_case = [
         "exec('while True: print(1)')",
         "bytearray(2 << 30)",
         "'3'",
         "3 + len(seen)",
         "3 +",
     ];
-    for (index, answer) in second.iter().enumerate() {
-        let body = format!(
-            "answer = ({answer}) if d == [[-2]] else 1 - d[0][0]\n    seen.append(d)\n    return answer"
-        );
-        folder.write(
-            &format!("class/{index}.py"),
-            format!("seen = []\ndef calculateMinimumHP(d):\n    {body}\n"),
-        );
+    for (index, answer) in answers_to_the_second_case.iter().enumerate() {
+        let source = lines(&[
+            "seen = []",
+            "def calculateMinimumHP(d):",
+            &format!("    answer = ({answer}) if d == [[-2]] else 1 - d[0][0]"),
+            "    seen.append(d)",
+            "    return answer",
+        ]);
+        folder.write(&format!("class/{index}.py"), source);
     }
-    let run =
-        folder.run("judge class --cases cases.jsonl --time-limit 1.5 --junit j.xml --scores s.csv --report r.html", 1);
+    let judge = "judge class --cases cases.jsonl --time-limit 1.5";
+    let reports = "--junit j.xml --scores s.csv --report r.html";
+    let run = folder.run(&format!("{judge} {reports}"), 1);
+    // Only Linux holds a program to the memory limit.
     let crash = if cfg!(target_os = "linux") {
         "crashed"
     } else {
@@ -213,20 +202,15 @@ fn each_failure_has_its_verdict_and_the_run_goes_on() {
     );
     assert_eq!(run.column("passed"), [2, 2, 2, 2, 0]);
     assert!(run.column("message")[3].to_string().contains("keep state"));
-    assert!(
-        folder.read("j.xml").contains("tests=\"15\" failures=\"7\"")
-            && folder.read("r.html").contains("SyntaxError")
-    );
+    assert!(folder.read("j.xml").contains(r#"tests="15" failures="7""#));
+    assert!(folder.read("r.html").contains("SyntaxError"));
 }
 
 #[test]
 fn a_missing_toolchain_is_not_the_submissions_fault() {
-    let output = Folder::new()
-        .command("judge data/solutions/right/Solution.java")
-        .env("PATH", "")
-        .output()
-        .unwrap();
-    let run = Run::from(output).ends_with(2);
+    let folder = Folder::new();
+    let mut judge = folder.command("judge data/solutions/right/Solution.java");
+    let run = Run::of(judge.env("PATH", "")).ends_with(2);
     run.says("javac is not installed");
     assert_eq!(run.column("verdict"), [Value::Null]);
 }
@@ -234,46 +218,30 @@ fn a_missing_toolchain_is_not_the_submissions_fault() {
 #[test]
 fn any_command_is_judged_and_cannot_hang_the_judge() {
     let folder = Folder::new();
-    folder.write(
-        "cases.jsonl",
-        format!("[[-6]]\n[[-6]]\n[[-6]]\n[[-6{}]]\n", ",0".repeat(100_000)),
-    );
+    // The last case is more than a pipe holds, and none of these commands reads it.
+    let long_row = format!("[[-6{}]]", ",0".repeat(100_000));
+    let cases = lines(&["[[-6]]", "[[-6]]", "[[-6]]", &long_row]);
+    folder.write("cases.jsonl", cases);
     let verdict = |flags: &str, script: &str| {
-        let output = folder
-            .command(&format!(
-                "judge --cases cases.jsonl --time-limit 10 {flags} -- sh -c"
-            ))
-            .arg(script)
-            .output()
-            .unwrap();
-        Run::from(output).column("verdict").remove(0)
+        let judge = format!("judge --cases cases.jsonl --time-limit 10 {flags} -- sh -c");
+        let run = Run::of(folder.command(&judge).arg(script));
+        run.only_record()["verdict"].clone()
     };
-    assert_eq!(
-        verdict(
-            "",
-            "test ! -e cases.jsonl && head -c 3000000 /dev/zero >&2 && echo 7; sleep 60 &"
-        ),
-        "accepted"
-    );
-    assert_eq!(
-        verdict("--many", "read count; yes 7 | head -n $count"),
-        "accepted"
-    );
-    assert_eq!(
-        [
-            verdict("--many", "echo 7"),
-            verdict("", "yes 7"),
-            verdict("", "echo 7; exit 1")
-        ],
-        ["malformed", "malformed", "crashed"]
-    );
+    let floods_and_lingers =
+        "test ! -e cases.jsonl && head -c 3000000 /dev/zero >&2 && echo 7; sleep 60 &";
+    let answers_each = "read count; yes 7 | head -n $count";
+    assert_eq!(verdict("", floods_and_lingers), "accepted");
+    assert_eq!(verdict("--many", answers_each), "accepted");
+    assert_eq!(verdict("--many", "echo 7"), "malformed");
+    assert_eq!(verdict("", "yes 7"), "malformed");
+    assert_eq!(verdict("", "echo 7; exit 1"), "crashed");
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn no_process_or_folder_outlives_ctrl_c() {
     let folder = Folder::new();
-    std::fs::create_dir(folder.path("tmp")).unwrap();
+    fs::create_dir(folder.path("tmp")).unwrap();
     let script = format!(
         "sleep 60 & one=$!; setsid sleep 60 & echo $$ $one $! > '{}'; wait",
         folder.path("pids").display()
@@ -287,11 +255,8 @@ fn no_process_or_folder_outlives_ctrl_c() {
     wait_until(|| folder.path("pids").exists() && folder.read("pids").ends_with('\n'));
     signal(&child, "INT");
     assert_eq!(child.wait().unwrap().code(), Some(130));
-    assert!(
-        folder
-            .read("pids")
-            .split_whitespace()
-            .all(|id| !Path::new("/proc").join(id).exists())
-            && folder.list("tmp").is_empty()
-    );
+    for id in folder.read("pids").split_whitespace() {
+        assert!(!Path::new("/proc").join(id).exists(), "{id} is alive");
+    }
+    assert!(folder.list("tmp").is_empty());
 }

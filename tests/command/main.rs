@@ -8,8 +8,10 @@ mod generating;
 mod grading;
 #[cfg(unix)]
 mod judging;
+mod progress;
 mod solving;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -28,24 +30,32 @@ struct Run {
     err: String,
 }
 
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// Ends each with a line feed.
+fn lines(lines: &[&str]) -> String {
+    lines.join("\n") + "\n"
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir(to).unwrap();
+    for entry in fs::read_dir(from).unwrap() {
+        let source = entry.unwrap().path();
+        let copy = to.join(source.file_name().unwrap());
+        if source.is_dir() {
+            copy_folder(&source, &copy);
+        } else {
+            fs::copy(source, copy).unwrap();
+        }
+    }
+}
+
 impl Folder {
     fn new() -> Self {
-        fn copy(from: &Path, to: &Path) {
-            std::fs::create_dir(to).unwrap();
-            for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
-                let (from, to) = (entry.path(), to.join(entry.file_name()));
-                if from.is_dir() {
-                    copy(&from, &to)
-                } else {
-                    _ = std::fs::copy(from, to).unwrap()
-                }
-            }
-        }
         let folder = Self(tempfile::tempdir().unwrap());
-        copy(
-            &Path::new(env!("CARGO_MANIFEST_DIR")).join("data"),
-            &folder.path("data"),
-        );
+        copy_folder(&repository().join("data"), &folder.path("data"));
         folder
     }
 
@@ -54,16 +64,16 @@ impl Folder {
     }
 
     fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        std::fs::write(self.path(name), content).unwrap();
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
     }
 
     fn read(&self, name: &str) -> String {
-        String::from_utf8_lossy(&std::fs::read(self.path(name)).unwrap()).into_owned()
+        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap()).into_owned()
     }
 
     fn list(&self, name: &str) -> Vec<String> {
-        let mut names: Vec<_> = std::fs::read_dir(self.path(name))
+        let mut names: Vec<_> = fs::read_dir(self.path(name))
             .unwrap()
             .map(|entry| entry.unwrap().file_name().into_string().unwrap())
             .collect();
@@ -80,25 +90,35 @@ impl Folder {
         command
     }
 
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).current_dir(&self.0);
+        command
+    }
+
+    /// Runs the program, which must exit with `status`.
     #[track_caller]
     fn run(&self, arguments: &str, status: i32) -> Run {
-        Run::from(self.command(arguments).output().unwrap()).ends_with(status)
+        Run::of(&mut self.command(arguments)).ends_with(status)
     }
 }
 
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
-        let [out, err] = [output.stdout, output.stderr]
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Self {
             status: output.status.code(),
-            out,
-            err,
+            out: String::from_utf8_lossy(&output.stdout).into_owned(),
+            err: String::from_utf8_lossy(&output.stderr).into_owned(),
         }
     }
 }
 
 impl Run {
+    fn of(command: &mut Command) -> Self {
+        command.output().unwrap().into()
+    }
+
     #[track_caller]
     fn ends_with(self, status: i32) -> Self {
         assert_eq!(self.status, Some(status), "{}{}", self.out, self.err);
@@ -112,6 +132,13 @@ impl Run {
             .collect()
     }
 
+    #[track_caller]
+    fn only_record(&self) -> Value {
+        let mut records = self.records();
+        assert_eq!(records.len(), 1, "{}", self.out);
+        records.remove(0)
+    }
+
     fn column(&self, name: &str) -> Vec<Value> {
         self.records()
             .iter()
@@ -119,6 +146,7 @@ impl Run {
             .collect()
     }
 
+    /// Standard error must hold the text.
     #[track_caller]
     fn says(&self, text: &str) {
         assert!(self.err.contains(text), "{}", self.err);
