@@ -4,7 +4,7 @@
 //! `u32::from_le_bytes(*b"321-")`.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, u8x16, u8x64, u32x4};
+use fearless_simd::{mask8x64, u8x16, u8x32, u8x64, u32x4};
 
 /// 64 bytes whose places are marked by the bits of a mask, and 16 more that loads may touch.
 pub(crate) type Window = [u8; 80];
@@ -24,28 +24,35 @@ pub(crate) fn one_word<S: Simd>(simd: S, window: &Window, places: u64, out: &mut
     if has_wide_shuffles(simd) {
         return by_wide_shuffles(simd, window, places, [out]);
     }
-    for first in (ONE_WORD_START..64).step_by(8) {
-        let pattern = (places >> first) as u8;
-        let shuffle = u8x16::load_array_ref(simd, &SHUFFLES[usize::from(pattern)]);
-        let words = u8x16::from_slice(simd, &window[first - 4..][..16]).swizzle_dyn(shuffle);
-        let earlier = match first {
-            ONE_WORD_START => 0,
-            _ => (places << (64 - first)).count_ones() as usize,
-        };
-        words.store_slice(bytemuck::cast_slice_mut(&mut out[earlier..][..4]));
+    let mut done = 0;
+    for first in (ONE_WORD_START..64).step_by(GROUP) {
+        let pattern = (places >> first) as usize % SHUFFLES.len();
+        let shuffle = u8x32::load_array_ref(simd, &SHUFFLES[pattern].0);
+        let bytes = u8x16::from_slice(simd, &window[first - 4..][..16]);
+        let words = u8x32::block_splat(bytes).swizzle_dyn_within_blocks(shuffle);
+        words.store_slice(bytemuck::cast_slice_mut(&mut out[done..][..8]));
+        done += pattern.count_ones() as usize;
     }
 }
 
-/// For each pattern of places among eight bytes, the shuffle that picks their words from a vector
-/// that starts four bytes earlier.
-static SHUFFLES: [[u8; 16]; 256] = {
-    let mut shuffles = [[0; 16]; 256];
+/// How many places 16 bytes serve, since the first four are only looked back at.
+const GROUP: usize = 12;
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+struct Shuffle([u8; 32]);
+
+/// For each pattern of places in a group, the shuffle that picks their words. Only the 377 patterns
+/// without neighbours are filled or read, so it takes little of the cache.
+static SHUFFLES: [Shuffle; 1 << GROUP] = {
+    let mut shuffles = [Shuffle([0; 32]); 1 << GROUP];
     let mut pattern = 0;
-    while pattern < 256 {
-        let mut places = pattern as u8;
+    while pattern < shuffles.len() {
+        let has_neighbours = pattern & (pattern << 1) != 0;
+        let mut places = pattern;
         let mut slot = 0;
-        while places != 0 && slot < 16 {
-            shuffles[pattern][slot] = places.trailing_zeros() as u8 + 3 - slot as u8 % 4;
+        while places != 0 && !has_neighbours {
+            shuffles[pattern].0[slot] = places.trailing_zeros() as u8 + 3 - slot as u8 % 4;
             slot += 1;
             if slot % 4 == 0 {
                 places &= places - 1;

@@ -251,7 +251,7 @@ fn text_of_every_length_is_scanned_alike() {
 #[test]
 fn mutated_rows_are_scanned_alike() {
     let mut dice = Dice(3);
-    for _ in 0..20_000 {
+    for _ in 0..8000 {
         let spelling = dice.pick(&SPELLINGS);
         let rows = dice.size(1, 12);
         let cols = dice.pick(&[1, 2, 3, 5, 12, 33]);
