@@ -45,17 +45,25 @@ def solve() -> Rows:
 
 
 def spellings() -> Rows:
-    yield ["300,000 small dungeons", "Faster than the peer"]
+    yield ["300,000 small dungeons", "Faster than the peer", "Speed against `cat`"]
 
     def rewritten(name: str, spell: Callable[[dict[str, Any]], str]) -> Path:
-        with clean.open() as lines, (WORK / name).open("w", newline="") as file:
+        with clean.open() as lines, (WORK / name).open("w", encoding="utf-8", newline="") as file:
             file.writelines(spell(json.loads(line)) for line in lines)
         return WORK / name
 
-    clean, compact = workload("jsonl", 300_000, "3-12", "3-12"), json.JSONEncoder(separators=(",", ":")).encode
+    def with_reply(record: dict[str, Any]) -> str:
+        steps = (f'This row begins with {row[0]}, so its "need" is ≥ {1 - row[0]}.\n' for row in record["grid"])
+        return compact(record | {"response": ("".join(steps) * 20)[:2000]}) + "\n"
+
+    clean = workload("jsonl", 300_000, "3-12", "3-12")
+    compact = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
     extra = {"level": 3, "author": "a teacher", "tags": ["dp", "grid"]}
+    nested = {"meta": {"author": "Zoë Müller", "title": "地下城", "scores": [0.5, 1, None], "seen": {"by": "José"}}}
     paths = {
         "Extra fields": rewritten("extra.jsonl", lambda record: compact(record | extra) + "\n"),
+        "Nested, non-ASCII fields": rewritten("nested.jsonl", lambda record: compact(record | nested) + "\n"),
+        "A 2 KB reply in each": rewritten("replies.jsonl", with_reply),
         "Other key order, spaced": rewritten("order.jsonl", lambda record: json.dumps(record, sort_keys=True) + "\n"),
         "CRLF": rewritten("crlf.jsonl", lambda record: compact(record) + "\r\n"),
         "Bare arrays": rewritten("bare.jsonl", lambda record: compact(record["grid"]) + "\n"),
@@ -66,8 +74,8 @@ def spellings() -> Rows:
         ours: Command = [OURS, "solve", path]
         peer: Command = [PEER, clean if name == "Bare arrays" else path]
         check(column(ours) == column(peer), name)
-        our_time, peer_time = in_turns(ours, peer)
-        yield [name, f"{peer_time / our_time:.1f}x"]
+        our_time, peer_time, cat_time = in_turns(ours, peer, ["cat", path])
+        yield [name, f"{peer_time / our_time:.1f}x", f"{cat_time / our_time:.0%}"]
 
 
 def serial() -> Rows:
