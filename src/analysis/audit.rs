@@ -91,7 +91,7 @@ impl Finding {
         solver: &mut Solver<'_>,
     ) -> Result<Self> {
         let shape = source.shape();
-        let (min_health, _) = solver.trail(source)?;
+        let min_health = solver.trail(source)?.min_health;
         let wrong_label = first_wrong_label(labels, min_health)
             .map(|label| format!("{} is labelled {label}, but needs {min_health}", name()));
         let outside_size = if limits.allows_shape(shape) {

@@ -44,7 +44,8 @@ impl Scene {
     pub fn of(name: &str, source: &dyn Source, solver: &mut Solver<'_>) -> Result<Self> {
         let shape = source.shape();
         let engine = solver.engine;
-        let (min_health, trail) = solver.trail(source)?;
+        let trail = solver.trail(source)?;
+        let min_health = trail.min_health;
         let fatal = match trail.tightest {
             Some(moves) if min_health > 1 => trail.route.rooms().nth(moves),
             _ => None,

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
+use super::many;
 use super::solver::Solver;
 use crate::error::{Error, Result};
 use crate::grid::{Grid, GridView};
@@ -51,16 +52,11 @@ impl Engine {
         grid_at: impl Fn(usize) -> Result<GridView<'g>> + Sync,
     ) -> Result<Vec<(usize, Error)>> {
         self.in_parts(answers, |indices, answers, solver| {
-            let mut failures = Vec::new();
-            for (index, answer) in indices.zip(answers) {
-                self.monitor.check()?;
-                match grid_at(index).and_then(|grid| solver.min_health(grid)) {
-                    Ok(min_health) => *answer = min_health,
-                    Err(error) => {
-                        *answer = 0;
-                        failures.push((index, error));
-                    }
-                }
+            let first = indices.start;
+            let mut failures =
+                many::min_healths(self, solver, answers, |slot| grid_at(first + slot))?;
+            for (slot, _) in &mut failures {
+                *slot += first;
             }
             Ok(failures)
         })

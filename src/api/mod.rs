@@ -5,5 +5,6 @@ mod claim;
 mod engine;
 mod files;
 pub(crate) mod generator;
+mod many;
 mod serde;
 pub(crate) mod solver;

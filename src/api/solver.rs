@@ -72,7 +72,8 @@ impl<'e> Solver<'e> {
     /// The least health and the route, for the cost of the route alone.
     pub fn solve<'g>(&mut self, grid: impl Into<GridView<'g>>) -> Result<Solution> {
         self.on(grid.into(), |source, solver| {
-            let (min_health, trail) = solver.trail(source)?;
+            let trail = solver.trail(source)?;
+            let min_health = trail.min_health;
             let route = trail.route.clone();
             Ok(Solution { min_health, route })
         })
@@ -92,7 +93,7 @@ impl<'e> Solver<'e> {
     /// How hard the dungeon is.
     pub fn rate<'g>(&mut self, grid: impl Into<GridView<'g>>) -> Result<Rating> {
         self.on(grid.into(), |source, solver| {
-            let (min_health, _) = solver.trail(source)?;
+            let min_health = solver.trail(source)?.min_health;
             rate::rate(source, min_health, solver)
         })
     }

@@ -98,7 +98,8 @@ impl Goal {
         solver: &mut Solver<'_>,
         helpful_traps: &mut Vec<Trap>,
     ) -> Result<Distance> {
-        let (answer, trail) = solver.trail(&View::new(CellSlice::I64(cells), shape))?;
+        let trail = solver.trail(&View::new(CellSlice::I64(cells), shape))?;
+        let answer = trail.min_health;
         let mut distance = Distance::default();
         if let Some(must_be) = self.first_room {
             distance.require(must_be, first_room_need(cells[0]).abs_diff(answer.into()));

@@ -9,6 +9,7 @@ mod goal;
 mod lanes;
 mod manifest;
 mod mutation;
+mod noise;
 pub(crate) mod prompt;
 mod random;
 pub(crate) mod recipe;
@@ -30,7 +31,6 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use family::Family;
 use random::Key;
 use recipe::Recipe;
 use search::Search;
@@ -188,8 +188,7 @@ impl<'a> Maker<'a> {
             _ => recipe.family.range(shape, recipe.min, recipe.max),
         };
         self.last_range = Some((shape, range));
-        let is_planted = recipe.family == Family::Planted;
-        Terrain::new(key.child(1), shape, range, is_planted, engine.kernel)
+        Terrain::new(key.child(1), shape, range, recipe.family, engine.kernel)
     }
 }
 

@@ -1,8 +1,9 @@
 //! The random numbers behind every seed. Their values are a lasting promise: nothing here may change, and
 //! nothing here uses floating point or another crate.
 
+use crate::grid::hashed::RowHash;
+
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
-pub(super) const CELL_FACTOR: u32 = 0x735a_2d97;
 
 /// The finaliser of SplitMix64: a bijection in which every bit affects every other.
 #[inline(always)]
@@ -23,16 +24,17 @@ impl Key {
 
     #[inline(always)]
     pub fn child(self, index: u64) -> Self {
-        Self(mix(self
-            .0
-            .wrapping_add(index.wrapping_add(1).wrapping_mul(GOLDEN))))
+        let offset = index.wrapping_add(1).wrapping_mul(GOLDEN);
+        Self(mix(self.0.wrapping_add(offset)))
     }
 
     /// A value from 0 to `span`, both included. It takes 128 random bits, so no span has a bias that shows.
     #[inline(always)]
     pub fn up_to(self, span: u64) -> u64 {
         let count = u128::from(span) + 1;
-        ((u128::from(self.0) * count + ((u128::from(self.child(0).0) * count) >> 64)) >> 64) as u64
+        let high = u128::from(self.0) * count;
+        let low = u128::from(self.child(0).0) * count;
+        ((high + (low >> 64)) >> 64) as u64
     }
 
     /// What a column adds to the hash of each of its cells: a bijection of the column.
@@ -44,12 +46,14 @@ impl Key {
         bits ^ (bits >> 16)
     }
 
-    /// The 32 random bits of one cell, where this is its row's key. Both halves of the key take part, so two
+    /// What the row with this key adds to the hash of each of its cells. Both halves of the key take part, so two
     /// rows are alike only if their keys are, and no row is another one shifted.
     #[inline(always)]
-    pub fn cell(self, column: u32) -> u32 {
-        let bits = (column ^ self.0 as u32).wrapping_mul((self.0 >> 32) as u32 | 1);
-        (bits ^ (bits >> 16)).wrapping_mul(CELL_FACTOR)
+    pub fn row(self) -> RowHash {
+        RowHash {
+            mask: self.0 as u32,
+            factor: (self.0 >> 32) as u32 | 1,
+        }
     }
 }
 

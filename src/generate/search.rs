@@ -99,9 +99,12 @@ impl<'a> Search<'a> {
         } else {
             (recipe.min, dice.between(recipe.min, recipe.max))
         };
-        let is_planted = recipe.family == Family::Planted && attempt == 0;
+        let family = match attempt {
+            0 => recipe.family,
+            _ => Family::Uniform,
+        };
         let kernel = self.solver.engine.kernel;
-        let terrain = Terrain::new(dice.key(), shape, range, is_planted, kernel);
+        let terrain = Terrain::new(dice.key(), shape, range, family, kernel);
 
         let mut cells = Cells::default();
         terrain.load(&shape.whole(), &mut cells)?;
@@ -149,7 +152,7 @@ impl<'a> Search<'a> {
     fn keep_change(&mut self) {
         let trail = self.solver.last_trail();
         self.candidate
-            .set_best_route(&trail.route, trail.min_health);
+            .set_best_route(&trail.route, trail.min_health.into());
         std::mem::swap(&mut self.helpful_traps, &mut self.evaluated_traps);
     }
 

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use super::lanes::{self, BLOCK};
+use super::family::Family;
+use super::lanes::BLOCK;
+use super::noise::Noise;
 use super::random::Key;
 use crate::error::Result;
 use crate::grid::cells::{Cell, Cells, Width, with_width};
+use crate::grid::hashed::{Formula, Hashed};
 use crate::grid::source::Source;
 use crate::grid::{Rect, Shape};
-use crate::sys::simd::{Kernel, dispatch};
+use crate::sys::simd::Kernel;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Terrain {
@@ -19,216 +22,83 @@ pub(crate) struct Terrain {
     planted: Option<Planted>,
 }
 
-/// Every route crosses each anti-diagonal once. The planted route holds the highest cell of each, so no route
-/// is ever ahead of it, and its cost is the answer.
-#[derive(Clone, Copy, Debug)]
-struct Planted {
-    /// The highest cell of each diagonal, less the highest that `cells` draws. It has one row.
-    lifts: Noise,
-    route: Key,
-}
-
-/// Uniform values from `low` to `low + span`.
-#[derive(Clone, Copy, Debug)]
-struct Noise {
-    rows: Key,
-    cols: Key,
-    low: i64,
-    span: u64,
-}
-
-impl Noise {
-    fn new(key: Key, low: i64, high: i64) -> Self {
-        Self {
-            rows: key.child(0),
-            cols: key.child(1),
-            low,
-            span: high.abs_diff(low),
-        }
-    }
-
-    fn high(&self) -> i64 {
-        self.low.wrapping_add_unsigned(self.span)
-    }
-
-    /// Fills `out`, which has [`BLOCK`] spare cells at its end, row after row.
-    #[inline(always)]
-    fn fill<T: Cell>(self, kernel: Kernel, rect: &Rect, out: &mut [T]) {
-        let cols = rect.cols.len();
-        let (mut short, mut long) = ([[0; BLOCK]], Vec::new());
-        let columns = if cols <= BLOCK {
-            &mut short[..]
-        } else {
-            long.resize(cols.div_ceil(BLOCK), [0; BLOCK]);
-            &mut long[..]
-        };
-        for (index, column) in columns.as_flattened_mut().iter_mut().enumerate() {
-            *column = self
-                .cols
-                .column((rect.cols.start as u32).wrapping_add(index as u32));
-        }
-        if let (Width::I16, Ok(count), false) = (
-            T::WIDTH,
-            u16::try_from(self.span.saturating_add(1)),
-            kernel.is_scalar(),
-        ) {
-            let out: &mut [i16] = bytemuck::cast_slice_mut(out);
-            return dispatch!(kernel, simd => {
-                columns.iter_mut().for_each(#[inline(always)] |block| lanes::split(simd, block));
-                for (index, row) in rect.rows.clone().enumerate() {
-                    let (key, out) = (self.rows.child(row as u64), out[index * cols..].as_chunks_mut().0);
-                    lanes::draw(simd, key, columns, (self.low as i16, count), out);
-                }
-            }, else ());
-        }
-        let count = u64::from((self.span as u32).wrapping_add(1));
-        for (index, row) in rect.rows.clone().enumerate() {
-            let (key, out) = (
-                self.rows.child(row as u64),
-                out[index * cols..].as_chunks_mut().0,
-            );
-            // A wide range takes more random bits, so that its bias stays under one part in 65,536.
-            if self.span < 1 << 16 {
-                draw(columns, out, |column| {
-                    self.low
-                        .wrapping_add_unsigned((u64::from(key.cell(column)) * count) >> 32)
-                });
-            } else if self.span < u32::MAX.into() {
-                let second = key.child(0);
-                let value = |high: u32, low: u32| {
-                    (u64::from(high) * count + ((u64::from(low) * count) >> 32)) >> 32
-                };
-                draw(
-                    columns,
-                    out,
-                    #[inline(always)]
-                    |column| {
-                        self.low
-                            .wrapping_add_unsigned(value(key.cell(column), second.cell(column)))
-                    },
-                );
-            } else {
-                draw(columns, out, |column| {
-                    self.low
-                        .wrapping_add_unsigned(key.child(column.into()).up_to(self.span))
-                });
-            }
-        }
-    }
-}
-
-#[inline(always)]
-fn draw<T: Cell>(columns: &[[u32; BLOCK]], out: &mut [[T; BLOCK]], cell: impl Fn(u32) -> i64) {
-    for (out, &column) in out
-        .as_flattened_mut()
-        .iter_mut()
-        .zip(columns.as_flattened())
-    {
-        *out = T::narrowed(cell(column));
-    }
-}
-
 impl Terrain {
+    /// Families differ in their range, which is given, and in whether a route is planted.
     pub fn new(
         key: Key,
         shape: Shape,
         (low, high): (i64, i64),
-        is_planted: bool,
+        family: Family,
         kernel: Kernel,
     ) -> Self {
-        let middle = low.midpoint(if low < 0 { high.min(0) } else { high });
-        let planted = is_planted.then(|| Planted {
-            lifts: Noise::new(key.child(1), 0, high.saturating_sub(middle)),
-            route: key.child(2),
-        });
-        let cells = Noise::new(key.child(0), low, if is_planted { middle } else { high });
+        let mut highest_drawn = high;
+        let mut planted = None;
+        if family == Family::Planted {
+            highest_drawn = low.midpoint(if low < 0 { high.min(0) } else { high });
+            planted = Some(Planted {
+                shape,
+                lifts: Noise::new(key.child(1), 0, high.saturating_sub(highest_drawn)),
+                route: key.child(2),
+            });
+        }
         Self {
             shape,
             width: Width::of_range(low, high),
             kernel,
-            cells,
+            cells: Noise::new(key.child(0), low, highest_drawn),
             planted,
         }
     }
 
     /// The answer of a planted dungeon, from its construction alone.
     pub fn planted_answer(&self) -> Option<i128> {
-        let (planted, diagonals) = (self.planted?, self.shape.rows + self.shape.cols - 1);
-        let (mut sum, mut low) = (0, 0);
-        for first in (0..diagonals).step_by(1 << 16) {
-            for lift in planted.lifts::<i64>(self.kernel, first..diagonals.min(first + (1 << 16))) {
+        const AT_ONCE: usize = 1 << 14;
+        let planted = self.planted?;
+        let diagonals = self.shape.rows + self.shape.cols - 1;
+        let mut sum = 0;
+        let mut lowest = 0;
+        for first in (0..diagonals).step_by(AT_ONCE) {
+            let lifts = self.kernel.vectorize(
+                #[inline(always)]
+                || planted.lifts::<i64>(self.kernel, first..diagonals.min(first + AT_ONCE)),
+            );
+            for lift in lifts {
                 sum += i128::from(self.cells.high()) + i128::from(lift);
-                low = low.min(sum);
+                lowest = lowest.min(sum);
             }
         }
-        Some(1 - low)
+        Some(1 - lowest)
     }
 
     #[inline(always)]
     fn fill<T: Cell>(&self, rect: &Rect, out: &mut [T]) {
         self.cells.fill(self.kernel, rect, out);
         let Some(planted) = &self.planted else { return };
-        let (cols, last_row) = (rect.cols.len(), rect.rows.end - 1);
-        let lifts = planted.lifts::<T>(
-            self.kernel,
-            rect.rows.start + rect.cols.start..last_row + rect.cols.end,
-        );
-        let mut entry = rect
-            .rows
-            .start
-            .checked_sub(1)
-            .map_or(0, |above| planted.exit(above, self.shape));
-        let is_on_route =
-            entry < rect.cols.end && planted.exit(last_row, self.shape) >= rect.cols.start;
-        for (index, row) in rect.rows.clone().enumerate() {
-            let out = &mut out[index * cols..][..cols];
-            if is_on_route {
-                let exit = planted.exit(row, self.shape);
-                let inside =
-                    |col: usize| col.clamp(rect.cols.start, rect.cols.end) - rect.cols.start;
-                out[inside(entry)..inside(exit + 1)].fill(T::narrowed(self.cells.high()));
+        let cols = rect.cols.len();
+        let out = &mut out[..rect.rows.len() * cols];
+        if planted.crosses(rect) {
+            let inside = |col: usize| col.clamp(rect.cols.start, rect.cols.end) - rect.cols.start;
+            let mut entry = planted.entry(rect.rows.start);
+            let mut rows = out.chunks_exact_mut(cols);
+            planted.each_exit(&rect.rows, |exit| {
+                if let Some(row) = rows.next() {
+                    row[inside(entry)..inside(exit + 1)].fill(T::narrowed(self.cells.high()));
+                }
                 entry = exit;
-            }
-            for (cell, lift) in out.iter_mut().zip(&lifts[index..]) {
+            });
+        }
+        let lifts = planted.lifts::<T>(self.kernel, diagonals(rect));
+        for (index, row) in out.chunks_exact_mut(cols).enumerate() {
+            for (cell, lift) in row.iter_mut().zip(&lifts[index..]) {
                 *cell = T::narrowed(cell.wide().wrapping_add(lift.wide()));
             }
         }
     }
 }
 
-impl Planted {
-    /// A lift may not fit `T`, but the cell that it is added to does, so its low bits are enough.
-    #[inline(always)]
-    fn lifts<T: Cell>(&self, kernel: Kernel, diagonals: Range<usize>) -> Vec<T> {
-        let mut lifts = vec![T::zeroed(); diagonals.len() + BLOCK];
-        self.lifts.fill(
-            kernel,
-            &Rect {
-                rows: 0..1,
-                cols: diagonals.clone(),
-            },
-            &mut lifts,
-        );
-        lifts.truncate(diagonals.len());
-        lifts
-    }
-
-    /// The column in which the route leaves `row`. The middle row's is drawn first, and bounds those of each half.
-    fn exit(&self, row: usize, shape: Shape) -> usize {
-        let (mut rows, mut least, mut most) = (0..shape.rows - 1, 0, shape.cols - 1);
-        while rows.contains(&row) {
-            let middle = rows.start.midpoint(rows.end - 1);
-            let (key, span) = (self.route.child(middle as u64), (most - least) as u64);
-            let col =
-                least + ((key.up_to(span) + key.child(1).up_to(span) + (key.0 & 1)) / 2) as usize;
-            match row.cmp(&middle) {
-                std::cmp::Ordering::Less => (rows.end, most) = (middle, col),
-                std::cmp::Ordering::Equal => return col,
-                std::cmp::Ordering::Greater => (rows.start, least) = (middle + 1, col),
-            }
-        }
-        most
-    }
+/// The anti-diagonals that pass through a rectangle.
+fn diagonals(rect: &Rect) -> Range<usize> {
+    rect.rows.start + rect.cols.start..rect.rows.end + rect.cols.end - 1
 }
 
 impl Source for Terrain {
@@ -241,9 +111,131 @@ impl Source for Terrain {
     }
 
     fn load(&self, rect: &Rect, out: &mut Cells) -> Result<()> {
-        with_width!(self.width, T => out.fill(rect.rows.len() * rect.cols.len(), BLOCK, |out: &mut [T]| {
+        let count = rect.rows.len() * rect.cols.len();
+        with_width!(self.width, T => out.fill(count, BLOCK, |out: &mut [T]| {
             self.kernel.vectorize(#[inline(always)] || self.fill(rect, out));
         }));
         Ok(())
+    }
+
+    fn hashed(&self) -> Option<&dyn Hashed> {
+        if self.width <= Width::I32 && self.cells.is_narrow() {
+            Some(self)
+        } else {
+            None
+        }
+    }
+}
+
+impl Hashed for Terrain {
+    fn formula(&self, rect: &Rect) -> Option<Formula> {
+        if self.planted.is_some_and(|planted| planted.crosses(rect)) {
+            return None;
+        }
+        let mut formula = self.kernel.vectorize(
+            #[inline(always)]
+            || self.cells.formula(rect),
+        );
+        if let Some(planted) = &self.planted {
+            let lifts = planted.lifts::<i32>(self.kernel, diagonals(rect));
+            for (low, lift) in formula.lows.iter_mut().zip(lifts) {
+                *low = low.wrapping_add(lift);
+            }
+        }
+        Some(formula)
+    }
+}
+
+/// Every route crosses each anti-diagonal once. The planted route holds the highest cell of each, so no route
+/// is ever ahead of it, and its cost is the answer.
+#[derive(Clone, Copy, Debug)]
+struct Planted {
+    shape: Shape,
+    /// The highest cell of each diagonal, less the highest that is drawn. It has one row.
+    lifts: Noise,
+    route: Key,
+}
+
+/// Rows that the route is known to leave between two columns, both included.
+struct Leg {
+    rows: Range<usize>,
+    least: usize,
+    most: usize,
+}
+
+impl Planted {
+    /// A lift may not fit `T`, but the cell that it is added to does, so its low bits are enough.
+    #[inline(always)]
+    fn lifts<T: Cell>(&self, kernel: Kernel, diagonals: Range<usize>) -> Vec<T> {
+        let count = diagonals.len();
+        let row = Rect {
+            rows: 0..1,
+            cols: diagonals,
+        };
+        let mut lifts = vec![T::zeroed(); count + BLOCK];
+        self.lifts.fill(kernel, &row, &mut lifts);
+        lifts.truncate(count);
+        lifts
+    }
+
+    /// Whether a room of the route lies in `rect`.
+    fn crosses(&self, rect: &Rect) -> bool {
+        self.entry(rect.rows.start) < rect.cols.end && self.entry(rect.rows.end) >= rect.cols.start
+    }
+
+    /// The column in which the route leaves the row above `row`.
+    fn entry(&self, row: usize) -> usize {
+        let mut entry = 0;
+        if row > 0 {
+            self.each_exit(&(row - 1..row), |exit| entry = exit);
+        }
+        entry
+    }
+
+    /// Visits the column in which the route leaves each of `rows`, in order.
+    fn each_exit(&self, rows: &Range<usize>, mut visit: impl FnMut(usize)) {
+        let last_col = self.shape.cols - 1;
+        let all_but_last_row = Leg {
+            rows: 0..self.shape.rows - 1,
+            least: 0,
+            most: last_col,
+        };
+        self.exits_within(all_but_last_row, rows, &mut visit);
+        if rows.end == self.shape.rows {
+            visit(last_col);
+        }
+    }
+
+    /// The middle row's exit is drawn first, and bounds those of each half.
+    fn exits_within(&self, leg: Leg, wanted: &Range<usize>, visit: &mut impl FnMut(usize)) {
+        let shared = leg.rows.start.max(wanted.start)..leg.rows.end.min(wanted.end);
+        if shared.is_empty() {
+            return;
+        }
+        // In a tall, thin dungeon the route runs straight down for most of its way.
+        if leg.least == leg.most {
+            return shared.for_each(|_| visit(leg.most));
+        }
+        let middle = leg.rows.start.midpoint(leg.rows.end - 1);
+        let key = self.route.child(middle as u64);
+        let span = (leg.most - leg.least) as u64;
+        let two_draws = key.up_to(span) + key.child(1).up_to(span);
+        let exit = leg.least + ((two_draws + (key.0 & 1)) / 2) as usize;
+
+        let above = Leg {
+            rows: leg.rows.start..middle,
+            most: exit,
+            ..leg
+        };
+        let below = Leg {
+            rows: middle + 1..leg.rows.end,
+            least: exit,
+            ..leg
+        };
+        self.exits_within(above, wanted, visit);
+        if wanted.contains(&middle) {
+            visit(exit);
+        }
+        self.exits_within(below, wanted, visit);
     }
 }

@@ -9,7 +9,7 @@ use crate::grid::Rect;
 use crate::grid::cells::Cells;
 use crate::grid::fingerprint::fingerprint;
 use crate::testing::Dice;
-use crate::{ErrorKind, Kernel, Limits, Mistake, Tier, reference};
+use crate::{ErrorKind, Family, Kernel, Limits, Mistake, Tier, reference};
 
 fn recipe(size: &str, family: Family) -> Recipe {
     let [rows, cols] = recipe::parse_size(size).unwrap();
@@ -140,6 +140,36 @@ fn any_tile_can_be_made_alone() {
                     expected.extend_from_slice(&row[left..right]);
                 }
                 assert_eq!(cells_of(&terrain, top..bottom, left..right), expected);
+            }
+        }
+    }
+}
+
+#[test]
+fn the_kernel_makes_the_same_cells_as_are_loaded() {
+    let ranges = [
+        (-1000, 1000),
+        (-32768, 32767),
+        (-65535, 0),
+        (-65536, 0),
+        (-90_000, -80_000),
+    ];
+    for family in Family::ALL {
+        for (min, max) in ranges {
+            let recipe = Recipe {
+                min,
+                max,
+                ..recipe("270x531", family)
+            };
+            let terrain = terrain(&Engine::new(), &recipe);
+            let grid = whole_grid(&terrain);
+            let expected = reference::min_health(&grid) as i64;
+            for kernel in Kernel::available() {
+                let engine = crate::testing::tiled(&Engine::new(), 64, 40).with_kernel(kernel);
+                let mut solver = crate::solve::Solver::new(&engine);
+                let what = format!("{family} from {min} to {max} on {kernel}");
+                assert_eq!(solver.min_health(&terrain), Ok(expected), "{what}");
+                assert_eq!(solver.verify(&terrain, expected), Ok(true), "{what}");
             }
         }
     }

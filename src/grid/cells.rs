@@ -39,6 +39,7 @@ pub(crate) trait Cell: bytemuck::Pod + Ord + Into<i64> + Send + Sync {
     /// Keeps the low bits; the caller has checked that the value fits.
     fn narrowed(value: i64) -> Self;
     fn run(cells: &mut Cells) -> &mut Buffer<Self>;
+    fn slice(cells: &[Self]) -> CellSlice<'_>;
 
     #[inline(always)]
     fn wide(self) -> i64 {
@@ -59,6 +60,11 @@ macro_rules! cell {
             #[inline(always)]
             fn run(cells: &mut Cells) -> &mut Buffer<Self> {
                 &mut cells.$run
+            }
+
+            #[inline(always)]
+            fn slice(cells: &[Self]) -> CellSlice<'_> {
+                CellSlice::$width(cells)
             }
         }
     )*};

@@ -5,6 +5,7 @@ mod borrowed;
 pub(crate) mod cells;
 mod dtype;
 pub(crate) mod fingerprint;
+pub(crate) mod hashed;
 mod integer;
 mod owned;
 pub(crate) mod route;

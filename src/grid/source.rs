@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::error::Result;
 use crate::grid::cells::{Cells, Width};
+use crate::grid::hashed::Hashed;
 use crate::grid::{Rect, Shape, View};
 
 pub(crate) trait Source: Send + Sync {
@@ -18,6 +19,11 @@ pub(crate) trait Source: Send + Sync {
 
     /// The cells themselves, if they lie in memory.
     fn resident(&self) -> Option<View<'_>> {
+        None
+    }
+
+    /// The cells as formulas, if they are a hash of their place.
+    fn hashed(&self) -> Option<&dyn Hashed> {
         None
     }
 

@@ -1,8 +1,9 @@
 //! The wavefront over bands of unknown height, which lets a text file be solved in the pass that first reads it.
 
-use super::plan::Plan;
+use super::borders::Borders;
+use super::plan::{Plan, Supply};
 use super::rule::{Backward, Halt};
-use super::wavefront::{Borders, Sweep};
+use super::wavefront::Sweep;
 use crate::error::{Error, Result};
 use crate::grid::cells::{Cells, Width};
 use crate::grid::source::Source;
@@ -33,10 +34,13 @@ impl Source for AsRows<'_> {
 
 /// A [`crate::runtime::large::Climb`]. It gives up where the needs might pass 64 bits.
 pub(crate) fn climb(engine: &Engine, bands: &dyn Bands) -> Result<i64> {
-    let (source, shape) = (&AsRows(bands), bands.shape());
+    let source = &AsRows(bands);
+    let shape = bands.shape();
     let plan = Plan::new(engine, source, shape, Shape::new(1, shape.cols));
     let plan = Plan {
-        tiles_per_slab: shape.cols.div_ceil(plan.tile.cols),
+        supply: Supply::Slabs {
+            cols: shape.cols.next_multiple_of(plan.tile.cols),
+        },
         ..plan
     };
     let sweep = Sweep {
@@ -47,11 +51,9 @@ pub(crate) fn climb(engine: &Engine, bands: &dyn Bands) -> Result<i64> {
         plan,
         observer: &|_, _, _| {},
     };
-    sweep
-        .run::<Backward>()
-        .map(|need| need + 1)
-        .map_err(|halt| match halt {
-            Halt::Failed(error) => error,
-            Halt::TooWide => Error::limit("the needs may pass 64 bits"),
-        })
+    match sweep.run::<Backward>() {
+        Ok(need) => Ok(need + 1),
+        Err(Halt::Failed(error)) => Err(error),
+        Err(Halt::TooWide) => Err(Error::limit("the needs may pass 64 bits")),
+    }
 }

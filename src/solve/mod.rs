@@ -1,31 +1,38 @@
 //! From cells to the answer, the route, the table and the proof.
 
+mod batch;
+mod borders;
 mod climb;
+mod fused;
+mod hashed;
 mod lanes;
+mod lattice;
 mod plan;
 pub mod reference;
 mod rule;
 mod scalar;
+mod stack;
 mod table;
 #[cfg(test)]
 mod tests;
 mod tile;
 mod trace;
+mod transpose;
 mod wavefront;
 
+pub(crate) use batch::BatchSolver;
+use borders::Borders;
 pub(crate) use climb::climb;
 use plan::Plan;
 pub(crate) use rule::Int;
 use rule::{Backward, Forward, Halt, Rule};
 pub use table::Table;
-use trace::Tracer;
 pub(crate) use trace::Trail;
-use wavefront::{Borders, Sweep};
+use wavefront::Sweep;
 
 use crate::error::{Error, Result};
 use crate::grid::cells::Cells;
-use crate::grid::source::Dungeon;
-use crate::grid::source::Source;
+use crate::grid::source::{Dungeon, Source};
 use crate::runtime::engine::Engine;
 
 /// Bytes that a table takes for each room: the need, the cell, and the need again as text.
@@ -65,9 +72,10 @@ impl<'a> Solver<'a> {
         {
             return Ok(answer);
         }
-        source
-            .known_answer()
-            .map_or_else(|| answer(self.sweep::<Backward>(source, 0)? + 1), Ok)
+        match source.known_answer() {
+            Some(answer) => Ok(answer),
+            None => answer(self.sweep::<Backward>(source, 0)? + 1),
+        }
     }
 
     /// [`Self::min_health`], with no call through a pointer for a small dungeon.
@@ -93,45 +101,21 @@ impl<'a> Solver<'a> {
     }
 
     /// The answer, and the route with what is met on it.
-    pub fn trail(&mut self, source: &dyn Source) -> Result<(i64, &Trail)> {
-        fn trace<N: Int>(
-            engine: &Engine,
-            source: &dyn Source,
-            needs: &mut Vec<N>,
-            trail: &mut Trail,
-        ) -> Result<(), Halt> {
-            trail.clear();
-            let stored = source.stored_flipped();
-            let (flipped, source) = (stored.is_some(), stored.unwrap_or(source));
-            if !source.shape().is_empty() {
-                let mut tracer = Tracer {
-                    engine,
-                    flipped,
-                    needs,
-                    trail,
-                    buffers: Vec::new(),
-                };
-                tracer.trace(
-                    source,
-                    &source.shape().whole(),
-                    Borders::corner(N::ZERO),
-                    engine.memory / 3 * 2,
-                )?;
-            }
-            Ok(())
-        }
-        let narrow = trace(self.engine, source, &mut self.needs, &mut self.trail);
-        or_wider(narrow, || {
-            trace::<i128>(self.engine, source, &mut Vec::new(), &mut self.trail)
+    pub fn trail(&mut self, source: &dyn Source) -> Result<&Trail> {
+        let narrow = trace::trace(self.engine, source, &mut self.needs, &mut self.trail);
+        let need = or_wider(narrow, || {
+            trace::trace::<i128>(self.engine, source, &mut Vec::new(), &mut self.trail)
         })?;
-        Ok((answer(self.trail.min_health)?, &self.trail))
+        self.trail.min_health = answer(need)?;
+        Ok(&self.trail)
     }
 
     pub fn table(&mut self, source: &dyn Source) -> Result<&Table> {
-        let (shape, table) = (source.shape(), &mut self.table);
+        let shape = source.shape();
         let bytes = u128::from(shape.cells().max(shape.rows as u64)) * TABLE_BYTES_PER_ROOM;
         self.engine
             .afford(bytes, format_args!("the table of {shape} rooms"))?;
+        let table = &mut self.table;
         table.shape = shape;
         table.wide.clear();
         if !shape.is_empty() {
@@ -157,9 +141,10 @@ impl<'a> Solver<'a> {
     fn sweep<R: Rule>(&mut self, source: &dyn Source, seed: i64) -> Result<i128> {
         // A grid and its transpose have the same routes.
         let source = source.stored_flipped().unwrap_or(source);
-        let narrow = match seed < i64::HUGE {
-            true => sweep::<R, i64>(self.engine, source, seed, &mut self.needs, &mut self.tile),
-            false => Err(Halt::TooWide),
+        let narrow = if seed < i64::HUGE {
+            sweep::<R, i64>(self.engine, source, seed, &mut self.needs, &mut self.tile)
+        } else {
+            Err(Halt::TooWide)
         };
         or_wider(narrow, || {
             sweep::<R, i128>(
@@ -180,10 +165,11 @@ fn sweep<R: Rule, N: Int>(
     values: &mut Vec<N>,
     scratch: &mut tile::Scratch,
 ) -> Result<i128, Halt> {
-    let (shape, borders) = (source.shape(), Borders::corner(seed));
-    if shape.cells() > engine.sizes.lone_tile
-        || shape.rows.max(shape.cols) > 4 * engine.sizes.tile_cols
-    {
+    let shape = source.shape();
+    let borders = Borders::corner(seed);
+    let is_one_tile = shape.cells() <= engine.sizes.lone_tile
+        && shape.rows.max(shape.cols) <= 4 * engine.sizes.tile_cols;
+    if !is_one_tile {
         let plan = Plan::new(engine, source, shape, shape);
         let sweep = Sweep {
             engine,
@@ -206,15 +192,14 @@ fn sweep<R: Rule, N: Int>(
         side,
         scratch,
     )?;
-    Ok(across[if R::FORWARD { shape.cols - 1 } else { 0 }].exact())
+    Ok(across[R::nth(shape.cols - 1, shape.cols)].exact())
 }
 
 /// Tries again in 128 bits if 64 might not do. No grid within the limits can outgrow those.
 fn or_wider<T>(narrow: Result<T, Halt>, wide: impl FnOnce() -> Result<T, Halt>) -> Result<T> {
-    let result = if matches!(narrow, Err(Halt::TooWide)) {
-        wide()
-    } else {
-        narrow
+    let result = match narrow {
+        Err(Halt::TooWide) => wide(),
+        other => other,
     };
     result.map_err(|halt| match halt {
         Halt::Failed(error) => error,

@@ -11,7 +11,9 @@ use crate::grid::route::Route;
 
 /// The least health with which the knight can enter each room and still reach the last alive.
 pub fn table(grid: &Grid) -> Vec<Vec<i128>> {
-    let (cells, rows, cols) = (grid.to_rows(), grid.rows(), grid.cols());
+    let cells = grid.to_rows();
+    let rows = grid.rows();
+    let cols = grid.cols();
     let mut need = vec![vec![0; cols]; rows];
     for r in (0..rows).rev() {
         for c in (0..cols).rev() {
@@ -36,7 +38,9 @@ pub fn min_health(grid: &Grid) -> i128 {
 pub fn route(grid: &Grid) -> Route {
     let need = table(grid);
     let at = |r: usize, c: usize| need.get(r).and_then(|row| row.get(c)).copied();
-    let (mut r, mut c, mut route) = (0, 0, Route::default());
+    let mut route = Route::default();
+    let mut r = 0;
+    let mut c = 0;
     loop {
         let right = match (at(r, c + 1), at(r + 1, c)) {
             (None, None) => return route,
@@ -44,6 +48,10 @@ pub fn route(grid: &Grid) -> Route {
             (right, _) => right.is_some(),
         };
         route.push(right);
-        (r, c) = if right { (r, c + 1) } else { (r + 1, c) };
+        if right {
+            c += 1;
+        } else {
+            r += 1;
+        }
     }
 }

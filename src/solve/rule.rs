@@ -24,6 +24,7 @@ pub(crate) trait Int:
 {
     const ZERO: Self;
     const ONE: Self;
+    const MAX: Self;
     /// Stands for infinity. Every real value and cell stays below it, so no sum of two can overflow.
     const HUGE: Self;
 
@@ -37,6 +38,7 @@ macro_rules! int {
         impl Int for $type {
             const ZERO: Self = 0;
             const ONE: Self = 1;
+            const MAX: Self = <$type>::MAX;
             const HUGE: Self = 1 << (Self::BITS - 2);
 
             #[inline(always)]
@@ -51,7 +53,7 @@ macro_rules! int {
         }
     )*};
 }
-int!(i32, i64, i128);
+int!(i16, i32, i64, i128);
 
 /// Why a sweep ended early.
 #[derive(Debug)]
@@ -71,12 +73,16 @@ impl From<Error> for Halt {
 /// tile has fewer than `rows + cols` rooms, and each moves the value by at most the largest cell.
 #[inline(always)]
 pub(crate) fn reach(tile: &View<'_>) -> i128 {
-    let mut largest = 1 << 15;
-    if !matches!(tile.cells, CellSlice::I16(_)) {
-        largest = 0;
+    let mut largest = 0;
+    if let CellSlice::I16(_) = tile.cells {
+        // Any such cells fit 32-bit lanes, so they need not be looked at.
+        largest = 1 << 15;
+    } else {
         for run in tile.runs() {
             // `!cell` is the size of a negative cell less one, and cannot overflow.
-            let most = typed!(run, cells => cells.iter().fold(0, |most, &cell| most.max(cell).max(!cell)).wide());
+            let most = typed!(run, cells => {
+                cells.iter().fold(0, |most, &cell| most.max(cell).max(!cell)).wide()
+            });
             largest = largest.max(i128::from(most) + 1);
         }
     }
@@ -91,7 +97,18 @@ pub(crate) trait Rule: 'static {
     /// The value outside the grid.
     fn wall<N: Int>() -> N;
     fn step<N: Int>(one: N, other: N, cell: N) -> N;
-    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V) -> V;
+    /// [`Self::step`] in each lane, for values that count from `zero`.
+    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V, zero: V) -> V;
+
+    /// Where the `index`th item that is swept lies, among `total`.
+    #[inline(always)]
+    fn nth(index: usize, total: usize) -> usize {
+        if Self::FORWARD {
+            index
+        } else {
+            total - 1 - index
+        }
+    }
 
     /// Where the `index`th part that is swept lies, when `total` items are cut into parts of `size`.
     #[inline(always)]
@@ -127,8 +144,8 @@ impl Rule for Backward {
     }
 
     #[inline(always)]
-    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V) -> V {
-        (one.min(other) - cell).max(V::Element::ZERO)
+    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V, zero: V) -> V {
+        (one.min(other) - cell).max(zero)
     }
 }
 
@@ -155,10 +172,10 @@ impl Rule for Forward {
     }
 
     #[inline(always)]
-    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V) -> V {
+    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V, zero: V) -> V {
         let health = one.max(other) + cell;
         health
-            .simd_gt(V::Element::ZERO)
+            .simd_gt(zero)
             .select(health, V::splat(health.token(), Self::wall()))
     }
 }

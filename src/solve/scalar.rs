@@ -9,8 +9,9 @@ use crate::grid::{View, with_cols};
 pub(super) fn sweep<R: Rule, N: Int>(tile: &View<'_>, across: &mut [N], side: &mut [N]) {
     typed!(tile.cells, cells => {
         for index in 0..side.len() {
-            let row = if R::FORWARD { index } else { side.len() - 1 - index };
-            side[row] = sweep_row::<R, N, _>(&cells[row * tile.stride..][..across.len()], across, side[row]);
+            let row = R::nth(index, side.len());
+            let cells = &cells[row * tile.stride..][..across.len()];
+            side[row] = sweep_row::<R, N, _>(cells, across, side[row]);
         }
     });
 }
@@ -60,8 +61,10 @@ pub(super) fn narrow_dungeon(grid: &View<'_>) -> Option<i64> {
         below[0] + 1
     }
 
+    if grid.stride != grid.shape.cols {
+        return None;
+    }
     match grid.cells {
-        _ if grid.stride != grid.shape.cols => None,
         CellSlice::I16(cells) => {
             with_cols!(grid.shape.cols, COLS => Some(solve::<COLS, _>(cells)), else None)
         }

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::borders::Borders;
 use super::rule::{Backward, Halt, Int, Rule, reach};
-use super::wavefront::Borders;
-use super::{scalar, tile};
+use super::scalar;
+use super::tile::Bounds;
 use crate::error::Error;
 use crate::grid::cells::{Cell, typed};
 use crate::grid::{Shape, View, with_cols};
@@ -26,14 +27,15 @@ impl Table {
     /// The need at a row and column, both from 0, if that room exists.
     #[inline]
     pub fn get(&self, row: usize, col: usize) -> Option<i128> {
-        (row < self.shape.rows && col < self.shape.cols).then(|| {
-            let at = row * self.shape.cols + col;
-            self.wide
-                .get(at)
-                .copied()
-                .unwrap_or_else(|| self.narrow[at].into())
-                + 1
-        })
+        if row >= self.shape.rows || col >= self.shape.cols {
+            return None;
+        }
+        let room = row * self.shape.cols + col;
+        let less_one = match self.wide.get(room) {
+            Some(&wide) => wide,
+            None => self.narrow[room].into(),
+        };
+        Some(less_one + 1)
     }
 
     /// A copy of the needs, one vector a row.
@@ -85,8 +87,7 @@ pub(super) fn fill<N: Int>(
     needs: &mut Vec<N>,
 ) -> Result<(), Halt> {
     let Shape { rows, cols } = grid.shape;
-    let is_corner = borders.across.is_none() && borders.side.is_none();
-    if is_corner {
+    if borders.is_corner() {
         needs.resize(needs.len().max((rows + 1) * cols + rows), N::ZERO);
         needs[rows * cols..(rows + 1) * cols + rows].fill(Backward::wall());
         needs[(rows + 1) * cols - 1] = borders.seed;
@@ -96,32 +97,34 @@ pub(super) fn fill<N: Int>(
         borders.side_into::<Backward>(0..rows, needs);
     }
     let (needs, right) = needs[..(rows + 1) * cols + rows].split_at_mut((rows + 1) * cols);
-    let high = if is_corner {
+    let high = if borders.is_corner() {
         borders.seed
     } else {
-        tile::bounds::<Backward, N>(&needs[rows * cols..], right).1
+        Bounds::of::<Backward>(&needs[rows * cols..], right).high
     };
     if high.exact() + reach(grid) >= N::HUGE.exact() {
         return Err(Halt::TooWide);
     }
-    #[inline(always)]
-    fn rows_of<N: Int, T: Cell>(
-        cols: usize,
-        cells: &[T],
-        stride: usize,
-        right: &[N],
-        needs: &mut [N],
-    ) {
-        for (row, &right) in right.iter().enumerate().rev() {
-            let (here, below) = needs[row * cols..][..2 * cols].split_at_mut(cols);
-            scalar::sweep_row_into(&cells[row * stride..][..cols], below, right, here);
-        }
-    }
+    // The rare 128-bit needs get no copy of the loop for each width.
     let cols_if_common = if size_of::<N>() == 8 { cols } else { 0 };
     typed!(grid.cells, cells => {
         with_cols!(cols_if_common, COLS => {
-            rows_of(COLS, cells, grid.stride, right, needs)
-        }, else rows_of(cols, cells, grid.stride, right, needs));
+            fill_rows(COLS, cells, grid.stride, right, needs)
+        }, else fill_rows(cols, cells, grid.stride, right, needs));
     });
     Ok(())
+}
+
+#[inline(always)]
+fn fill_rows<N: Int, T: Cell>(
+    cols: usize,
+    cells: &[T],
+    stride: usize,
+    right: &[N],
+    needs: &mut [N],
+) {
+    for (row, &right) in right.iter().enumerate().rev() {
+        let (here, below) = needs[row * cols..][..2 * cols].split_at_mut(cols);
+        scalar::sweep_row_into(&cells[row * stride..][..cols], below, right, here);
+    }
 }

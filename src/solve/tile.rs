@@ -1,13 +1,17 @@
 //! Sweeps one tile in the narrowest lanes that are provably wide enough.
 
-use super::lanes::{LANES, Lane};
+use super::lanes::Lane;
 use super::rule::{Halt, Int, Rule, reach};
-use super::scalar;
+use super::transpose::BLOCK;
+use super::{fused, scalar};
 use crate::grid::View;
+use crate::grid::hashed::Formula;
 use crate::sys::simd::Kernel;
 
+/// Under this many rows too many lanes would be idle.
+const LEAST_VECTOR_ROWS: usize = 5;
 /// Under this many columns the lanes would spend most of their time on the ramps.
-const LEAST_VECTOR_COLS: usize = 3 * LANES;
+const LEAST_VECTOR_COLS: usize = 3 * BLOCK;
 
 /// The borders of a tile, converted for the lanes.
 #[derive(Default)]
@@ -17,10 +21,6 @@ pub(super) struct Scratch {
 }
 
 /// Like [`scalar::sweep`], but it checks that no value can overflow `N`.
-///
-/// Every value in the tile lies within [`reach`] of a border value. So the lanes can count from just under
-/// the lowest possible value and not from zero: values far past 32 bits still take 32-bit lanes, as long as
-/// they are close to each other. The floor at zero cannot be touched whenever that base is positive.
 pub(super) fn sweep<R: Rule, N: Int>(
     kernel: Kernel,
     tile: &View<'_>,
@@ -28,81 +28,149 @@ pub(super) fn sweep<R: Rule, N: Int>(
     side: &mut [N],
     scratch: &mut Scratch,
 ) -> Result<(), Halt> {
-    let (reach, (low, high)) = kernel.vectorize(
+    let reach = kernel.vectorize(
         #[inline(always)]
-        || (reach(tile), bounds::<R, N>(across, side)),
+        || reach(tile),
     );
-    if low > high {
+    let Some(window) = Window::around::<R>(kernel, across, side, reach)? else {
         return Ok(());
-    }
-    let highest = high.exact() + reach;
-    if highest >= N::HUGE.exact() {
-        return Err(Halt::TooWide);
-    }
-    let base = (low.exact() - reach - 1).max(0);
-    let vectors =
-        !kernel.is_scalar() && tile.shape.rows >= LANES && tile.shape.cols >= LEAST_VECTOR_COLS;
-    if vectors && highest - base < i32::HUGE.exact() {
-        in_lanes::<R, N, i32>(kernel, tile, N::of(base), across, side, &mut scratch.narrow);
-    } else if vectors && highest - base < i64::HUGE.exact() {
-        in_lanes::<R, N, i64>(kernel, tile, N::of(base), across, side, &mut scratch.wide);
+    };
+    let suits_vectors = !kernel.is_scalar()
+        && tile.shape.rows >= LEAST_VECTOR_ROWS
+        && tile.shape.cols >= LEAST_VECTOR_COLS;
+    if suits_vectors && window.size < i32::HUGE.exact() {
+        let sweep = |across: &mut _, side: &mut _| i32::sweep::<R>(kernel, tile, across, side);
+        window.in_lanes::<R, _>(kernel, across, side, &mut scratch.narrow, sweep);
+    } else if suits_vectors && window.size < i64::HUGE.exact() {
+        let sweep = |across: &mut _, side: &mut _| i64::sweep::<R>(kernel, tile, across, side);
+        window.in_lanes::<R, _>(kernel, across, side, &mut scratch.wide, sweep);
     } else {
         scalar::sweep::<R, N>(tile, across, side);
     }
     Ok(())
 }
 
-/// The lowest and highest border value that is not a wall; reversed if there is none.
-#[inline(always)]
-pub(super) fn bounds<R: Rule, N: Int>(across: &[N], side: &[N]) -> (N, N) {
-    let (mut low, mut high) = (N::HUGE, -N::HUGE);
-    for border in [across, side] {
-        for &value in border {
-            let wall = value == R::wall();
-            low = low.min(if wall { N::HUGE } else { value });
-            high = high.max(if wall { -N::HUGE } else { value });
-        }
-    }
-    (low, high)
-}
-
-fn in_lanes<R: Rule, N: Int, L: Lane>(
+/// Like [`sweep`] for the cells of a formula, if 32-bit lanes are wide enough. Says whether they were.
+pub(super) fn try_formula<R: Rule, N: Int>(
     kernel: Kernel,
-    tile: &View<'_>,
-    base: N,
+    formula: Formula,
     across: &mut [N],
     side: &mut [N],
-    borders: &mut Vec<L>,
-) {
-    borders.resize(across.len() + side.len(), L::ZERO);
-    let (lane_across, lane_side) = borders.split_at_mut(across.len());
-    for (from, to) in [(&*across, &mut *lane_across), (&*side, &mut *lane_side)] {
-        kernel.vectorize(
-            #[inline(always)]
-            || {
-                for (to, &value) in to.iter_mut().zip(from) {
-                    *to = if value == R::wall() {
-                        R::wall()
-                    } else {
-                        L::of((value - base).exact())
-                    };
-                }
-            },
-        );
+    scratch: &mut Scratch,
+) -> Result<bool, Halt> {
+    let reach = kernel.vectorize(
+        #[inline(always)]
+        || fused::reach(&formula),
+    );
+    let Some(window) = Window::around::<R>(kernel, across, side, reach)? else {
+        return Ok(true);
+    };
+    if window.size + reach >= i32::HUGE.exact() {
+        return Ok(false);
     }
-    L::sweep::<R>(kernel, tile, lane_across, lane_side);
-    for (from, to) in [(&*lane_across, across), (&*lane_side, side)] {
-        kernel.vectorize(
+    let sweep = |across: &mut _, side: &mut _| fused::sweep::<R>(kernel, formula, across, side);
+    window.in_lanes::<R, _>(kernel, across, side, &mut scratch.narrow, sweep);
+    Ok(true)
+}
+
+/// A range that holds every value in a tile.
+///
+/// Each lies within [`reach`] of a border value. So the lanes can count from just under the lowest possible value
+/// and not from zero: values far past 32 bits still take 32-bit lanes, as long as they are close to each other.
+/// The floor at zero cannot be touched whenever that base is positive.
+struct Window<N> {
+    base: N,
+    size: i128,
+}
+
+impl<N: Int> Window<N> {
+    /// `None` if the borders are all walls, which then stay as they are.
+    fn around<R: Rule>(
+        kernel: Kernel,
+        across: &[N],
+        side: &[N],
+        reach: i128,
+    ) -> Result<Option<Self>, Halt> {
+        let Bounds { low, high } = kernel.vectorize(
             #[inline(always)]
-            || {
-                for (to, &value) in to.iter_mut().zip(from) {
-                    *to = if value == R::wall() {
-                        R::wall()
-                    } else {
-                        N::of(value.exact()) + base
-                    };
-                }
-            },
+            || Bounds::of::<R>(across, side),
         );
+        if low > high {
+            return Ok(None);
+        }
+        let highest = high.exact() + reach;
+        if highest >= N::HUGE.exact() {
+            return Err(Halt::TooWide);
+        }
+        let base = (low.exact() - reach - 1).max(0);
+        Ok(Some(Self {
+            base: N::of(base),
+            size: highest - base,
+        }))
+    }
+
+    /// Runs `sweep` on the borders as they count from the base.
+    fn in_lanes<R: Rule, L: Int>(
+        &self,
+        kernel: Kernel,
+        across: &mut [N],
+        side: &mut [N],
+        borders: &mut Vec<L>,
+        sweep: impl FnOnce(&mut [L], &mut [L]),
+    ) {
+        let base = self.base;
+        let lowered = |value: N| L::of((value - base).exact());
+        let raised = |value: L| N::of(value.exact()) + base;
+        borders.resize(across.len() + side.len(), L::ZERO);
+        let (lane_across, lane_side) = borders.split_at_mut(across.len());
+        convert::<R, N, L>(kernel, across, lane_across, lowered);
+        convert::<R, N, L>(kernel, side, lane_side, lowered);
+        sweep(lane_across, lane_side);
+        convert::<R, L, N>(kernel, lane_across, across, raised);
+        convert::<R, L, N>(kernel, lane_side, side, raised);
+    }
+}
+
+/// Walls stay walls.
+fn convert<R: Rule, A: Int, B: Int>(
+    kernel: Kernel,
+    from: &[A],
+    to: &mut [B],
+    change: impl Fn(A) -> B,
+) {
+    kernel.vectorize(
+        #[inline(always)]
+        || {
+            let to = &mut to[..from.len()];
+            for (index, &value) in from.iter().enumerate() {
+                to[index] = if value == R::wall() {
+                    R::wall()
+                } else {
+                    change(value)
+                };
+            }
+        },
+    );
+}
+
+/// The lowest and highest border value that is not a wall; reversed if there is none.
+pub(super) struct Bounds<N> {
+    pub low: N,
+    pub high: N,
+}
+
+impl<N: Int> Bounds<N> {
+    #[inline(always)]
+    pub fn of<R: Rule>(across: &[N], side: &[N]) -> Self {
+        let mut low = N::HUGE;
+        let mut high = -N::HUGE;
+        for border in [across, side] {
+            for &value in border {
+                let is_wall = value == R::wall();
+                low = low.min(if is_wall { N::HUGE } else { value });
+                high = high.max(if is_wall { -N::HUGE } else { value });
+            }
+        }
+        Self { low, high }
     }
 }

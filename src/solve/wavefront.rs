@@ -4,12 +4,15 @@
 //! tiles holds the border that passes from band to band. A band that reaches a column before the band ahead
 //! has left it parks itself there, and is spawned again by that band: no worker ever waits.
 
+use std::mem;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 
 use rayon::Scope;
 
-use super::plan::Plan;
+use super::borders::Borders;
+use super::hashed::HashedSweep;
+use super::plan::{Plan, Supply};
 use super::rule::{Halt, Int, Rule};
 use super::tile;
 use crate::grid::cells::Cells;
@@ -18,49 +21,6 @@ use crate::grid::{Rect, Shape, View};
 use crate::runtime::engine::Engine;
 use crate::runtime::monitor::Stage;
 use crate::sys::lock;
-
-/// The values just outside a rectangle, on the two sides where a sweep comes in.
-#[derive(Clone, Copy)]
-pub(super) struct Borders<'a, N> {
-    /// One for each column, or `None` at the edge of the grid.
-    pub across: Option<&'a [N]>,
-    /// One for each row, or `None` at the edge of the grid.
-    pub side: Option<&'a [N]>,
-    /// The value beyond the corner of the grid; it counts if both are `None`.
-    pub seed: N,
-}
-
-impl<N: Int> Borders<'_, N> {
-    pub fn corner(seed: N) -> Self {
-        Self {
-            across: None,
-            side: None,
-            seed,
-        }
-    }
-
-    /// Appends the values beyond `cols`, of a rectangle that is `width` wide.
-    pub fn across_into<R: Rule>(&self, cols: Range<usize>, width: usize, out: &mut Vec<N>) {
-        let corner = R::swept(0..1, width).start;
-        match self.across {
-            Some(values) => out.extend(&values[cols]),
-            None => out.extend(cols.map(|col| {
-                if col == corner && self.side.is_none() {
-                    self.seed
-                } else {
-                    R::wall()
-                }
-            })),
-        }
-    }
-
-    pub fn side_into<R: Rule>(&self, rows: Range<usize>, out: &mut Vec<N>) {
-        match self.side {
-            Some(values) => out.extend(&values[rows]),
-            None => out.extend(rows.map(|_| R::wall::<N>())),
-        }
-    }
-}
 
 /// Sees each swept tile: where it lies in the rectangle, and the two borders where the sweep left it.
 pub(super) type Observer<'a, N> = &'a (dyn Fn(&Rect, &[N], &[N]) + Sync);
@@ -78,54 +38,41 @@ impl<N: Int> Sweep<'_, N> {
     /// Returns the value of the room where the sweep ends.
     pub fn run<R: Rule>(&self) -> Result<N, Halt> {
         let shape = self.rect.shape();
-        let row_bytes = shape.cols as u128 * size_of::<N>() as u128;
-        self.engine.afford(
-            row_bytes,
-            format_args!("one row of needs, {} columns wide,", shape.cols),
-        )?;
-        let column = |index| {
-            let mut across = Vec::new();
-            self.borders.across_into::<R>(
-                R::part(index, self.plan.tile.cols, shape.cols),
-                shape.cols,
-                &mut across,
-            );
-            Mutex::new(Column {
-                across,
-                turn: 0,
-                parked: Vec::new(),
-            })
-        };
+        let bands = shape.rows.div_ceil(self.plan.tile.rows);
+        let tiles_per_band = shape.cols.div_ceil(self.plan.tile.cols);
+        let mut columns = Vec::new();
+        // A lone band hands nothing on, so a grid of a few rows takes no memory for its width.
+        if bands > 1 {
+            self.engine.afford(
+                shape.cols as u128 * size_of::<N>() as u128,
+                format_args!("one row of needs, {} columns wide,", shape.cols),
+            )?;
+            columns.resize_with(tiles_per_band, Mutex::default);
+        }
         let front = Front {
             sweep: self,
             shape,
-            bands: shape.rows.div_ceil(self.plan.tile.rows),
-            columns: (0..shape.cols.div_ceil(self.plan.tile.cols))
-                .map(column)
-                .collect(),
+            bands,
+            tiles_per_band,
+            columns,
+            end: Mutex::default(),
             halt: OnceLock::new(),
             progress: self.engine.monitor.cells.stage(shape.cells()),
         };
         self.engine.pool()?.scope(|scope| {
             // Backward, because a worker takes the task that it spawned last.
-            for index in (0..self.plan.bands_in_flight.min(front.bands)).rev() {
-                let front = &front;
-                scope.spawn(move |scope| {
-                    front.resume::<R>(
-                        scope,
-                        Box::new(Band {
-                            index,
-                            ..Band::default()
-                        }),
-                    )
+            for index in (0..self.plan.bands_in_flight.min(bands)).rev() {
+                let band = Box::new(Band {
+                    index,
+                    ..Band::default()
                 });
+                front.spawn::<R>(scope, band);
             }
         });
-        if let Some(halt) = front.halt.into_inner() {
-            return Err(halt);
+        match front.halt.into_inner() {
+            Some(halt) => Err(halt),
+            None => Ok(*lock(&front.end)),
         }
-        let last = &lock(&front.columns[front.columns.len() - 1]).across;
-        Ok(last[if R::FORWARD { last.len() - 1 } else { 0 }])
     }
 }
 
@@ -133,11 +80,15 @@ struct Front<'a, N> {
     sweep: &'a Sweep<'a, N>,
     shape: Shape,
     bands: usize,
+    tiles_per_band: usize,
     columns: Vec<Mutex<Column<N>>>,
+    /// The value of the room where the sweep ends.
+    end: Mutex<N>,
     halt: OnceLock<Halt>,
     progress: Stage<'a>,
 }
 
+#[derive(Default)]
 struct Column<N> {
     across: Vec<N>,
     /// The band that comes next.
@@ -158,10 +109,12 @@ struct Band<N> {
 }
 
 impl<N: Int> Front<'_, N> {
-    fn resume<'s, R: Rule>(&'s self, scope: &Scope<'s>, band: Box<Band<N>>) {
-        if let Err(halt) = self.advance::<R>(scope, band) {
-            let _ = self.halt.set(halt);
-        }
+    fn spawn<'s, R: Rule>(&'s self, scope: &Scope<'s>, band: Box<Band<N>>) {
+        scope.spawn(move |scope| {
+            if let Err(halt) = self.advance::<R>(scope, band) {
+                let _ = self.halt.set(halt);
+            }
+        });
     }
 
     /// Sweeps until the band has to park. When it is done, its buffers go on as a later band.
@@ -170,52 +123,71 @@ impl<N: Int> Front<'_, N> {
         scope: &Scope<'s>,
         mut band: Box<Band<N>>,
     ) -> Result<(), Halt> {
-        let Sweep {
-            engine,
-            source,
-            plan,
-            ..
-        } = self.sweep;
+        let sweep = self.sweep;
         while band.index < self.bands && self.halt.get().is_none() {
-            engine.monitor.check()?;
+            sweep.engine.monitor.check()?;
             let tile = Rect {
-                rows: R::part(band.index, plan.tile.rows, self.shape.rows),
-                cols: R::part(band.next_tile, plan.tile.cols, self.shape.cols),
+                rows: R::part(band.index, sweep.plan.tile.rows, self.shape.rows),
+                cols: R::part(band.next_tile, sweep.plan.tile.cols, self.shape.cols),
             };
             // Reading overlaps the band ahead. A tile that is made, not read, may turn out to be unneeded.
-            if source.least_run() > 0 {
+            if sweep.source.least_run() > 0 {
                 self.fetch::<R>(&mut band, &tile)?;
             }
 
-            let mut column = lock(&self.columns[band.next_tile]);
-            if column.turn != band.index {
-                column.parked.push(band);
-                return Ok(());
+            let mut across = Vec::new();
+            if band.index == 0 {
+                let cols = tile.cols.clone();
+                sweep
+                    .borders
+                    .across_into::<R>(cols, self.shape.cols, &mut across);
+            } else {
+                let mut column = lock(&self.columns[band.next_tile]);
+                if column.turn != band.index {
+                    column.parked.push(band);
+                    return Ok(());
+                }
+                across = mem::take(&mut column.across);
             }
-            let mut across = std::mem::take(&mut column.across);
-            drop(column);
-
-            self.sweep_tile::<R>(&mut band, &tile, &mut across)?;
-
-            let mut column = lock(&self.columns[band.next_tile]);
-            (column.across, column.turn) = (across, band.index + 1);
-            if let Some(at) = column
-                .parked
-                .iter()
-                .position(|parked| parked.index == band.index + 1)
-            {
-                let next = column.parked.swap_remove(at);
-                scope.spawn(move |scope| self.resume::<R>(scope, next));
+            if band.next_tile == 0 {
+                band.side.clear();
+                sweep
+                    .borders
+                    .side_into::<R>(tile.rows.clone(), &mut band.side);
             }
-            drop(column);
+
+            let is_wall = |border: &[N]| border.iter().all(|&value| value == R::wall());
+            if !is_wall(&band.side) || !is_wall(&across) {
+                self.sweep_tile::<R>(&mut band, &tile, &mut across)?;
+            }
+            (sweep.observer)(&tile, &across, &band.side);
+            self.progress.advance(tile.shape().cells());
+            self.hand_on::<R>(scope, &band, across);
 
             band.next_tile += 1;
-            if band.next_tile == self.columns.len() {
-                (band.index, band.next_tile, band.slab_cols) =
-                    (band.index + plan.bands_in_flight, 0, 0..0);
+            if band.next_tile == self.tiles_per_band {
+                band.index += sweep.plan.bands_in_flight;
+                band.next_tile = 0;
+                band.slab_cols = 0..0;
             }
         }
         Ok(())
+    }
+
+    /// Leaves the border of the tile just swept to the next band, and wakes that if it is parked.
+    fn hand_on<'s, R: Rule>(&'s self, scope: &Scope<'s>, band: &Band<N>, across: Vec<N>) {
+        let next = band.index + 1;
+        if next == self.bands {
+            // The last tile has the last word.
+            *lock(&self.end) = across[R::nth(across.len() - 1, across.len())];
+            return;
+        }
+        let mut column = lock(&self.columns[band.next_tile]);
+        column.across = across;
+        column.turn = next;
+        if let Some(at) = column.parked.iter().position(|parked| parked.index == next) {
+            self.spawn::<R>(scope, column.parked.swap_remove(at));
+        }
     }
 
     fn sweep_tile<R: Rule>(
@@ -224,75 +196,58 @@ impl<N: Int> Front<'_, N> {
         tile: &Rect,
         across: &mut [N],
     ) -> Result<(), Halt> {
-        let Sweep {
-            engine,
-            source,
-            rect,
-            borders,
-            observer,
-            ..
-        } = self.sweep;
-        if band.next_tile == 0 {
-            band.side.clear();
-            borders.side_into::<R>(tile.rows.clone(), &mut band.side);
+        let Sweep { engine, source, .. } = *self.sweep;
+        let rooms = self.sweep.rect.locate(tile);
+        if self.sweep.plan.supply == Supply::Formula {
+            let mut sweep = HashedSweep {
+                engine,
+                source,
+                buffer: &mut band.slab,
+                scratch: &mut band.scratch,
+            };
+            return sweep.run::<R, N>(&rooms, across, &mut band.side);
         }
-        if band
-            .side
-            .iter()
-            .chain(&*across)
-            .any(|&value| value != R::wall())
-        {
-            self.fetch::<R>(band, tile)?;
-            let cells = source
-                .resident()
-                .map(|view| view.crop(&rect.locate(tile)))
-                .unwrap_or_else(|| {
-                    let (rows, first) = (
-                        band.slab.len() / band.slab_cols.len(),
-                        tile.cols.start - band.slab_cols.start,
-                    );
-                    let slab = View::new(band.slab.open(), Shape::new(rows, band.slab_cols.len()));
-                    slab.crop(&Rect {
-                        rows: 0..rows,
-                        cols: first..first + tile.cols.len(),
-                    })
-                });
-            // A band of text may hold more rows than the one that it poses as.
-            band.side.resize(cells.shape.rows, R::wall());
-            tile::sweep::<R, N>(
-                engine.kernel,
-                &cells,
-                across,
-                &mut band.side,
-                &mut band.scratch,
-            )?;
-        }
-        observer(tile, across, &band.side);
-        self.progress.advance(tile.shape().cells());
-        Ok(())
+        self.fetch::<R>(band, tile)?;
+        let cells = match source.resident() {
+            Some(view) => view.crop(&rooms),
+            None => columns_of(&band.slab, &band.slab_cols, &tile.cols),
+        };
+        // A band of text may hold more rows than the one that it poses as.
+        band.side.resize(cells.shape.rows, R::wall());
+        tile::sweep::<R, N>(
+            engine.kernel,
+            &cells,
+            across,
+            &mut band.side,
+            &mut band.scratch,
+        )
     }
 
-    /// Makes sure that the band's slab holds the tile.
+    /// Makes sure that the band's slab holds the tile, if it comes from a slab.
     fn fetch<R: Rule>(&self, band: &mut Band<N>, tile: &Rect) -> Result<(), Halt> {
-        let Sweep {
-            source, rect, plan, ..
-        } = self.sweep;
-        if source.resident().is_none() && !band.slab_cols.contains(&tile.cols.start) {
-            let slab_width = plan.tiles_per_slab * plan.tile.cols;
-            band.slab_cols = R::part(
-                band.next_tile / plan.tiles_per_slab,
-                slab_width,
-                self.shape.cols,
-            );
-            band.slab.clear();
-            source.load(
-                &rect.locate(&Rect {
-                    rows: tile.rows.clone(),
-                    cols: band.slab_cols.clone(),
-                }),
-                &mut band.slab,
-            )?;
+        let Sweep { source, plan, .. } = *self.sweep;
+        let Supply::Slabs { cols: slab_width } = plan.supply else {
+            return Ok(());
+        };
+        if source.resident().is_some() || band.slab_cols.contains(&tile.cols.start) {
+            return Ok(());
         }
-        Ok(())
+        let index = band.next_tile * plan.tile.cols / slab_width;
+        band.slab_cols = R::part(index, slab_width, self.shape.cols);
+        band.slab.clear();
+        let slab = Rect {
+            rows: tile.rows.clone(),
+            cols: band.slab_cols.clone(),
+        };
+        Ok(source.load(&self.sweep.rect.locate(&slab), &mut band.slab)?)
     }
+}
+
+/// The `wanted` columns of a slab that has the columns `held`.
+fn columns_of<'a>(slab: &'a Cells, held: &Range<usize>, wanted: &Range<usize>) -> View<'a> {
+    let rows = slab.len() / held.len();
+    View::new(slab.open(), Shape::new(rows, held.len())).crop(&Rect {
+        rows: 0..rows,
+        cols: wanted.start - held.start..wanted.end - held.start,
+    })
 }

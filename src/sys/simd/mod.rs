@@ -111,6 +111,31 @@ macro_rules! dispatch_wide {
 }
 pub(crate) use dispatch_wide;
 
+/// `for $index in 0..8`, written out. The compiler does not unroll a long body by itself, and an array that a
+/// variable indexes cannot live in registers.
+macro_rules! unroll_eight {
+    ($index:ident => $body:block) => {
+        $crate::sys::simd::unroll_eight!(@each $index, $body, 0 1 2 3 4 5 6 7)
+    };
+    (@each $index:ident, $body:block, $($value:literal)*) => {{
+        $({
+            let $index: usize = $value;
+            $body
+        })*
+    }};
+}
+pub(crate) use unroll_eight;
+
+/// Like [`std::array::from_fn`], which the compiler may leave as a call, without the kernel's instructions.
+#[inline(always)]
+pub(crate) fn array_of<T: Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T; N] {
+    let mut items = [item(0); N];
+    for (index, slot) in items.iter_mut().enumerate().skip(1) {
+        *slot = item(index);
+    }
+    items
+}
+
 impl Default for Kernel {
     fn default() -> Self {
         Self::available().pop().unwrap_or(Self::SCALAR)

@@ -3,6 +3,9 @@
 //! The grids lose health, because in any other the first few rooms decide the answer and a broken border
 //! would go unseen. They are not square, because a grid and its transpose have the same answer.
 
+mod batches;
+mod formulas;
+
 use super::*;
 use crate::error::ErrorKind;
 use crate::grid::cells::Width;
@@ -22,19 +25,31 @@ const RANGES: [(i64, i64); 7] = [
 ];
 
 /// A grid that behaves like a file.
-struct Stored<'a>(View<'a>, Option<Box<Stored<'a>>>);
+struct Stored<'a> {
+    cells: View<'a>,
+    flipped: Option<&'a Stored<'a>>,
+}
+
+impl<'a> Stored<'a> {
+    fn new(grid: &'a Grid) -> Self {
+        Self {
+            cells: grid.view(),
+            flipped: None,
+        }
+    }
+}
 
 impl Source for Stored<'_> {
     fn shape(&self) -> Shape {
-        self.0.shape
+        self.cells.shape
     }
 
     fn width(&self) -> Width {
-        self.0.width()
+        self.cells.width()
     }
 
     fn load(&self, rect: &Rect, out: &mut Cells) -> Result<()> {
-        self.0.load(rect, out)
+        self.cells.load(rect, out)
     }
 
     fn least_run(&self) -> usize {
@@ -42,7 +57,7 @@ impl Source for Stored<'_> {
     }
 
     fn stored_flipped(&self) -> Option<&dyn Source> {
-        self.1.as_deref().map(|flipped| flipped as &dyn Source)
+        self.flipped.map(|flipped| flipped as &dyn Source)
     }
 }
 
@@ -60,20 +75,17 @@ fn assert_matches_reference(engine: &Engine, source: &dyn Source, grid: &Grid) {
         "{} on {} with {:?}",
         grid.shape, engine.kernel, engine.sizes
     );
-    let (mut solver, expected) = (Solver::new(engine), reference::min_health(grid));
-    let Ok(expected) = i64::try_from(expected) else {
+    let mut solver = Solver::new(engine);
+    let Ok(expected) = i64::try_from(reference::min_health(grid)) else {
         return assert_eq!(
             solver.min_health(source).unwrap_err().kind(),
             ErrorKind::Limit
         );
     };
     assert_eq!(solver.min_health(source), Ok(expected), "{what}");
-    let (answer, trail) = solver.trail(source).unwrap();
-    assert_eq!(
-        (answer, &trail.route),
-        (expected, &reference::route(grid)),
-        "{what}"
-    );
+    let trail = solver.trail(source).unwrap();
+    assert_eq!(trail.min_health, expected, "{what}");
+    assert_eq!(trail.route, reference::route(grid), "{what}");
     assert_eq!(
         solver.table(source).unwrap().to_rows(),
         reference::table(grid),
@@ -133,17 +145,49 @@ fn every_wavefront_matches_the_reference() {
                     (137, 33),
                 ]);
                 let grid = dice.grid(rows, cols, low, high);
-                let flipped = transposed(&grid);
-                let flipped = Some(Box::new(Stored(flipped.view(), None)))
-                    .filter(|_| rows % 2 == 1 && low < -1000 || low == -2);
+                let transpose = transposed(&grid);
+                let transpose = Stored::new(&transpose);
+                let mut stored = Stored::new(&grid);
+                // The range with ties shows whether they still go right.
+                if low == -2 || dice.pick(&[false, true]) {
+                    stored.flipped = Some(&transpose);
+                }
                 assert_matches_reference(&engine, &grid.view(), &grid);
-                assert_matches_reference(&engine, &Stored(grid.view(), flipped), &grid);
+                assert_matches_reference(&engine, &stored, &grid);
             }
         }
     }
 }
 
 /// The answer hides most of the table, so this compares every border of every tile.
+fn assert_borders_match_the_table(engine: &Engine, source: &dyn Source, grid: &Grid) {
+    let what = format!("{} on {}", grid.shape, engine.kernel);
+    let table = reference::table(grid);
+    let needs = |values: &[i64]| Vec::from_iter(values.iter().map(|&value| i128::from(value) + 1));
+    let observer = &|tile: &Rect, top: &[i64], left: &[i64]| {
+        let first_col = tile.rows.clone().map(|row| table[row][tile.cols.start]);
+        assert_eq!(
+            needs(top),
+            table[tile.rows.start][tile.cols.clone()],
+            "{what}"
+        );
+        assert_eq!(needs(left), Vec::from_iter(first_col), "{what}");
+    };
+    let sweep = Sweep {
+        engine,
+        source,
+        rect: grid.shape.whole(),
+        borders: Borders::corner(0),
+        plan: Plan::new(engine, source, grid.shape, grid.shape),
+        observer,
+    };
+    assert_eq!(
+        needs(&[sweep.run::<Backward>().unwrap()]),
+        [table[0][0]],
+        "{what}"
+    );
+}
+
 #[test]
 fn every_tile_border_matches_the_table() {
     let mut dice = Dice(4);
@@ -151,33 +195,34 @@ fn every_tile_border_matches_the_table() {
         for (low, high) in &RANGES[..6] {
             let engine = &tiled(&Engine::new(), 24, 160).with_kernel(kernel);
             let grid = dice.grid(75, 203, *low, *high);
-            let (table, source) = (reference::table(&grid), &grid.view());
-            let observer = &|tile: &Rect, top: &[i64], left: &[i64]| {
-                let needs = |values: &[i64]| {
-                    values
-                        .iter()
-                        .map(|&value| i128::from(value) + 1)
-                        .collect::<Vec<_>>()
-                };
-                assert_eq!(needs(top), table[tile.rows.start][tile.cols.clone()]);
-                assert_eq!(
-                    needs(left),
-                    Vec::from_iter(tile.rows.clone().map(|row| table[row][tile.cols.start]))
-                );
-            };
-            let plan = Plan::new(engine, source, grid.shape, grid.shape);
-            let sweep = Sweep {
-                engine,
-                source,
-                rect: grid.shape.whole(),
-                borders: Borders::corner(0),
-                plan,
-                observer,
-            };
-            assert_eq!(
-                i128::from(sweep.run::<Backward>().unwrap()) + 1,
-                table[0][0]
-            );
+            assert_borders_match_the_table(engine, &grid.view(), &grid);
+        }
+    }
+}
+
+#[test]
+fn a_tile_of_any_height_leaves_the_same_borders_in_lanes() {
+    fn compare<R: Rule>(dice: &mut Dice, grid: &Grid, largest: i64) {
+        let values = (0..grid.cols() + grid.rows()).map(|_| dice.between(1, 20 * largest));
+        let borders = Vec::from_iter(values);
+        let mut expected = borders.clone();
+        let (across, side) = expected.split_at_mut(grid.cols());
+        scalar::sweep::<R, i64>(&grid.view(), across, side);
+        for kernel in Kernel::available() {
+            let mut found = borders.clone();
+            let (across, side) = found.split_at_mut(grid.cols());
+            let scratch = &mut tile::Scratch::default();
+            tile::sweep::<R, i64>(kernel, &grid.view(), across, side, scratch).unwrap();
+            assert_eq!(found, expected, "{} on {kernel}", grid.shape);
+        }
+    }
+    let mut dice = Dice(12);
+    for rows in (1..=74).chain(127..=129) {
+        for &(low, high) in &RANGES[..6] {
+            let cols = dice.pick(&[23, 24, 25, 55, 56, 64, 65, 79]);
+            let grid = dice.grid(rows, cols, low, high);
+            compare::<Backward>(&mut dice, &grid, -low);
+            compare::<Forward>(&mut dice, &grid, -low);
         }
     }
 }
@@ -186,7 +231,8 @@ fn every_tile_border_matches_the_table() {
 fn needs_far_past_32_bits_stay_exact_in_narrow_lanes() {
     let mut rows = Dice(5).grid(70, 150, -1000, 300).to_rows();
     // The need is huge in every tile, and a potion at the door takes it away again.
-    (rows[69][149], rows[0][0]) = (-(1 << 45), 1 << 45);
+    rows[69][149] = -(1 << 45);
+    rows[0][0] = 1 << 45;
     let grid = Grid::from_rows(rows).unwrap();
     for kernel in Kernel::available() {
         assert_matches_reference(
@@ -212,7 +258,7 @@ fn needs_may_pass_64_bits_but_the_answer_may_not() {
 
 #[test]
 fn what_cannot_fit_is_refused_and_what_just_fits_is_not() {
-    let grid = Dice(6).grid(2, 10_000, -9, 3);
+    let grid = Dice(6).grid(65, 10_000, -9, 3);
     let solve = |memory| Solver::new(&Engine::new().with_memory(memory)).min_health(&grid.view());
     assert_eq!(
         solve(80_000).map(i128::from),
@@ -224,5 +270,25 @@ fn what_cannot_fit_is_refused_and_what_just_fits_is_not() {
             .table(&grid.view())
             .map(drop)
     };
-    assert!(table(480_000).is_ok() && table(479_999).unwrap_err().to_string().contains("--memory"));
+    assert!(table(15_600_000).is_ok());
+    assert!(
+        table(15_599_999)
+            .unwrap_err()
+            .to_string()
+            .contains("--memory")
+    );
+}
+
+#[test]
+fn a_few_rows_need_no_memory_for_their_width() {
+    let engine = Engine::new().with_memory(20_000);
+    for rows in [1, 2, 13, 32] {
+        let grid = Dice(13).grid(rows, 10_000, -9, 3);
+        let expected = reference::min_health(&grid) as i64;
+        let mut solver = Solver::new(&engine);
+        for source in [&grid.view() as &dyn Source, &Stored::new(&grid)] {
+            assert_eq!(solver.min_health(source), Ok(expected));
+            assert_eq!(solver.verify(source, expected), Ok(true));
+        }
+    }
 }
