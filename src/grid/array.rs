@@ -222,7 +222,7 @@ impl<'a> Array<'a> {
 
 /// Reads 16-bit or 32-bit cells straight into their place.
 fn read_cells(file: &File, offset: u64, width: Width, count: usize, out: &mut Cells) -> Result<()> {
-    let read = |bytes: &mut [u8]| Ok(disk::read_at(file, offset, bytes)?);
+    let read = |bytes: &mut [u8]| disk::read_at(file, offset, bytes);
     if width == Width::I16 {
         out.fill::<i16, _>(count, 0, |cells| read(bytemuck::cast_slice_mut(cells)))
     } else {

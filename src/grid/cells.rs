@@ -1,40 +1,15 @@
 //! Cells in the narrowest integer type that holds them. Narrow cells are what make the kernels fast.
 
-use std::ops::{Range, RangeInclusive};
+use std::mem;
+use std::ops::RangeInclusive;
 
+pub(crate) use super::buffer::Buffer;
+pub(crate) use super::slice::{CellSlice, typed};
+pub(crate) use super::width::{Width, with_width};
 use crate::text::scan::CellSink;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Width {
-    #[default]
-    I16,
-    I32,
-    I64,
-}
-
-impl Width {
-    #[inline]
-    pub fn of(value: i64) -> Self {
-        if i16::try_from(value).is_ok() {
-            Self::I16
-        } else if i32::try_from(value).is_ok() {
-            Self::I32
-        } else {
-            Self::I64
-        }
-    }
-
-    pub fn of_range(low: i64, high: i64) -> Self {
-        Self::of(low).max(Self::of(high))
-    }
-
-    pub fn bytes(self) -> usize {
-        2 << self as usize
-    }
-}
-
 /// An integer type in which cells are stored.
-pub(crate) trait Cell: bytemuck::Pod + Ord + Into<i64> + Send + Sync {
+pub(crate) trait Cell: bytemuck::Pod + Ord + Default + Into<i64> + Send + Sync {
     const WIDTH: Width;
     /// Keeps the low bits; the caller has checked that the value fits.
     fn narrowed(value: i64) -> Self;
@@ -71,134 +46,6 @@ macro_rules! cell {
 }
 cell!(i16: I16 in narrow, i32: I32 in medium, i64: I64 in wide);
 
-/// Borrowed cells of any width.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum CellSlice<'a> {
-    I16(&'a [i16]),
-    I32(&'a [i32]),
-    I64(&'a [i64]),
-}
-
-/// Evaluates `$body` with `$cells` bound to the typed slice inside a [`CellSlice`].
-macro_rules! typed {
-    ($slice:expr, $cells:ident => $body:expr) => {
-        match $slice {
-            $crate::grid::cells::CellSlice::I16($cells) => $body,
-            $crate::grid::cells::CellSlice::I32($cells) => $body,
-            $crate::grid::cells::CellSlice::I64($cells) => $body,
-        }
-    };
-}
-pub(crate) use typed;
-
-/// Evaluates `$body` with `$type` naming the integer type of a [`Width`].
-macro_rules! with_width {
-    ($width:expr, $type:ident => $body:expr) => {
-        match $width {
-            $crate::grid::cells::Width::I16 => {
-                type $type = i16;
-                $body
-            }
-            $crate::grid::cells::Width::I32 => {
-                type $type = i32;
-                $body
-            }
-            $crate::grid::cells::Width::I64 => {
-                type $type = i64;
-                $body
-            }
-        }
-    };
-}
-pub(crate) use with_width;
-
-impl<'a> CellSlice<'a> {
-    pub fn len(self) -> usize {
-        typed!(self, cells => cells.len())
-    }
-
-    pub fn width(self) -> Width {
-        match self {
-            Self::I16(_) => Width::I16,
-            Self::I32(_) => Width::I32,
-            Self::I64(_) => Width::I64,
-        }
-    }
-
-    #[inline]
-    pub fn get(self, index: usize) -> i64 {
-        typed!(self, cells => cells[index].wide())
-    }
-
-    #[inline]
-    pub fn slice(self, range: Range<usize>) -> Self {
-        match self {
-            Self::I16(cells) => Self::I16(&cells[range]),
-            Self::I32(cells) => Self::I32(&cells[range]),
-            Self::I64(cells) => Self::I64(&cells[range]),
-        }
-    }
-
-    pub fn bytes(self) -> &'a [u8] {
-        typed!(self, cells => bytemuck::cast_slice(cells))
-    }
-
-    pub fn widen_into(self, out: &mut Vec<i64>) {
-        typed!(self, cells => out.extend(cells.iter().map(|cell| cell.wide())));
-    }
-}
-
-/// A vector that stays initialised past its length, so that it can be filled in place without zeroing.
-#[derive(Clone, Default)]
-pub(crate) struct Buffer<T> {
-    data: Vec<T>,
-    len: usize,
-}
-
-impl<T: bytemuck::Pod> Buffer<T> {
-    /// Room for `count` more items, which `advance` then adopts.
-    #[inline(always)]
-    pub fn spare(&mut self, count: usize) -> &mut [T] {
-        if self.data.len() < self.len + count {
-            self.grow(count);
-        }
-        &mut self.data[self.len..][..count]
-    }
-
-    #[cold]
-    fn grow(&mut self, count: usize) {
-        self.data
-            .resize(self.len + count + self.len.min(1024), T::zeroed());
-    }
-
-    #[inline(always)]
-    pub fn advance(&mut self, count: usize) {
-        self.len += count;
-    }
-
-    pub fn extend(&mut self, items: &[T]) {
-        self.spare(items.len()).copy_from_slice(items);
-        self.advance(items.len());
-    }
-
-    pub fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
-    }
-
-    pub fn clear(&mut self) {
-        self.len = 0;
-    }
-
-    #[inline(always)]
-    pub fn as_slice(&self) -> &[T] {
-        &self.data[..self.len]
-    }
-
-    pub fn allocated(&self) -> usize {
-        size_of_val(self.data.as_slice())
-    }
-}
-
 /// Where a finished grid lies in its [`Cells`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct CellSpan {
@@ -217,7 +64,9 @@ pub(crate) struct Cells {
 
 impl Cells {
     pub fn clear(&mut self) {
-        (self.narrow.len, self.medium.len, self.wide.len) = (0, 0, 0);
+        self.narrow.clear();
+        self.medium.clear();
+        self.wide.clear();
         self.open = CellSpan::default();
     }
 
@@ -228,13 +77,11 @@ impl Cells {
     /// Closes the open grid and opens an empty one.
     #[inline]
     pub fn finish(&mut self) -> CellSpan {
-        std::mem::replace(
-            &mut self.open,
-            CellSpan {
-                width: Width::I16,
-                start: self.narrow.len,
-            },
-        )
+        let next = CellSpan {
+            width: Width::I16,
+            start: self.narrow.len,
+        };
+        mem::replace(&mut self.open, next)
     }
 
     /// Empties the open grid.
@@ -267,8 +114,8 @@ impl Cells {
 
     #[inline]
     pub fn len(&self) -> usize {
-        [self.narrow.len, self.medium.len, self.wide.len][self.open.width as usize]
-            - self.open.start
+        let ends = [self.narrow.len, self.medium.len, self.wide.len];
+        ends[self.open.width as usize] - self.open.start
     }
 
     pub fn truncate(&mut self, len: usize) {
@@ -287,7 +134,9 @@ impl Cells {
     }
 
     pub fn extend(&mut self, slice: CellSlice<'_>) {
-        typed!(slice, cells => self.extend_with(slice.width(), cells.iter().map(|cell| cell.wide())));
+        typed!(slice, cells => {
+            self.extend_with(slice.width(), cells.iter().map(|cell| cell.wide()));
+        });
     }
 
     /// Appends values that are known to fit `width`.
@@ -295,7 +144,8 @@ impl Cells {
     pub fn extend_with(&mut self, width: Width, values: impl ExactSizeIterator<Item = i64>) {
         self.widen(width);
         with_width!(self.open.width, T => {
-            let (run, count) = (T::run(self), values.len());
+            let run = T::run(self);
+            let count = values.len();
             for (slot, value) in run.spare(count).iter_mut().zip(values) {
                 *slot = T::narrowed(value);
             }
@@ -324,19 +174,9 @@ impl Cells {
     /// Moves `count` cells from past the end of `T`'s run into the open grid, which is wider.
     #[inline(never)]
     fn adopt_spare<T: Cell>(&mut self, count: usize) {
-        let from = std::mem::replace(
-            T::run(self),
-            Buffer {
-                data: Vec::new(),
-                len: 0,
-            },
-        );
-        self.extend_with(
-            self.open.width,
-            from.data[from.len..][..count]
-                .iter()
-                .map(|cell| cell.wide()),
-        );
+        let from = mem::take(T::run(self));
+        let spare = &from.data[from.len..][..count];
+        self.extend_with(self.open.width, spare.iter().map(|cell| cell.wide()));
         *T::run(self) = from;
     }
 
@@ -349,7 +189,8 @@ impl Cells {
 
     #[cold]
     fn move_open_grid(&mut self, width: Width) {
-        let (old, count) = (self.open.width, self.len());
+        let old = self.open.width;
+        let count = self.len();
         self.truncate(0);
         self.open = CellSpan {
             width,

@@ -5,25 +5,50 @@ use crate::error::Result;
 use crate::grid::cells::{Cell, Cells, typed};
 use crate::grid::source::{Source, stretches};
 
+/// Cells that are fetched at once.
+const STRETCH: usize = 1 << 18;
+
 /// Two unrelated 64-bit hashes, so that no two dungeons of any real set share one by chance.
-pub(crate) fn fingerprint(source: &dyn Source) -> Result<u128> {
+#[derive(Clone, Copy)]
+struct State {
+    high: u64,
+    low: u64,
+}
+
+impl State {
+    const START: Self = Self {
+        high: 0x243f_6a88_85a3_08d3,
+        low: 0x1319_8a2e_0370_7344,
+    };
+
     #[inline(always)]
-    fn absorb((one, other): (u64, u64), word: u64) -> (u64, u64) {
-        let stir = |value: u64, by: u64| (value ^ (value >> 29)).wrapping_mul(by).rotate_left(32);
-        (
-            stir(one ^ word, 0x9e37_79b9_7f4a_7c15).wrapping_add(1),
-            stir(other.wrapping_add(word), 0xd1b5_4a32_d192_ed03) ^ one,
-        )
-    }
-    let (shape, mut buffer) = (source.shape(), Cells::default());
-    let mut state = [shape.rows as u64, shape.cols as u64]
-        .into_iter()
-        .fold((0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344), absorb);
-    for part in stretches(shape, 1 << 18) {
-        for run in source.fetch(&part, &mut buffer)?.runs() {
-            state = typed!(run, cells => cells.iter().map(|cell| cell.wide() as u64).fold(state, absorb));
+    fn absorb(self, word: u64) -> Self {
+        let mix = |value: u64, by: u64| (value ^ (value >> 29)).wrapping_mul(by).rotate_left(32);
+        Self {
+            high: mix(self.high ^ word, 0x9e37_79b9_7f4a_7c15).wrapping_add(1),
+            low: mix(self.low.wrapping_add(word), 0xd1b5_4a32_d192_ed03) ^ self.high,
         }
     }
-    let (one, other) = [0, 0].into_iter().fold(state, absorb);
-    Ok(u128::from(one) << 64 | u128::from(other))
+
+    fn finish(self) -> u128 {
+        // Two more rounds spread the last cell over all the bits.
+        let Self { high, low } = self.absorb(0).absorb(0);
+        u128::from(high) << 64 | u128::from(low)
+    }
+}
+
+pub(crate) fn fingerprint(source: &dyn Source) -> Result<u128> {
+    let shape = source.shape();
+    let mut state = State::START
+        .absorb(shape.rows as u64)
+        .absorb(shape.cols as u64);
+    let mut buffer = Cells::default();
+    for part in stretches(shape, STRETCH) {
+        for run in source.fetch(&part, &mut buffer)?.runs() {
+            state = typed!(run, cells => {
+                cells.iter().map(|cell| cell.wide() as u64).fold(state, State::absorb)
+            });
+        }
+    }
+    Ok(state.finish())
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod array;
 mod borrowed;
+mod buffer;
 pub(crate) mod cells;
 mod dtype;
 pub(crate) mod fingerprint;
@@ -11,8 +12,10 @@ mod owned;
 pub(crate) mod route;
 mod serde;
 mod shape;
+mod slice;
 pub(crate) mod source;
 mod view;
+mod width;
 
 pub use borrowed::GridView;
 pub(crate) use borrowed::Storage;

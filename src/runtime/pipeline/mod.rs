@@ -8,17 +8,19 @@
 //! Each item has a single-use channel, and the receivers are queued: that gives order and back-pressure
 //! with no reorder map.
 
-use std::collections::BTreeMap;
+mod in_flight;
+mod relay;
+
+use std::marker::PhantomData;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::sync::mpsc::{Receiver, channel, sync_channel};
 
-use rayon::Scope;
+use in_flight::InFlight;
+use relay::Relay;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::runtime::engine::Engine;
-use crate::sys::lock;
 
 /// The weight of an item that must be consumed before the next is made.
 pub(crate) const ALONE: usize = usize::MAX / 2;
@@ -88,53 +90,59 @@ pub(crate) fn run<S: Stages>(
     let capacity = (DEPTH * engine.threads * unit)
         .min(engine.memory / 4)
         .max(2 * unit);
-    let (load, relay) = (
-        &Load::default(),
-        &Relay {
-            stages,
-            stop,
-            state: Mutex::default(),
-        },
-    );
-    let (queue, queued) = channel::<Result<(Receiver<S::Output>, usize)>>();
+    let in_flight = &InFlight::new(capacity);
+    let relay = &Relay::new(stages, stop);
+    let (queue, queued) = channel::<Result<Pending<S::Output>>>();
+
+    let mut next_item = move || {
+        in_flight.wait_for_room();
+        stop.check()?;
+        engine.monitor.check()?;
+        feed()
+    };
+    // Sending fails only if the consumer has left, and then `stop` ends the loop.
+    let feeder = move || {
+        pool.in_place_scope(|workers| {
+            for index in 0.. {
+                let item = match next_item() {
+                    Ok(Some(item)) => item,
+                    Ok(None) => break,
+                    Err(error) => {
+                        let _ = queue.send(Err(error));
+                        break;
+                    }
+                };
+                let weight = stages.weight(&item).max(unit);
+                let (sender, output) = sync_channel(1);
+                in_flight.add(weight);
+                let _ = queue.send(Ok(Pending { output, weight }));
+                workers.spawn(move |workers| relay.process(workers, index, item, sender));
+            }
+        });
+    };
 
     std::thread::scope(|threads| {
-        let feeder = move || {
-            pool.in_place_scope(|workers| {
-                for index in 0.. {
-                    load.wait_until_below(capacity);
-                    let item = match stop
-                        .check()
-                        .and_then(|()| engine.monitor.check())
-                        .and_then(|()| feed())
-                    {
-                        Ok(Some(item)) => item,
-                        Ok(None) => break,
-                        Err(error) => return drop(queue.send(Err(error))),
-                    };
-                    let weight = stages.weight(&item).max(unit);
-                    let (done, output) = sync_channel(1);
-                    load.add(weight);
-                    let _ = queue.send(Ok((output, weight)));
-                    workers.spawn(move |workers| relay.decode(workers, index, item, done));
-                }
-            });
-        };
         std::thread::Builder::new().spawn_scoped(threads, feeder)?;
-        let _release_feeder = Release { stop, load };
-        for next in queued {
-            let (output, weight) = next?;
+        let _release_feeder = Release { stop, in_flight };
+        for pending in queued {
+            let pending = pending?;
             // Only a worker's panic, which the scope passes on, or an outer stop drops a sender.
-            let Ok(output) = output.recv() else {
+            let Ok(output) = pending.output.recv() else {
                 return stop.check();
             };
             if consume(output)?.is_break() {
                 break;
             }
-            load.remove(weight);
+            in_flight.remove(pending.weight);
         }
         Ok(())
     })
+}
+
+/// An item that is on the workers.
+struct Pending<T> {
+    output: Receiver<T>,
+    weight: usize,
 }
 
 /// [`run`] for a plain function over an iterator.
@@ -157,7 +165,7 @@ pub(crate) fn map<I: Send, O: Send>(
 pub(crate) fn one_stage<I: Send, O: Send>(
     work: impl Fn(I) -> O + Sync,
 ) -> impl Stages<Item = I, Output = O> {
-    struct OneStage<F, I>(F, std::marker::PhantomData<fn(I)>);
+    struct OneStage<F, I>(F, PhantomData<fn(I)>);
 
     impl<I: Send, O: Send, F: Fn(I) -> O + Sync> Stages for OneStage<F, I> {
         type Item = I;
@@ -172,133 +180,72 @@ pub(crate) fn one_stage<I: Send, O: Send>(
             output
         }
     }
-    OneStage(work, std::marker::PhantomData)
-}
-
-/// Passes the turn to be numbered from item to item. An early item is parked, not waited with.
-struct Relay<'a, S: Stages> {
-    stages: &'a S,
-    stop: &'a Stop<'a>,
-    state: Mutex<(u64, BTreeMap<u64, Parked<S>>)>,
-}
-
-type Parked<S> = (<S as Stages>::Decoded, SyncSender<<S as Stages>::Output>);
-
-impl<S: Stages> Relay<'_, S> {
-    fn decode<'s>(
-        &'s self,
-        workers: &Scope<'s>,
-        index: u64,
-        item: S::Item,
-        done: SyncSender<S::Output>,
-    ) {
-        if self.stop.check().is_err() {
-            return;
-        }
-        let decoded = self.stages.decode(item);
-        let mut own = None;
-        {
-            let (turn, parked) = &mut *lock(&self.state);
-            parked.insert(index, (decoded, done));
-            while let Some((mut decoded, done)) = parked.remove(turn) {
-                self.stages.number(&mut decoded);
-                *turn += 1;
-                let finish = move || drop(done.send(self.stages.work(decoded)));
-                match own {
-                    None => own = Some(finish),
-                    Some(_) => workers.spawn(move |_| finish()),
-                }
-            }
-        }
-        if let Some(finish) = own {
-            finish();
-        }
-    }
-}
-
-/// The bytes in flight.
-#[derive(Default)]
-struct Load {
-    bytes: Mutex<usize>,
-    fell: Condvar,
-    released: AtomicBool,
-}
-
-impl Load {
-    fn add(&self, weight: usize) {
-        *lock(&self.bytes) += weight;
-    }
-
-    fn remove(&self, weight: usize) {
-        *lock(&self.bytes) -= weight;
-        self.fell.notify_one();
-    }
-
-    fn wait_until_below(&self, capacity: usize) {
-        let full = |bytes: &mut usize| *bytes >= capacity && !self.released.load(Relaxed);
-        drop(
-            self.fell
-                .wait_while(lock(&self.bytes), full)
-                .unwrap_or_else(PoisonError::into_inner),
-        );
-    }
+    OneStage(work, PhantomData)
 }
 
 /// Lets the feeder go, however the consumer leaves.
 struct Release<'a> {
     stop: &'a Stop<'a>,
-    load: &'a Load,
+    in_flight: &'a InFlight,
 }
 
 impl Drop for Release<'_> {
     fn drop(&mut self) {
         self.stop.request();
-        self.load.released.store(true, Relaxed);
-        self.load.remove(0);
+        self.in_flight.close();
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::sync::Mutex;
     use std::sync::atomic::AtomicUsize;
-    use std::time::Duration;
+    use std::sync::mpsc;
 
     use super::*;
+    use crate::sys::lock;
 
     #[test]
     fn a_slow_first_item_keeps_its_place_and_holds_the_feed_back() {
-        let engine = Engine::new().with_threads(3);
-        let (fed, mut seen) = (AtomicUsize::new(0), Vec::new());
-        let items = (0..500).inspect(|_| _ = fed.fetch_add(1, Relaxed));
+        const THREADS: usize = 3;
+        const WINDOW: usize = DEPTH * THREADS;
+        let fed = AtomicUsize::new(0);
+        let items = (0..500).inspect(|_| {
+            fed.fetch_add(1, Relaxed);
+        });
+        // Item 0 ends only after the last item that fits beside it has started.
+        let (started, last_has_started) = mpsc::channel();
+        let last_has_started = Mutex::new(last_has_started);
         let work = |item| {
             if item == 0 {
-                std::thread::sleep(Duration::from_millis(100));
-                assert!(fed.load(Relaxed) <= DEPTH * 3);
+                lock(&last_has_started).recv().unwrap();
+            } else if item == WINDOW - 1 {
+                started.send(()).unwrap();
             }
             Ok(item)
         };
-        map(&engine, items, work, |item| {
-            let _: () = seen.push(item);
+        let mut seen = Vec::new();
+        let consume = |item| {
+            assert!(fed.load(Relaxed) <= item + WINDOW);
+            seen.push(item);
             Ok(())
-        })
-        .unwrap();
+        };
+        map(&Engine::new().with_threads(THREADS), items, work, consume).unwrap();
         assert_eq!(seen, Vec::from_iter(0..500));
     }
 
     #[test]
     fn an_error_ends_an_endless_feed_after_the_items_before_it() {
-        let mut seen = 0;
-        let work = |item| {
-            if item == 40 {
-                Err(Error::io("broken"))
-            } else {
-                Ok(item)
-            }
+        let work = |item| match item {
+            40 => Err(Error::io("broken")),
+            _ => Ok(item),
         };
+        let mut seen = 0;
         let result = map(&Engine::new(), 0.., work, |_| {
-            let _: () = seen += 1;
+            seen += 1;
             Ok(())
         });
-        assert_eq!((result, seen), (Err(Error::io("broken")), 40));
+        assert_eq!(result, Err(Error::io("broken")));
+        assert_eq!(seen, 40);
     }
 }
