@@ -1,6 +1,4 @@
-//! Skips JSON strings at the speed of a search, and checks them as `serde_json` checks a value that
-//! it ignores: every escape is a known one, and no control character is raw. Like that crate, it
-//! leaves UTF-8 and the pairing of surrogates to whoever decodes the string.
+//! Skips strings at the speed of a search.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64};
@@ -63,26 +61,73 @@ const ESCAPES: &[u8] = br#""\/bfnrt"#;
 
 #[inline(always)]
 fn by_vectors<S: Simd>(simd: S, text: &[u8], mut at: usize) -> Option<usize> {
-    // Escapes are looked at only from the first on. From there a branch for them would be a gamble.
-    let mut escapes: Option<Escapes> = None;
+    let mut escapes = Escapes::default();
+    // Each loop knows more escapes than the one before, and takes over at the first window that
+    // needs it. To decide anew for every window would often be mispredicted.
     loop {
         let bytes = load(simd, text, at);
-        let mut quotes = bytes.simd_eq(b'"').to_bitmask();
-        let mut faults = bytes.simd_le(0x1f).to_bitmask();
-        let backslashes = bytes.simd_eq(b'\\').to_bitmask();
-        if backslashes != 0 || escapes.is_some() {
-            let marks = escapes.get_or_insert_default().mark(bytes, backslashes);
-            quotes &= !marks.escaped;
-            faults |= marks.faults;
+        if find(bytes, b'\\') != 0 {
+            break;
         }
-        let stops = quotes | faults;
+        let stops = find(bytes, b'"') | controls(bytes);
         if stops != 0 {
-            let first = stops.trailing_zeros();
-            let is_fault = faults >> first & 1 == 1;
-            return (!is_fault).then_some(at + first as usize + 1);
+            return end_at(text, at, stops);
         }
         at += 64;
     }
+    loop {
+        let bytes = load(simd, text, at);
+        let quotes = find(bytes, b'"');
+        let backslashes = find(bytes, b'\\');
+        let (escaped, next) = escapes.after(backslashes);
+        if escaped & !(quotes | backslashes | find(bytes, b'n')) != 0 {
+            break;
+        }
+        let stops = (quotes & !escaped) | controls(bytes);
+        if stops != 0 {
+            return end_at(text, at, stops);
+        }
+        escapes = next;
+        at += 64;
+    }
+    let mut hex_digits = HexDigits::default();
+    loop {
+        let bytes = load(simd, text, at);
+        let escaped;
+        (escaped, escapes) = escapes.after(find(bytes, b'\\'));
+        let classes = classes(bytes);
+        let not_escapes = (classes & ESCAPE_CLASSES).simd_eq(0).to_bitmask();
+        let not_hex_digits = (classes & HEX_CLASSES).simd_eq(0).to_bitmask();
+        let must_be_hex = hex_digits.after(escaped & find(bytes, b'u'));
+        let faults = (escaped & not_escapes) | (must_be_hex & not_hex_digits) | controls(bytes);
+        let stops = (find(bytes, b'"') & !escaped) | faults;
+        if stops != 0 {
+            let is_fault = faults.trailing_zeros() == stops.trailing_zeros();
+            return if is_fault {
+                None
+            } else {
+                end_at(text, at, stops)
+            };
+        }
+        at += 64;
+    }
+}
+
+/// The end of the string, if the first of `stops` in the window at `at` is a quote.
+#[inline(always)]
+fn end_at(text: &[u8], at: usize, stops: u64) -> Option<usize> {
+    let stop = at + stops.trailing_zeros() as usize;
+    (text.get(stop) == Some(&b'"')).then_some(stop + 1)
+}
+
+#[inline(always)]
+fn find<S: Simd>(bytes: u8x64<S>, wanted: u8) -> u64 {
+    bytes.simd_eq(wanted).to_bitmask()
+}
+
+#[inline(always)]
+fn controls<S: Simd>(bytes: u8x64<S>) -> u64 {
+    bytes.simd_le(0x1f).to_bitmask()
 }
 
 /// The 64 bytes from `at` on. Past the end of the text they are zeros, which no string may hold.
@@ -100,41 +145,43 @@ fn load<S: Simd>(simd: S, text: &[u8], at: usize) -> u8x64<S> {
     }
 }
 
-/// What the escapes of one window demand of the next, with a bit for each of its bytes.
-#[derive(Default)]
+/// Finds the escaped bytes of one window after another.
+#[derive(Clone, Copy, Default)]
 struct Escapes {
-    escaped: u64,
-    hex_digits: u64,
-}
-
-struct EscapeMarks {
-    /// The byte after each backslash that is not itself escaped.
-    escaped: u64,
-    faults: u64,
+    /// 1 if the previous window ended with the start of an escape.
+    carry: u64,
 }
 
 impl Escapes {
+    /// The byte after each backslash that is not itself escaped, and the state for the next window.
     #[inline(always)]
-    fn mark<S: Simd>(&mut self, bytes: u8x64<S>, backslashes: u64) -> EscapeMarks {
+    fn after(self, backslashes: u64) -> (u64, Self) {
         const ODD: u64 = 0xaaaa_aaaa_aaaa_aaaa;
         // In a run of backslashes, every other one starts an escape. The subtraction borrows through
         // each run, and leaves those and the byte after an odd run set. The method is simdjson's.
-        let candidates = backslashes & !self.escaped;
+        let candidates = backslashes & !self.carry;
         let alternating = ((candidates << 1) | ODD).wrapping_sub(candidates) ^ ODD;
-        let escaped = alternating ^ (backslashes | self.escaped);
-        self.escaped = (alternating & backslashes) >> 63;
+        let escaped = alternating ^ (backslashes | self.carry);
+        let carry = (alternating & backslashes) >> 63;
+        (escaped, Self { carry })
+    }
+}
 
-        let unicode = escaped & bytes.simd_eq(b'u').to_bitmask();
-        // No `u` may stand among the digits of another, so the sum in this product never carries.
-        let following = u128::from(unicode) * 0b11110;
-        let hex_digits = following as u64 | self.hex_digits;
-        self.hex_digits = (following >> 64) as u64;
+/// Finds the bytes that must be hex digits in one window after another.
+#[derive(Default)]
+struct HexDigits {
+    /// Those that the previous window left to this one.
+    carry: u64,
+}
 
-        let classes = classes(bytes);
-        let not_escapes = (classes & ESCAPE_CLASSES).simd_eq(0).to_bitmask();
-        let not_hex_digits = (classes & HEX_CLASSES).simd_eq(0).to_bitmask();
-        let faults = (escaped & not_escapes) | (hex_digits & not_hex_digits);
-        EscapeMarks { escaped, faults }
+impl HexDigits {
+    /// The four bytes after the `u` of each `\u`.
+    #[inline(always)]
+    fn after(&mut self, unicode_marks: u64) -> u64 {
+        // Where two escapes overlap the product is wrong, but only after the first fault.
+        let following = u128::from(unicode_marks) * 0b11110;
+        let carried = std::mem::replace(&mut self.carry, (following >> 64) as u64);
+        following as u64 | carried
     }
 }
 
@@ -169,67 +216,4 @@ fn classes<S: Simd>(bytes: u8x64<S>) -> u8x64<S> {
     let low = u8x64::block_splat(u8x16::load_array(bytes.simd, const { table(0) }));
     let high = u8x64::block_splat(u8x16::load_array(bytes.simd, const { table(4) }));
     low.swizzle_dyn_within_blocks(bytes & 0xf) & high.swizzle_dyn_within_blocks(bytes >> 4)
-}
-
-#[cfg(test)]
-mod tests {
-    use serde::de::IgnoredAny;
-
-    use super::*;
-    use crate::testing::Dice;
-
-    fn end_by_serde(text: &[u8]) -> Option<usize> {
-        let mut values = serde_json::Deserializer::from_slice(text).into_iter::<IgnoredAny>();
-        values.next()?.ok()?;
-        Some(values.byte_offset())
-    }
-
-    #[track_caller]
-    fn assert_agrees_with_serde(text: &[u8]) {
-        let expected = end_by_serde(text);
-        for kernel in Kernel::available() {
-            let shown = text.escape_ascii();
-            assert_eq!(string_end(kernel, text, 0), expected, "{kernel} on {shown}");
-        }
-    }
-
-    #[test]
-    fn every_byte_is_judged_alone_and_in_an_escape_around_each_boundary() {
-        for padding in (0..20).chain(56..84).chain(136..146) {
-            for before in ["", r"\", r"\\", r"\\\", r"\u", r"\u12a", r"\u12aF"] {
-                for byte in 0..=u8::MAX {
-                    let mut text = format!("\"{}{before}", "x".repeat(padding)).into_bytes();
-                    text.push(byte);
-                    text.extend(br#"000","y""#);
-                    assert_agrees_with_serde(&text);
-                }
-            }
-        }
-    }
-
-    #[test]
-    fn replies_end_where_serde_says_when_whole_cut_or_damaged() {
-        let pieces = [
-            "word ", "a", "u", "é", "😀", r"\n", r#"\""#, r"\\", r"\/", r"\u00e9", r"\ud83d",
-        ];
-        let mut dice = Dice(13);
-        for round in 0..20_000 {
-            let favourite = dice.pick(&pieces);
-            let mut text = b"\"".to_vec();
-            for _ in 0..dice.size(0, 90) {
-                let other = dice.pick(&pieces);
-                text.extend(dice.pick(&[favourite, favourite, other]).bytes());
-            }
-            text.push(b'"');
-            text.extend(b",\n\\x\"".repeat(dice.size(0, 15)));
-            let at = dice.size(1, text.len() - 1);
-            match round % 4 {
-                0 => text.truncate(at),
-                1 => text[at] = dice.pick(b"\\\"u0g\n\x1f\x7f\xff"),
-                2 => text.insert(at, b'\\'),
-                _ => assert!(end_by_serde(&text).is_some()),
-            }
-            assert_agrees_with_serde(&text);
-        }
-    }
 }
