@@ -58,6 +58,7 @@ pub use runtime::engine::Engine;
 pub use runtime::progress::{Count, Progress};
 pub use solve::{Table, reference};
 pub use sys::simd::Kernel;
+pub use write::{Format, Writer};
 
 /// The names under which a record's fields are looked for. Each list is in lower case and in order
 /// of preference. Case never matters, and a later release may add names.

@@ -86,7 +86,7 @@ impl Labels {
         dungeon: &Dungeon<'_>,
         labelled: &Labelled,
         solver: &Solver<'_>,
-        out: &mut Encoder<'_>,
+        out: &mut Encoder,
     ) {
         out.put(&ROWS, Item::Int(dungeon.shape().rows as i64));
         out.put(&COLS, Item::Int(dungeon.shape().cols as i64));
@@ -107,7 +107,7 @@ impl Labels {
 }
 
 #[inline]
-fn put_rating(rating: &Rating, out: &mut Encoder<'_>) {
+fn put_rating(rating: &Rating, out: &mut Encoder) {
     // An array spares each record an allocation.
     let mut names = [""; Mistake::COUNT];
     for (name, mistake) in names.iter_mut().zip(&rating.defeats) {

@@ -12,7 +12,7 @@ use crate::generate::{self, task};
 use crate::grid::Grid;
 use crate::job::{Job, Summary};
 use crate::runtime::engine::Engine;
-use crate::write::Sink;
+use crate::write::Writer;
 
 /// Some of a recipe's dungeons. Index 0 is the first that the command writes, with the id 1.
 ///
@@ -103,9 +103,9 @@ impl Generator {
         })
     }
 
-    pub(crate) fn write_to(&self, sink: &mut Sink) -> Result<Summary> {
+    pub(crate) fn write_to(&self, sink: &mut Writer) -> Result<Summary> {
         let task = self.labels.task();
-        if sink.format.holds_only_grids() && self.labels != Labels::default() {
+        if sink.format().holds_only_grids() && self.labels != Labels::default() {
             return Err(Error::usage(format_args!(
                 "this format holds only the grids, and has no place for{}",
                 task.options()

@@ -20,7 +20,7 @@ use crate::read::{Input, ReadOptions};
 use crate::render;
 use crate::solve::Solver;
 use crate::text::units::counted;
-use crate::write::{Sink, Target};
+use crate::write::{Target, Writer};
 
 /// Say how strong a test set is: wrong labels, duplicates, tiers, and the mistakes that it lets
 /// through
@@ -139,7 +139,7 @@ impl Audit {
 /// The file of `--fill`.
 struct FillFile<'a> {
     path: &'a Path,
-    sink: Sink,
+    sink: Writer,
 }
 
 impl<'a> FillFile<'a> {
@@ -168,7 +168,7 @@ impl<'a> FillFile<'a> {
         let inputs = vec![Input::text("--fill", records)];
         let job = Job::new(engine, std::slice::from_mut(&mut self.sink));
         job.read(inputs, ReadOptions::default(), &Generate::default(), Ok)?;
-        self.sink.commit()?;
+        self.sink.finish()?;
 
         let dungeons = counted(fill.fillers.len() as u64, "dungeon");
         Ok(format!("wrote {dungeons} to {}", shown(self.path)))

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::render::gradebook::{Gradebook, Score};
 use crate::render::html;
 use crate::sys::disk::Spool;
-use crate::write::{Column, Report, Sink, Target};
+use crate::write::{Column, Report, Target, Writer};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]
@@ -29,7 +29,7 @@ pub(super) struct Reports {
 /// A gradebook, and the files that it will go to. They are opened first, so that a bad path costs no run.
 pub(super) struct Class {
     pub book: Gradebook,
-    scores: Option<Sink>,
+    scores: Option<Writer>,
     page: Option<Target>,
     junit: Option<Target>,
 }
@@ -96,7 +96,7 @@ impl Class {
         junit
             .iter_mut()
             .try_for_each(|target| book.write_junit(target))?;
-        scores.map(Sink::commit).transpose()?;
+        scores.map(Writer::finish).transpose()?;
         page.into_iter().chain(junit).try_for_each(Target::commit)
     }
 }

@@ -26,7 +26,7 @@ impl Convert {
     pub fn run(self, context: &Context) -> Result<Status> {
         let run = self.inputs.open(&[self.writing.path()])?;
         let sink = self.writing.dungeons(&context.console)?;
-        let summary = run.with_fields(!sink.format.holds_only_grids()).through(
+        let summary = run.with_fields(!sink.format().holds_only_grids()).through(
             context,
             &convert::Convert,
             Some(sink),

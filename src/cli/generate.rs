@@ -163,7 +163,7 @@ impl Generate {
         let mut sink = self.writing.dungeons(console)?;
         let generator = Generator::new(engine, recipe, indices)?.with_labels(self.labels());
         let summary = generator.write_to(&mut sink)?;
-        sink.commit()?;
+        sink.finish()?;
         console.summarise("Generated", &summary, []);
         Ok(())
     }

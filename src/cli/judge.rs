@@ -167,7 +167,7 @@ impl Judge {
         let subject = format!("Programs run on {}", counted(cases.len() as u64, "dungeon"));
         let mut class = self.reports.open(context, subject, COUNTED, &names)?;
         let mut sink = self.writing.results(console)?;
-        let format = sink.format;
+        let format = sink.format();
         let draws_failures = format == Format::Table && self.writing.path().is_none();
         let columns = if draws_failures {
             BRIEF_COLUMNS
@@ -209,7 +209,7 @@ impl Judge {
         console.watch(engine);
         judge::judge_all(engine, programs, cases, allowance, record)?;
         report.finish()?;
-        sink.commit()?;
+        sink.finish()?;
 
         if !draws_failures {
             class.write(context)?;

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::job::{Job, Summary, Task};
 use crate::read::{Input, InputFormat, ReadOptions};
 use crate::text::number::Decimal;
-use crate::write::{Sink, Target};
+use crate::write::{Target, Writer};
 
 #[derive(Args)]
 pub(super) struct Inputs {
@@ -164,7 +164,7 @@ impl Run<'_> {
         self,
         context: &Context,
         task: &T,
-        mut sink: Option<Sink>,
+        mut sink: Option<Writer>,
         merge: impl FnMut(T::Tally) -> Result<()>,
     ) -> Result<Summary> {
         let Context { engine, console } = context;
@@ -194,7 +194,7 @@ impl Run<'_> {
         let summary = job.read(self.inputs, self.options, task, merge)?;
         rejects.map(Target::commit).transpose()?;
         sink.filter(|_| !summary.stopped)
-            .map(Sink::commit)
+            .map(Writer::finish)
             .transpose()?;
         Ok(summary)
     }

@@ -59,7 +59,7 @@ impl Stress {
             self.run_once(engine, &recipe, &mut report)?
         };
         report.finish()?;
-        sink.commit()?;
+        sink.finish()?;
 
         if !conclusion.checks_passed {
             console.error("an answer failed its check");

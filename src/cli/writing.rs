@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::console::Console;
-use crate::error::shown;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, shown};
 use crate::read::Input;
 use crate::read::input::format_extension;
-use crate::write::{Compression, Format, Sink, same_place};
+use crate::write::{Compression, Format, Writer, same_place};
 
-/// Extensions that promise what no format here would keep. Any other unknown one gets JSON Lines.
+/// Extensions that promise what no format here would keep. Any other unknown one gets JSON Lines
+/// and a warning.
 const FOREIGN: &[&str] = &[
     "xlsx", "xls", "ods", "html", "xml", "yaml", "pdf", "png", "svg", "arrow", "feather", "npz",
     "pkl", "h5", "db", "zip", "bz2", "xz",
@@ -25,7 +26,17 @@ pub(super) struct Writing {
     output: Option<PathBuf>,
     /// jsonl, json, csv, tsv, table or parquet; dungeons also as matrix, judge, npy or cases
     #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
+    #[arg(value_parser = format_parser())]
     to: Option<Format>,
+}
+
+/// Names the formats to clap, for its hints and for shell completions.
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    let value = |format: Format| {
+        let names = format.names();
+        PossibleValue::new(names[0]).aliases(&names[1..])
+    };
+    PossibleValuesParser::new(Format::all().map(value)).try_map(|name| name.parse::<Format>())
 }
 
 impl Writing {
@@ -47,44 +58,59 @@ impl Writing {
     }
 
     fn format(&self, console: &Console) -> Result<Format> {
-        match (
-            self.named_format()
-                .or_else(|| self.path().and_then(Format::of_path)),
-            self.path(),
-        ) {
+        match (self.to, self.path()) {
             (Some(format), _) => Ok(format),
-            (None, Some(path)) if FOREIGN.contains(&format_extension(path).as_str()) => {
-                Err(Error::usage(
-                    "this format cannot be written; use .jsonl, .json, .csv, .tsv or .parquet",
-                )
-                .at(shown(path)))
-            }
+            (None, Some(path)) => format_of_path(path, console),
             (None, None) if console.is_terminal() => Ok(Format::Table),
-            (None, _) => Ok(Format::Jsonl),
+            (None, None) => Ok(Format::Jsonl),
         }
     }
 
-    /// A sink for rows of results.
-    pub fn results(&self, console: &Console) -> Result<Sink> {
-        if self.format(console)?.holds_only_grids() {
+    /// A writer for rows of results.
+    pub fn results(&self, console: &Console) -> Result<Writer> {
+        let format = self.format(console)?;
+        if format.holds_only_grids() {
             return Err(Error::usage(
                 "this format holds only dungeons, not results; use jsonl, json, csv, tsv or parquet",
             ));
         }
-        self.dungeons(console)
+        self.writer(format, console)
     }
 
-    /// A sink for dungeons, in any format.
-    pub fn dungeons(&self, console: &Console) -> Result<Sink> {
-        match (self.format(console)?, self.path()) {
-            (format, Some(path)) => Sink::create(path, format),
-            (Format::Cases, None) => Err(Error::usage("`--to cases` needs a folder: -o FOLDER/")),
-            (Format::Parquet | Format::Npy, None) if console.is_terminal() => {
-                Err(Error::usage("this format is binary; name a file with -o"))
-            }
-            (format, None) => Ok(Sink::new(console.stdout(), format, Compression::None)),
-        }
+    /// A writer for dungeons, in any format.
+    pub fn dungeons(&self, console: &Console) -> Result<Writer> {
+        self.writer(self.format(console)?, console)
     }
+
+    fn writer(&self, format: Format, console: &Console) -> Result<Writer> {
+        if let Some(path) = self.path() {
+            return Writer::create_as(path, format);
+        }
+        let is_binary = matches!(format, Format::Parquet | Format::Npy);
+        if is_binary && console.is_terminal() {
+            return Err(Error::usage("this format is binary; name a file with -o"));
+        }
+        Writer::to_target(console.stdout(), format, Compression::None)
+    }
+}
+
+fn format_of_path(path: &Path, console: &Console) -> Result<Format> {
+    if let Some(format) = Format::of_path(path) {
+        return Ok(format);
+    }
+    let extension = format_extension(path);
+    if FOREIGN.contains(&extension.as_str()) {
+        let cause = "this format cannot be written; use .jsonl, .json, .csv, .tsv or .parquet";
+        return Err(Error::usage(cause).at(shown(path)));
+    }
+    // A name such as /dev/stdout promises nothing.
+    if !extension.is_empty() {
+        console.warn(&format!(
+            "{}: the extension names no format, so this is JSON Lines; --to picks another",
+            shown(path)
+        ));
+    }
+    Ok(Format::Jsonl)
 }
 
 /// Refuses an output that is an input, or another output.

@@ -18,7 +18,7 @@ use super::{Generator, card};
 use crate::error::{At, Error, Result, shown};
 use crate::job::Job;
 use crate::runtime::engine::Engine;
-use crate::write::{Compression, Format, Sink, TEMPORARY_PREFIX, Target};
+use crate::write::{Format, TEMPORARY_PREFIX, Target, Writer};
 
 const FORMATS: [Format; 4] = [Format::Parquet, Format::Jsonl, Format::Csv, Format::Tsv];
 /// The most that goes into one part. They fix the files' names, so they must not change.
@@ -214,7 +214,7 @@ impl Dataset<'_> {
             {
                 let entry = DataFile {
                     split: file.split.to_owned(),
-                    rows: sink.rows,
+                    rows: sink.rows(),
                     sha256: sha256(staged)?,
                 };
                 manifest.files.insert(file.name.clone(), entry);
@@ -224,8 +224,8 @@ impl Dataset<'_> {
         // writes it again.
         manifest.save(self.folder)?;
         for sink in sinks {
-            if sink.rows > 0 {
-                sink.commit()?;
+            if sink.rows() > 0 {
+                sink.finish()?;
             }
         }
         Ok(())
@@ -233,12 +233,11 @@ impl Dataset<'_> {
 
     /// A dungeon's split is only known once it is made, so those of a finished file are made and
     /// thrown away.
-    fn sink_for(&self, file: &PartFile<'_>) -> Result<Sink> {
+    fn sink_for(&self, file: &PartFile<'_>) -> Result<Writer> {
         if file.is_finished() {
-            let nowhere = Target::stream("nowhere", std::io::sink());
-            return Ok(Sink::new(nowhere, self.format, Compression::None));
+            return Writer::new(std::io::sink(), self.format);
         }
-        Sink::create(&self.folder.join(&file.name), self.format)
+        Writer::create_as(self.folder.join(&file.name), self.format)
     }
 
     fn split_sizes(&self, manifest: &Manifest) -> Vec<SplitSize> {

@@ -93,7 +93,7 @@ fn put_prompt(
     source: &dyn Source,
     min_health: i64,
     solver: &Solver<'_>,
-    out: &mut Encoder<'_>,
+    out: &mut Encoder,
 ) -> Result<()> {
     let mut buffer = Cells::default();
     let grid = source.fetch(&source.shape().whole(), &mut buffer)?;

@@ -18,9 +18,7 @@ use crate::solve::Solver;
 use crate::sys::disk;
 use crate::sys::lock;
 use crate::text::units::counted;
-use crate::write::{
-    Compression, Encoded, Encoder, Format, GRID, Item, Layout, Schema, Sink, Target,
-};
+use crate::write::{self, Encoded, Encoder, Encoders, Layout, Schema, Target, Writer};
 
 /// How many bad records are told of one by one.
 pub(crate) const ECHOED: usize = 100;
@@ -58,8 +56,8 @@ pub(crate) trait Task: Sync {
 /// What a task works with.
 pub(crate) struct Worker<'a> {
     pub solver: Solver<'a>,
-    /// One for each sink.
-    pub outputs: Vec<Encoder<'a>>,
+    /// One for each writer.
+    pub outputs: Vec<Encoder>,
 }
 
 pub(crate) enum Notice<'a> {
@@ -78,14 +76,14 @@ pub(crate) struct Summary {
     pub cells: u64,
     /// Left out by `--where`.
     pub skipped: u64,
-    /// Whether `fail_fast` ended the run, so that the sinks are not finished.
+    /// Whether `fail_fast` ended the run, so that the writers are not ended.
     pub stopped: bool,
 }
 
 pub(crate) struct Job<'a> {
     pub engine: &'a Engine,
     /// They all have one format.
-    pub sinks: &'a mut [Sink],
+    pub writers: &'a mut [Writer],
     pub shows_file: bool,
     pub fail_fast: bool,
     pub rejects: Option<&'a mut Target>,
@@ -93,10 +91,10 @@ pub(crate) struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(engine: &'a Engine, sinks: &'a mut [Sink]) -> Self {
+    pub fn new(engine: &'a Engine, writers: &'a mut [Writer]) -> Self {
         Self {
             engine,
-            sinks,
+            writers,
             shows_file: false,
             fail_fast: false,
             rejects: None,
@@ -123,7 +121,7 @@ impl<'a> Job<'a> {
         self.run(&mut reader, task, merge)
     }
 
-    /// Runs the task on every record, hands its tallies to `merge` in order, and finishes the sinks.
+    /// Runs the task on every record, hands its tallies to `merge` in order, and ends the writers.
     pub fn run<T: Task>(
         mut self,
         feed: &mut dyn Feed,
@@ -133,22 +131,22 @@ impl<'a> Job<'a> {
         let steps = Steps {
             engine: self.engine,
             task,
-            format: self.sinks.first().map_or(Format::Jsonl, |sink| sink.format),
-            compressions: self.sinks.iter().map(|sink| sink.compression).collect(),
+            encoders: (self.writers.iter_mut())
+                .map(|writer| writer.encoders(self.engine))
+                .collect(),
             shows_file: self.shows_file,
             fail_fast: self.fail_fast,
             keeps_rejects: self.rejects.is_some(),
             layout: OnceLock::new(),
             next: Mutex::default(),
             batches: BufferPool::default(),
-            buffers: BufferPool::default(),
         };
         let (stop, mut ledger) = (Stop::default(), Ledger::default());
         let consume = |output: Result<Output<T::Tally>>| {
             let output = output?;
             self.tell(&output.report, &mut ledger)?;
-            for (sink, encoded) in self.sinks.iter_mut().zip(output.encoded) {
-                sink.write(self.engine, steps.layout(None), encoded, &steps.buffers)?;
+            for (writer, encoded) in self.writers.iter_mut().zip(output.encoded) {
+                writer.append(encoded)?;
             }
             merge(output.tally)?;
             Ok(if ledger.summary.stopped {
@@ -160,9 +158,9 @@ impl<'a> Job<'a> {
         pipeline::run(steps.engine, &stop, || feed.next(&stop), &steps, consume)?;
         if !ledger.summary.stopped {
             self.close_input(&mut ledger);
-            self.sinks
-                .iter_mut()
-                .try_for_each(|sink| sink.finish(self.engine, steps.layout(None)))?;
+            for (writer, encoders) in self.writers.iter_mut().zip(&steps.encoders) {
+                writer.end(steps.layout(encoders, None))?;
+            }
         }
         Ok(ledger.summary)
     }
@@ -314,22 +312,22 @@ struct Output<T> {
 struct Steps<'a, T> {
     engine: &'a Engine,
     task: &'a T,
-    format: Format,
-    compressions: Vec<Compression>,
+    encoders: Vec<Encoders>,
     shows_file: bool,
     fail_fast: bool,
     keeps_rejects: bool,
-    layout: OnceLock<Layout>,
+    layout: OnceLock<Arc<Layout>>,
     /// The input of the last batch, and the start of the next.
     next: Mutex<(Option<Arc<Origin>>, Start)>,
     batches: BufferPool<Box<Batch>>,
-    buffers: BufferPool<Vec<u8>>,
 }
 
 impl<T: Task> Steps<'_, T> {
-    fn layout(&self, first: Option<RecordView<'_>>) -> &Layout {
-        self.layout
-            .get_or_init(|| Layout::new(self.format, self.task.schema(), self.shows_file, first))
+    /// The columns of every writer, which the first call settles.
+    fn layout(&self, encoders: &Encoders, first: Option<RecordView<'_>>) -> &Arc<Layout> {
+        self.layout.get_or_init(|| {
+            Layout::new(encoders.format, self.task.schema(), self.shows_file, first)
+        })
     }
 
     #[cold]
@@ -337,9 +335,9 @@ impl<T: Task> Steps<'_, T> {
         &self,
         record: &RecordView<'_>,
         message: String,
-        outputs: &mut [Encoder<'_>],
+        outputs: &mut [Encoder],
         report: &mut Report,
-    ) -> Result<()> {
+    ) {
         if let Some(output) = outputs.first_mut() {
             output.failure(record, &message);
         }
@@ -352,7 +350,7 @@ impl<T: Task> Steps<'_, T> {
                 || std::mem::replace(&mut report.last_reject, written.clone()) != written)
         {
             let mut parts = if written.is_empty() {
-                self.as_json(record)?
+                Self::as_json(record)
             } else {
                 record.raw()
             };
@@ -368,23 +366,14 @@ impl<T: Task> Steps<'_, T> {
         }
         report.counts.rejected += 1;
         report.counts.stopped = self.fail_fast;
-        Ok(())
     }
 
     /// A record of a binary format has no text to save, so its grid is spelled out if it has one.
-    fn as_json(&self, record: &RecordView<'_>) -> Result<Vec<Raw>> {
-        let layout = Layout::new(Format::Jsonl, Schema::default(), true, None);
-        let mut encoder = Encoder::new(&layout, self.engine, Vec::new(), false);
-        encoder.begin(record);
-        if let Ok(dungeon @ crate::grid::source::Dungeon::Small(_)) = record.dungeon() {
-            encoder.put(&GRID, Item::Grid(dungeon));
+    fn as_json(record: &RecordView<'_>) -> Vec<Raw> {
+        match record.origin.skipped_lines {
+            None => vec![Raw::Bytes(write::json_line(record))],
+            Some(_) => Vec::new(),
         }
-        encoder.end();
-        Ok(if record.origin.skipped_lines.is_none() {
-            vec![Raw::Bytes(encoder.into_bytes())]
-        } else {
-            Vec::new()
-        })
     }
 }
 
@@ -420,8 +409,10 @@ impl<T: Task> Stages for Steps<'_, T> {
         next.position += batch.entries.len() as u64;
         next.index += batch.entries.len() as u64 - batch.skipped;
         next.line += batch.lines;
-        if let Some(first) = batch.records(origin).next() {
-            self.layout(Some(first));
+        if let Some(encoders) = self.encoders.first()
+            && let Some(first) = batch.records(origin).next()
+        {
+            self.layout(encoders, Some(first));
         }
         if let Err(error) = self.task.survey(batch, origin) {
             *decoded = Err(error);
@@ -446,20 +437,12 @@ impl<T: Task> Stages for Steps<'_, T> {
             last_reject: 0..0,
         };
         let has_records = batch.entries.len() as u64 > batch.skipped;
-        let encoder = |_| {
-            Encoder::new(
-                self.layout(None),
-                self.engine,
-                self.buffers.take(),
-                batch.start.index > 0,
-            )
-        };
-        let outputs = self
-            .compressions
-            .iter()
-            .filter(|_| has_records)
-            .map(encoder)
-            .collect();
+        // A batch with no record must not settle the layout.
+        let mut outputs = Vec::new();
+        if has_records {
+            let encoder = |encoders: &Encoders| encoders.encoder(self.layout(encoders, None));
+            outputs.extend(self.encoders.iter().map(encoder));
+        }
         let (mut worker, mut tally) = (
             Worker {
                 solver: Solver::new(self.engine),
@@ -488,7 +471,7 @@ impl<T: Task> Stages for Steps<'_, T> {
                 Err(error) if error.costs_one_record() => {
                     let error = error.at(record.place());
                     self.task.reject(&record, &error, &mut tally);
-                    self.reject(&record, error.to_string(), &mut worker.outputs, &mut report)?;
+                    self.reject(&record, error.to_string(), &mut worker.outputs, &mut report);
                     if report.counts.stopped {
                         break;
                     }
@@ -497,11 +480,7 @@ impl<T: Task> Stages for Steps<'_, T> {
             }
         }
 
-        let encoded = worker
-            .outputs
-            .into_iter()
-            .zip(&self.compressions)
-            .map(|(output, &compression)| output.finish(compression));
+        let encoded = worker.outputs.iter_mut().map(Encoder::flush);
         let encoded = encoded.collect::<Result<_>>()?;
         // One long record must not leave its memory on the shelf.
         if batch.text.allocated() + batch.cells.allocated() <= 16 * self.engine.sizes.chunk {

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::analysis::labels::{Labels, Solve};
 use crate::job::Job;
 use crate::read::{Input, ReadOptions};
-use crate::write::{Captured, Compression, Format, Sink};
+use crate::write::{Captured, Format, Writer};
 use crate::{Engine, Grid, Kernel, Result};
 
 /// From the text of one grid to its cells.
@@ -22,7 +22,7 @@ pub fn pipeline(engine: &Engine, path: &Path) -> Result<Vec<u8>> {
             keep: false,
         },
     );
-    let sinks = &mut [Sink::new(output.target(), Format::Jsonl, Compression::None)];
+    let sinks = &mut [Writer::new(output.clone(), Format::Jsonl)?];
     Job::new(engine, sinks).read(
         vec![Input::Path(path.to_owned())],
         ReadOptions::default(),

@@ -1,6 +1,6 @@
 //! Generated records in memory, for the Python package.
 
-use crate::write::{Captured, Compression, Format, Sink};
+use crate::write::{Captured, Format, Writer};
 use crate::{Generator, Result};
 
 /// As JSON Lines, or as a Parquet file.
@@ -11,6 +11,6 @@ pub fn block(generator: &Generator, as_parquet: bool) -> Result<Vec<u8>> {
     } else {
         Format::Jsonl
     };
-    generator.write_to(&mut Sink::new(output.target(), format, Compression::None))?;
+    generator.write_to(&mut Writer::new(output.clone(), format)?)?;
     Ok(output.take())
 }

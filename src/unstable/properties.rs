@@ -13,7 +13,7 @@ use crate::runtime::engine::{Engine, TileSizes};
 use crate::sys::lock;
 use crate::sys::simd::Kernel;
 use crate::text::number::{self, Decimal};
-use crate::write::{Captured, Compression, Format, Sink};
+use crate::write::{Captured, Format, Writer};
 
 /// Everything that a user would see of a run.
 #[derive(Debug, PartialEq)]
@@ -104,7 +104,7 @@ pub(crate) fn transcript(
             None
         })
     };
-    let sinks = &mut [Sink::new(output.target(), Format::Jsonl, Compression::None)];
+    let sinks = &mut [Writer::new(output.clone(), Format::Jsonl).expect("JSON Lines is a stream")];
     let ending = Job {
         notify,
         ..Job::new(engine, sinks)

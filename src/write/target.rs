@@ -3,11 +3,9 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-
 use std::sync::{Arc, Mutex};
 
-use crate::error::shown;
-use crate::error::{At, Error, Result};
+use crate::error::{At, Error, Result, shown};
 use crate::sys::cleanup::{self, Guard};
 use crate::sys::lock;
 
@@ -62,7 +60,7 @@ impl Target {
         Ok(self.write_all(bytes).and_then(|()| self.flush())?)
     }
 
-    /// Puts the new file in the old one's place. Without this, dropping the target leaves the old one.
+    /// Puts the new file in the old one's place. A target that is dropped leaves the old one.
     pub fn commit(self) -> Result<()> {
         let Place::Replacement {
             file,
@@ -109,10 +107,6 @@ impl Write for Target {
 pub(crate) struct Captured(Arc<Mutex<Vec<u8>>>);
 
 impl Captured {
-    pub fn target(&self) -> Target {
-        Target::stream("memory", self.clone())
-    }
-
     pub fn take(&self) -> Vec<u8> {
         std::mem::take(&mut lock(&self.0))
     }
@@ -130,20 +124,17 @@ impl Write for Captured {
 
 impl Place {
     fn open(path: &Path) -> Result<Self> {
-        let (path, is_descriptor) = follow_links(path)?;
+        let destination = follow_links(path)?;
+        let path = destination.path;
         let old = fs::metadata(&path).ok();
-        if old.as_ref().is_some_and(fs::Metadata::is_dir)
-            || path
-                .as_os_str()
-                .to_string_lossy()
-                .ends_with(std::path::is_separator)
-        {
+        let ends_in_slash = path.to_string_lossy().ends_with(std::path::is_separator);
+        if ends_in_slash || old.as_ref().is_some_and(fs::Metadata::is_dir) {
             return Err(Error::usage("this is a folder; name a file"));
         }
-        if is_descriptor || old.as_ref().is_some_and(|old| !old.is_file()) {
-            return Ok(Self::Stream(Box::new(
-                OpenOptions::new().append(true).open(&path)?,
-            )));
+        let is_pipe_or_device = old.as_ref().is_some_and(|old| !old.is_file());
+        if destination.is_descriptor || is_pipe_or_device {
+            let stream = OpenOptions::new().append(true).open(&path)?;
+            return Ok(Self::Stream(Box::new(stream)));
         }
         if old.is_some() {
             // A rename would replace a file that may not be written.
@@ -175,18 +166,29 @@ impl Place {
     }
 }
 
-/// The path that a chain of links leads to, which need not exist, and whether it names an open descriptor.
-/// `/dev/stdout` is a stream even when a file stands behind it.
-pub(crate) fn follow_links(path: &Path) -> Result<(PathBuf, bool)> {
+/// Where a chain of links leads.
+pub(super) struct Destination {
+    /// It need not exist.
+    pub path: PathBuf,
+    /// `/dev/stdout` is a stream even when a file stands behind it.
+    is_descriptor: bool,
+}
+
+pub(super) fn follow_links(path: &Path) -> Result<Destination> {
+    const MOST_LINKS: usize = 40;
     let mut path = path.to_owned();
-    for _ in 0..40 {
+    for _ in 0..MOST_LINKS {
         let folder = fs::canonicalize(folder_of(&path)).unwrap_or_default();
-        if folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev")) {
-            return Ok((path, true));
-        }
+        let is_descriptor =
+            folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"));
         match fs::read_link(&path) {
-            Ok(next) => path = folder_of(&path).join(next),
-            Err(_) => return Ok((path, false)),
+            Ok(next) if !is_descriptor => path = folder_of(&path).join(next),
+            _ => {
+                return Ok(Destination {
+                    path,
+                    is_descriptor,
+                });
+            }
         }
     }
     Err(Error::io("too many levels of links"))
@@ -194,26 +196,29 @@ pub(crate) fn follow_links(path: &Path) -> Result<(PathBuf, bool)> {
 
 /// Whether writing to both paths would replace one file twice.
 pub(crate) fn same_place(one: &Path, other: &Path) -> bool {
-    let place = |path: &Path| {
-        let (path, _) = follow_links(path)
-            .ok()
-            .filter(|(path, is_descriptor)| !is_descriptor && (path.is_file() || !path.exists()))?;
-        Some(
-            fs::canonicalize(folder_of(&path))
-                .ok()?
-                .join(path.file_name()?),
-        )
-    };
-    place(one).is_some_and(|one| place(other) == Some(one))
+    replaced_file(one).is_some_and(|one| replaced_file(other) == Some(one))
 }
 
-pub(crate) fn folder_of(path: &Path) -> &Path {
+/// The full path of the file that writing to `path` replaces, unless it is written in place.
+fn replaced_file(path: &Path) -> Option<PathBuf> {
+    let Destination {
+        path,
+        is_descriptor,
+    } = follow_links(path).ok()?;
+    if is_descriptor || path.exists() && !path.is_file() {
+        return None;
+    }
+    let folder = fs::canonicalize(folder_of(&path)).ok()?;
+    Some(folder.join(path.file_name()?))
+}
+
+pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|parent| !parent.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
 }
 
 /// Makes a rename last. Not every system can open a folder, and the file itself is already safe.
-pub(crate) fn sync_folder(folder: &Path) {
+pub(super) fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }

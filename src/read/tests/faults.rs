@@ -8,7 +8,7 @@ use crate::job::Job;
 use crate::job::convert::Convert;
 use crate::read::Input;
 use crate::unstable::properties::transcript;
-use crate::write::{Compression, Format, Sink, Target};
+use crate::write::{Compression, Format, Target, Writer};
 
 /// Passes a few bytes a call, and fails once `calls_left` are used up.
 struct Failing<T> {
@@ -127,12 +127,11 @@ fn a_write_that_fails_ends_the_run() {
                     },
                 );
                 let input = vec![Input::text("in", bytes.clone())];
-                Job::new(&engine, &mut [Sink::new(target, format, compression)]).read(
-                    input,
-                    ReadOptions::default(),
-                    &Convert,
-                    Ok,
+                Job::new(
+                    &engine,
+                    &mut [Writer::to_target(target, format, compression)?],
                 )
+                .read(input, ReadOptions::default(), &Convert, Ok)
             };
             let errors: Vec<_> = (0..).map_while(|calls| run(calls).err()).collect();
             assert!(
