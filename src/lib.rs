@@ -1,7 +1,7 @@
 //! Solves the Dungeon Game: the least starting health with which a knight, moving right or down through a grid of
 //! gains and losses, reaches the last room alive.
 //!
-//! Everything is done by an [`Engine`], on a [`Grid`] or a file.
+//! An [`Engine`] holds the threads and the memory budget, and works on a [`Grid`] or a file.
 //!
 //! ```
 //! use dungeondp::{Engine, Grid};
@@ -14,9 +14,19 @@
 //! # Ok::<(), dungeondp::Error>(())
 //! ```
 //!
+//! - A [`GridView`] borrows cells where they lie, and a [`Solver`] works on it.
+//! - [`Engine::min_healths_into`] and [`Engine::map_indices`] work on many grids in parallel.
+//! - A [`Generator`] makes the dungeons of a [`Recipe`], and labels them.
+//! - A [`Progress`] watches and cancels the work.
+//!
+//! The features `cli`, `parquet`, `png`, `xlsx` and `zip` are on by default. Without one, what needs it
+//! is an error that names it.
+//!
 //! The library never prints, exits, handles signals or touches rayon's global pool.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+// Much serves only the command, such as the reports. The build that has it finds what is truly unused.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod analysis;
 mod api;
@@ -65,3 +75,8 @@ pub use write::{Format, Writer};
 pub mod fields {
     pub use crate::read::names::{GRIDS, LABELS, REPLIES};
 }
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dungeondp::{
     Claim, Dtype, Engine, Error, ErrorKind, Generator, Grid, GridView, Kernel, Labels, Picture,
-    Progress, Recipe, Result, Route, Shard, Solution, Solver, Table, Verdict, fields, reference,
+    Progress, Recipe, Result, Route, Shard, Solution, Solver, Table, Verdict, Writer, fields,
+    reference,
 };
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -393,6 +394,51 @@ mod generator {
         let tail = whole.part(50..1000).with_engine(&Engine::new());
         assert_eq!(collect(&tail), expected[50..]);
         assert_eq!(collect(&whole.part(70..80)), []);
+    }
+
+    #[test]
+    fn records_hold_their_labels_and_are_counted() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("set.jsonl");
+        let progress = Progress::new();
+        let engine = Engine::new().with_progress(progress.clone());
+        let mut labels = Labels::default();
+        labels.route = true;
+        let generator = Generator::new(&engine, &Recipe::new(1), 10..30).unwrap();
+        let generator = generator.with_labels(labels);
+        generator.write(Writer::create(&path).unwrap()).unwrap();
+
+        let text = std::fs::read_to_string(&path).unwrap();
+        let parse = |line| serde_json::from_str::<serde_json::Value>(line).unwrap();
+        let record = |(id, grid): (u64, Grid)| {
+            let min_health = reference::min_health(&grid);
+            let route = reference::route(&grid);
+            json!({"id": id, "grid": grid, "rows": 8, "cols": 8, "min_health": min_health, "route": route})
+        };
+        let expected = Vec::from_iter((11..).zip(collect(&generator)).map(record));
+        assert_eq!(Vec::from_iter(text.lines().map(parse)), expected);
+        assert_eq!(progress.dungeons().done, 20);
+        assert_eq!(progress.dungeons().total, Some(20));
+        assert_eq!(progress.bytes().done, 0);
+
+        let only_grids = Writer::create(folder.path().join("set.npy")).unwrap();
+        let error = generator.write(only_grids).unwrap_err();
+        assert!(error.to_string().ends_with("no place for --route"));
+    }
+
+    #[test]
+    fn a_cancelled_run_leaves_no_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let progress = Progress::new();
+        let engine = Engine::new().with_progress(progress.clone());
+        let generator = Generator::new(&engine, &Recipe::new(1), 0..u64::MAX).unwrap();
+        progress.cancel();
+        let writer = Writer::create(folder.path().join("set.csv")).unwrap();
+        assert_eq!(
+            generator.write(writer).unwrap_err().kind(),
+            ErrorKind::Cancelled
+        );
+        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     }
 
     #[test]

@@ -1,7 +1,9 @@
 //! The records of `generate`, a block at a time.
 
-use dungeondp::unstable::embed;
-use dungeondp::{Error, Labels, Recipe, Shard};
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use dungeondp::{Error, Format, Labels, Recipe, Shard, Writer};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -98,10 +100,37 @@ impl Generator {
         as_parquet: bool,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let block = self.whole.part(start..start.saturating_add(self.block_len));
+        let format = if as_parquet {
+            Format::Parquet
+        } else {
+            Format::Jsonl
+        };
+        let buffer = SharedBuffer::default();
         // The engine is this call's own: the process may have forked since the last.
-        let bytes = run(py, Length::Long, |engine| {
-            embed::block(&block.with_engine(engine), as_parquet)
+        run(py, Length::Long, |engine| {
+            let writer = Writer::new(buffer.clone(), format)?;
+            block.with_engine(engine).write(writer)
         })?;
-        Ok(PyBytes::new(py, &bytes))
+        Ok(PyBytes::new(py, &buffer.bytes()))
+    }
+}
+
+/// A writer owns its stream, so the bytes are reached through a clone.
+#[derive(Clone, Default)]
+struct SharedBuffer(Arc<Mutex<Vec<u8>>>);
+
+impl SharedBuffer {
+    fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Write for SharedBuffer {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.bytes().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

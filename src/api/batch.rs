@@ -1,7 +1,6 @@
 //! Parallel work on many dungeons that are in memory.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
@@ -96,12 +95,12 @@ impl Engine {
     ) -> Result<Vec<T>> {
         let monitor = &self.monitor;
         let count = slots.len();
-        monitor.expected_dungeons.fetch_add(count as u64, Relaxed);
+        monitor.dungeons.expect(count as u64);
         let run_part = |first: usize, part: &mut [S]| -> Result<Vec<T>> {
             let results = work(first..first + part.len(), part, &mut self.solver())?;
             // A large dungeon that was cancelled halfway must not pass for a bad one.
             monitor.check()?;
-            monitor.dungeons.fetch_add(part.len() as u64, Relaxed);
+            monitor.dungeons.advance(part.len() as u64);
             Ok(results)
         };
         if count < 2 {

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
@@ -103,9 +102,31 @@ impl Generator {
         })
     }
 
-    pub(crate) fn write_to(&self, sink: &mut Writer) -> Result<Summary> {
+    /// Writes the very records that the command `generate` does, on all the engine's threads, and
+    /// [finishes](Writer::finish) the writer.
+    ///
+    /// Fails if the writer already holds records, or if its format has no place for the labels.
+    ///
+    /// ```
+    /// use dungeondp::{Engine, Generator, Recipe, Writer};
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let path = folder.path().join("set.csv");
+    /// Generator::new(&Engine::new(), &Recipe::new(1), 0..100)?.write(Writer::create(&path)?)?;
+    /// assert!(std::fs::read_to_string(&path)?.starts_with("id,grid,rows,cols,min_health\n1,"));
+    /// # Ok::<(), dungeondp::Error>(())
+    /// ```
+    pub fn write(&self, writer: Writer) -> Result<()> {
+        self.write_and_summarise(writer)?;
+        Ok(())
+    }
+
+    pub(crate) fn write_and_summarise(&self, mut writer: Writer) -> Result<Summary> {
+        if !writer.is_unused() {
+            return Err(Error::usage("generated records need a writer of their own"));
+        }
         let task = self.labels.task();
-        if sink.format().holds_only_grids() && self.labels != Labels::default() {
+        if writer.format().holds_only_grids() && self.labels != Labels::default() {
             return Err(Error::usage(format_args!(
                 "this format holds only the grids, and has no place for{}",
                 task.options()
@@ -113,9 +134,12 @@ impl Generator {
         }
         let engine = &self.dungeons.engine;
         let count = self.indices.end.saturating_sub(self.indices.start);
-        engine.monitor.expected_dungeons.fetch_add(count, Relaxed);
+        engine.monitor.dungeons.expect(count);
         let mut feed = self.dungeons.feed(self.indices());
-        Job::new(engine, std::slice::from_mut(sink)).run(&mut feed, &task, Ok)
+        let job = Job::new(engine, std::slice::from_mut(&mut writer));
+        let summary = job.run(&mut feed, &task, Ok)?;
+        writer.finish()?;
+        Ok(summary)
     }
 }
 

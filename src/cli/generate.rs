@@ -90,8 +90,6 @@ impl Generate {
             ..self.cells.recipe(&self.size, &context.console)?
         };
         let indices = self.shard.indices(self.count);
-        let count = indices.end - indices.start;
-        context.engine.monitor.input.expect(count);
         context.console.watch(&context.engine);
 
         match self.dataset_folder() {
@@ -160,10 +158,9 @@ impl Generate {
 
     fn write_stream(&self, indices: Range<u64>, recipe: &Recipe, context: &Context) -> Result<()> {
         let Context { engine, console } = context;
-        let mut sink = self.writing.dungeons(console)?;
+        let writer = self.writing.dungeons(console)?;
         let generator = Generator::new(engine, recipe, indices)?.with_labels(self.labels());
-        let summary = generator.write_to(&mut sink)?;
-        sink.finish()?;
+        let summary = generator.write_and_summarise(writer)?;
         console.summarise("Generated", &summary, []);
         Ok(())
     }

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use indicatif::{DecimalBytes, HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
@@ -29,6 +28,8 @@ pub(super) enum Display {
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Input,
+    /// Dungeons whose number is known, as when they are generated.
+    Dungeons,
     /// The cells of a large dungeon.
     Cells,
 }
@@ -45,8 +46,11 @@ struct Snapshot {
 impl Snapshot {
     fn of(monitor: &Monitor) -> Self {
         let (_, cells) = monitor.cells.read();
+        let (dungeons, expected_dungeons) = monitor.dungeons.read();
         let (phase, gauge) = if cells >= MIN_CELLS_SHOWN {
             (Phase::Cells, &monitor.cells)
+        } else if expected_dungeons > 0 {
+            (Phase::Dungeons, &monitor.dungeons)
         } else {
             (Phase::Input, &monitor.input)
         };
@@ -55,7 +59,7 @@ impl Snapshot {
             phase,
             done,
             total,
-            dungeons: monitor.dungeons.load(Relaxed),
+            dungeons,
         }
     }
 
@@ -143,7 +147,7 @@ impl Watcher {
                 let rate = DecimalBytes((now.done as f64 / seconds) as u64);
                 format!("{} read, {rate}/s", DecimalBytes(now.done))
             }
-            Phase::Input => {
+            Phase::Input | Phase::Dungeons => {
                 let rate = scaled(now.dungeons as f64 / seconds);
                 format!("{}, {rate} a second", counted(now.dungeons, "dungeon"))
             }

@@ -94,13 +94,14 @@ impl Dataset<'_> {
         }
         let _lock = self.claim_folder(&manifest).at(shown(self.folder))?;
 
+        engine.monitor.dungeons.expect(indices.end - indices.start);
         let parts = self.parts(indices);
         let mut kept = 0;
         for (number, part) in parts.iter().enumerate() {
             let files = self.files_of_part(number, parts.len(), &manifest);
             kept += files.iter().filter(|file| file.is_in_place()).count() as u64;
             if files.iter().all(PartFile::is_finished) {
-                engine.monitor.input.advance(part.end - part.start);
+                engine.monitor.dungeons.withdraw(part.end - part.start);
             } else {
                 self.write_part(engine, &generator, part.clone(), &files, &mut manifest)?;
             }

@@ -24,14 +24,13 @@ impl Generator {
 
     fn fill(&self, block: Range<u64>, batch: &mut Batch) -> Result<()> {
         let mut maker = Maker::new(self);
-        for index in block.clone() {
+        for index in block {
             let body = match maker.make(self.chosen_key(index), &mut batch.cells)? {
                 Made::Held(shape) => batch.grid(shape),
                 Made::Large(terrain) => batch.source(Arc::new(terrain)),
             };
             batch.push(body);
         }
-        self.engine.monitor.input.advance(block.end - block.start);
         Ok(())
     }
 }

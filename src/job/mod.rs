@@ -4,7 +4,6 @@ pub(crate) mod convert;
 pub(crate) mod gather;
 
 use std::ops::{ControlFlow, Range};
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::error::{At, Error, Printable, Result};
@@ -220,7 +219,7 @@ impl<'a> Job<'a> {
             sum.skipped + add.skipped,
         );
         sum.stopped = add.stopped;
-        self.engine.monitor.dungeons.fetch_add(add.read, Relaxed);
+        self.engine.monitor.dungeons.advance(add.read);
         Ok(())
     }
 

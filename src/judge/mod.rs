@@ -10,8 +10,6 @@ mod runner;
 mod shrink;
 mod source;
 
-use std::sync::atomic::Ordering::Relaxed;
-
 pub(crate) use case::{Case, Cause, Failure, Outcome, Verdict};
 pub(crate) use launcher::Allowance;
 use program::Prepared;
@@ -193,7 +191,7 @@ fn run_all(engine: &Engine, runner: &mut Runner, cases: &[Case]) -> Result<Vec<O
     while outcomes.len() < cases.len() && !timeouts.are_too_many() {
         for outcome in runner.run_some(&cases[outcomes.len()..])? {
             engine.monitor.input.advance(1);
-            engine.monitor.dungeons.fetch_add(1, Relaxed);
+            engine.monitor.dungeons.advance(1);
             timeouts.count(&outcome);
             outcomes.push(outcome);
         }

@@ -6,13 +6,11 @@ use crate::error::{Error, ErrorKind, Result};
 
 #[derive(Debug, Default)]
 pub(crate) struct Monitor {
-    /// Bytes of input, or dungeons where they are generated.
+    /// Bytes of input; for the judge, which reads none, runs of a program on a case.
     pub input: Gauge,
     /// Cells of the large dungeons that are being worked on.
     pub cells: Gauge,
-    pub dungeons: AtomicU64,
-    /// How many dungeons are announced.
-    pub expected_dungeons: AtomicU64,
+    pub dungeons: Gauge,
     cancelled: AtomicBool,
 }
 
@@ -40,6 +38,11 @@ pub(crate) struct Gauge {
 impl Gauge {
     pub fn expect(&self, amount: u64) {
         self.total.fetch_add(amount, Relaxed);
+    }
+
+    /// Takes back work that was expected and is not needed.
+    pub fn withdraw(&self, amount: u64) {
+        self.total.fetch_sub(amount, Relaxed);
     }
 
     pub fn advance(&self, amount: u64) {
@@ -77,7 +80,7 @@ impl Stage<'_> {
 
 impl Drop for Stage<'_> {
     fn drop(&mut self) {
-        self.gauge.total.fetch_sub(self.total, Relaxed);
+        self.gauge.withdraw(self.total);
         self.gauge.done.fetch_sub(*self.done.get_mut(), Relaxed);
     }
 }

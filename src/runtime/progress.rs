@@ -1,7 +1,6 @@
 //! A caller's handle on work that is under way.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use serde::{Deserialize, Serialize};
 
@@ -53,10 +52,7 @@ impl Progress {
 
     /// The dungeons that were finished by work on many. Those of a file have no total.
     pub fn dungeons(&self) -> Count {
-        Count::new(
-            self.monitor.dungeons.load(Relaxed),
-            self.monitor.expected_dungeons.load(Relaxed),
-        )
+        Count::of(&self.monitor.dungeons)
     }
 
     /// The cells of the passes over large dungeons that are under way now.
@@ -80,10 +76,6 @@ impl Progress {
 impl Count {
     fn of(gauge: &Gauge) -> Self {
         let (done, total) = gauge.read();
-        Self::new(done, total)
-    }
-
-    fn new(done: u64, total: u64) -> Self {
         let total = if total == 0 { None } else { Some(total) };
         Self { done, total }
     }

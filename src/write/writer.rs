@@ -229,6 +229,11 @@ impl Writer {
         })
     }
 
+    /// Whether no record was given to it yet.
+    pub(crate) fn is_unused(&self) -> bool {
+        matches!(self.stage, Stage::New) && self.pending.is_none()
+    }
+
     /// The rows that have been appended.
     pub(crate) fn rows(&self) -> u64 {
         self.rows
