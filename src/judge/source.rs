@@ -56,7 +56,7 @@ impl Parts {
             } else if is_java {
                 parts.add_java(line);
             } else {
-                parts.body += line;
+                parts.body += without_stray_backslash(line);
             }
             parts.body.push('\n');
         }
@@ -78,6 +78,19 @@ impl Parts {
     }
 }
 
+/// Editors on Chinese Windows save GBK, in which a letter's second byte may be a backslash: `// 誠`
+/// is read as `// Õ\`. In C++ that would make the next line part of the comment.
+fn without_stray_backslash(line: &str) -> &str {
+    let Some(start) = line.strip_suffix('\\') else {
+        return line;
+    };
+    let follows_foreign_letter = start.ends_with(|letter: char| !letter.is_ascii());
+    if follows_foreign_letter && start.contains("//") {
+        return start;
+    }
+    line
+}
+
 /// For example `import java.util.*;` in `import java.util.*; class Solution {`.
 fn leading_import_or_package(line: &str) -> Option<&str> {
     let code = line.trim_start();
@@ -95,4 +108,17 @@ fn has_method_outside_braces(body: &str) -> bool {
         let before = &body[..at];
         before.matches('{').count() <= before.matches('}').count()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_comment_in_gbk_does_not_swallow_the_next_line() {
+        let cpp = Language::of(Path::new("a.cpp")).unwrap();
+        let saved = b"// \xd5\x5c\n#define A \\\n1\n";
+        let body = Parts::of(&utf8(saved), cpp).body;
+        assert_eq!(body, "// Õ\n#define A \\\n1\n");
+    }
 }
