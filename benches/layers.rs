@@ -5,7 +5,9 @@ use std::hint::black_box;
 use divan::Bencher;
 use divan::counter::{BytesCount, ItemsCount};
 use dungeondp::unstable::bench;
-use dungeondp::{Engine, Family, Grid, Kernel, Recipe, reference};
+use dungeondp::{
+    Engine, Family, Format, Grid, Kernel, Reader, Recipe, SolveOptions, Writer, reference,
+};
 
 fn main() {
     divan::main();
@@ -79,6 +81,11 @@ fn pipeline(bencher: Bencher, threads: usize) {
     bencher
         .counter(ItemsCount::new(grids.len()))
         .bench_local(|| {
-            assert!(bench::pipeline(&engine, file.path()).unwrap() == results.as_bytes())
+            let (mut written, writer) = std::io::pipe().unwrap();
+            let drain = std::thread::spawn(move || std::io::read_to_string(&mut written).unwrap());
+            let writer = Writer::new(writer, Format::Jsonl).unwrap();
+            let run = engine.run(Reader::open(file.path()).unwrap());
+            run.solve(SolveOptions::default(), writer).unwrap();
+            assert!(drain.join().unwrap() == results);
         });
 }

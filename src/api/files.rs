@@ -1,17 +1,13 @@
 //! What an [`Engine`] does for a whole file.
 
 use std::path::Path;
-use std::sync::Mutex;
 
+use super::solver::Solver;
 use crate::error::Result;
 use crate::grid::Grid;
-use crate::grid::source::Source;
-use crate::job::gather::Outcomes;
-use crate::job::{Job, Notice};
-use crate::read::{Input, ReadOptions};
+use crate::read::Reader;
+use crate::read::record::RecordView;
 use crate::runtime::engine::Engine;
-use crate::solve::Solver;
-use crate::sys::lock;
 
 impl Engine {
     /// Solves a file or folder in any format that the command reads, in parallel and in bounded memory.
@@ -32,7 +28,7 @@ impl Engine {
     ) -> Result<Vec<String>> {
         self.each_record(
             path.as_ref(),
-            |source, solver| solver.min_health(source),
+            |record, solver| solver.min_health(record.grid()?),
             each,
         )
     }
@@ -43,37 +39,29 @@ impl Engine {
         path: impl AsRef<Path>,
         each: impl FnMut(String, Result<Grid>),
     ) -> Result<Vec<String>> {
-        self.each_record(path.as_ref(), |source, _| source.to_grid(self), each)
+        self.each_record(
+            path.as_ref(),
+            |record, _| record.dungeon()?.source().to_grid(self),
+            each,
+        )
     }
 
     fn each_record<T: Send>(
         &self,
         path: &Path,
-        work: impl Fn(&dyn Source, &mut Solver<'_>) -> Result<T> + Sync,
+        work: impl Fn(&RecordView<'_>, &mut Solver<'_>) -> Result<T> + Sync,
         mut each: impl FnMut(String, Result<T>),
     ) -> Result<Vec<String>> {
-        let inputs = Input::list(&[path.to_owned()], false)?;
-        let warnings = Mutex::new(Vec::new());
-        let notify = &|notice: Notice<'_>| {
-            if let Notice::Warning(warning) = notice {
-                lock(&warnings).push(warning.to_owned());
-            }
-        };
-        Job {
-            notify,
-            ..Job::new(self, &mut [])
-        }
-        .read(
-            inputs,
-            ReadOptions::default(),
-            &Outcomes(work),
-            |outcomes| {
-                outcomes
-                    .into_iter()
-                    .for_each(|(id, outcome)| each(id, outcome));
+        let mut reader = Reader::open(path)?;
+        reader.options.keep_fields = false;
+        let summary = self.run(reader).map_all(
+            |record, solver| Ok((record.id().into_owned(), Ok(work(record, solver)?))),
+            |record, error| (record.id().into_owned(), Err(error.clone())),
+            |(id, outcome)| {
+                each(id, outcome);
                 Ok(())
             },
         )?;
-        Ok(std::mem::take(&mut lock(&warnings)))
+        Ok(summary.warnings)
     }
 }

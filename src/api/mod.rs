@@ -6,5 +6,6 @@ mod engine;
 mod files;
 pub(crate) mod generator;
 mod many;
+pub(crate) mod run;
 mod serde;
 pub(crate) mod solver;

@@ -126,13 +126,17 @@ impl<'e> Solver<'e> {
     }
 
     /// Lends a worker's solver, with its buffers, to a caller's closure.
-    #[allow(dead_code)]
     pub(crate) fn lend<T>(inner: &mut solve::Solver<'e>, work: impl FnOnce(&mut Self) -> T) -> T {
         let stand_in = solve::Solver::new(inner.engine);
         let mut solver = Self::new(mem::replace(inner, stand_in));
         let result = work(&mut solver);
         *inner = solver.inner;
         result
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn inner(&mut self) -> &mut solve::Solver<'e> {
+        &mut self.inner
     }
 
     /// Runs `work` on the cells in the form in which they are solved fastest.

@@ -12,13 +12,11 @@ use crate::error::{Error, Result, shown};
 use crate::generate::recipe::parse_size;
 use crate::generate::sets::{self, Filler};
 use crate::generate::task::Generate;
-use crate::job::Job;
-use crate::job::gather::{Gather, finding};
+use crate::grade::labels::finding;
+use crate::read::Reader;
 use crate::read::input::format_extension;
-use crate::read::record::RecordView;
-use crate::read::{Input, ReadOptions};
 use crate::render;
-use crate::solve::Solver;
+use crate::runtime::large::Use;
 use crate::text::units::counted;
 use crate::write::{Target, Writer};
 
@@ -70,7 +68,7 @@ impl Audit {
         let limits = self.limits()?;
         let output = output_file(&self.output);
         let fill_path = self.fill.as_deref();
-        let run = self.inputs.open(&[output, fill_path])?.with_fields(true);
+        let reader = self.inputs.open(&[output, fill_path])?;
         // The outputs are opened first, so that a bad path costs no run.
         let mut target = match output {
             Some(path) => Target::create(path)?,
@@ -81,16 +79,19 @@ impl Audit {
             None => None,
         };
 
-        let task = Gather(|record: &RecordView<'_>, solver: &mut Solver<'_>| {
-            finding(record, self.claim.as_deref(), &limits, solver).map(Some)
-        });
         let mut audit = audit::Audit::new(limits);
-        let summary = run.through(context, &task, None, |findings| {
-            for finding in findings {
-                audit.add(finding);
-            }
-            Ok(())
-        })?;
+        let mut run = self.inputs.run(reader, context);
+        run.large_use = Use::Often;
+        let summary = run.map(
+            |record, solver| finding(record, self.claim.as_deref(), &limits, solver.inner()),
+            |finding| {
+                // A bad record has been told of, and is counted.
+                if let Ok(finding) = finding {
+                    audit.add(finding);
+                }
+                Ok(())
+            },
+        )?;
         audit.bad_records = summary.rejected;
 
         let mut remarks = Vec::new();
@@ -149,7 +150,7 @@ impl<'a> FillFile<'a> {
     }
 
     /// Writes dungeons that close the audit's gaps. Returns a remark for the summary.
-    fn write(mut self, audit: &audit::Audit, context: &Context) -> Result<String> {
+    fn write(self, audit: &audit::Audit, context: &Context) -> Result<String> {
         let engine = &context.engine.unwatched();
         let fill = sets::fill(engine, audit)?;
         for mistake in &fill.unexposed {
@@ -165,10 +166,10 @@ impl<'a> FillFile<'a> {
             records += &format!(r#"{{"id":"fill-{gap}","grid":{grid}}}"#);
             records.push('\n');
         }
-        let inputs = vec![Input::text("--fill", records)];
-        let job = Job::new(engine, std::slice::from_mut(&mut self.sink));
-        job.read(inputs, ReadOptions::default(), &Generate::default(), Ok)?;
-        self.sink.finish()?;
+        let reader = Reader::new(records.as_bytes())?;
+        engine
+            .run(reader)
+            .task(&Generate::default(), Some(self.sink), Ok)?;
 
         let dungeons = counted(fill.fillers.len() as u64, "dungeon");
         Ok(format!("wrote {dungeons} to {}", shown(self.path)))

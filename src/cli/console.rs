@@ -103,7 +103,7 @@ impl Console {
     pub fn notify(&self, notice: Notice<'_>) {
         match notice {
             Notice::Warning(warning) => self.warn(warning),
-            Notice::BadRecord(message) => self.error(message),
+            Notice::BadRecord(error) => self.error(&error.to_string()),
         }
     }
 
@@ -145,6 +145,16 @@ fn remarks_on(summary: &Summary) -> Vec<String> {
     }
     if summary.stopped {
         remarks.push("stopped by --fail-fast".to_owned());
+    }
+    match &summary.formats[..] {
+        [] => {}
+        formats @ ([_] | [_, _] | [_, _, _]) => {
+            remarks.push(format!("read as {}", formats.join(" and as ")))
+        }
+        [first, others @ ..] => remarks.push(format!(
+            "read as {first} and in {} other ways",
+            others.len()
+        )),
     }
     remarks
 }

@@ -5,8 +5,7 @@ use clap::Args;
 use super::reading::Inputs;
 use super::writing::Writing;
 use super::{Context, Status};
-use crate::error::Result;
-use crate::job::convert;
+use crate::Result;
 
 /// Rewrite dungeons in another format, with their ids and fields where it can hold them
 #[derive(Args)]
@@ -24,14 +23,9 @@ pub(super) struct Convert {
 
 impl Convert {
     pub fn run(self, context: &Context) -> Result<Status> {
-        let run = self.inputs.open(&[self.writing.path()])?;
-        let sink = self.writing.dungeons(&context.console)?;
-        let summary = run.with_fields(!sink.format().holds_only_grids()).through(
-            context,
-            &convert::Convert,
-            Some(sink),
-            Ok,
-        )?;
+        let reader = self.inputs.open(&[self.writing.path()])?;
+        let writer = self.writing.dungeons(&context.console)?;
+        let summary = self.inputs.run(reader, context).convert(writer)?;
         context.console.summarise("Converted", &summary, []);
         Ok(Status::well_if(summary.rejected == 0))
     }

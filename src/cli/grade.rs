@@ -6,14 +6,14 @@ use std::sync::OnceLock;
 use clap::Args;
 
 use super::class::Reports;
-use super::reading::{Inputs, Run};
+use super::reading::Inputs;
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status};
 use crate::error::{Error, Printable, Result, excerpt};
-use crate::grade::answers::{Join, Submission};
+use crate::grade::answers::{ANSWERS, Join, Submission};
 use crate::grade::claims::{ClaimField, no_claims};
 use crate::grade::task::{COUNTED, Claims, Grader};
-use crate::read::Input;
+use crate::read::{Input, Listing, Reader};
 use crate::render::gradebook::Score;
 use crate::text::units::{counted, grouped};
 
@@ -45,11 +45,9 @@ pub(super) struct Grade {
 impl Grade {
     pub fn run(self, context: &Context) -> Result<Status> {
         let outputs = self.reports.paths(&self.writing);
-        let run = self
-            .inputs
-            .open(&outputs)?
-            .with_fields(self.keep || self.answers.is_empty());
-        let puzzles = match &run.inputs[..] {
+        let mut run = self.inputs.open(&outputs)?;
+        run.options.keep_fields = self.keep || self.answers.is_empty();
+        let puzzles = match &run.listing.inputs[..] {
             [only] => only.name(),
             several => counted(several.len() as u64, "file"),
         };
@@ -74,14 +72,17 @@ impl Grade {
             claims,
             names,
             keep: self.keep,
-            shows_file: run.shows_file,
+            shows_file: run.listing.has_several_files(),
             junit: class.book.test_cases.is_some(),
             draws,
         };
         let sink = self.writing.results(&context.console)?;
-        let summary = run.through(context, &grader, Some(sink), |marks| {
-            grader.merge(marks, &mut class.book)
-        })?;
+        let summary = self
+            .inputs
+            .run(run, context)
+            .task(&grader, Some(sink), |marks| {
+                grader.merge(marks, &mut class.book)
+            })?;
         if summary.stopped {
             context.console.summarise("Graded", &summary, []);
             return Ok(Status::Flawed);
@@ -132,16 +133,17 @@ impl Grade {
     }
 
     /// The field of each input that holds its claims. That of a pipe is chosen when its first records arrive.
-    fn claim_fields(&self, context: &Context, run: &Run<'_>) -> Result<Claims> {
+    fn claim_fields(&self, context: &Context, run: &Reader<'_>) -> Result<Claims> {
         let field_of = |input: &Input| match (&self.claim, input) {
             (Some(name), _) => Ok(ClaimField::named(name, false).into()),
-            (None, Input::Path(path)) if path.is_file() => {
-                Ok(ClaimField::survey(&context.engine, path, &run.options)?
+            (None, input) if input.is_rereadable() => {
+                Ok(ClaimField::survey(&context.engine, input, &run.options)?
                     .map_or_else(OnceLock::new, OnceLock::from))
             }
             _ => Ok(OnceLock::new()),
         };
-        run.inputs
+        run.listing
+            .inputs
             .iter()
             .map(field_of)
             .collect::<Result<_>>()
@@ -151,7 +153,7 @@ impl Grade {
     fn submissions(
         &self,
         context: &Context,
-        run: &Run<'_>,
+        run: &Reader<'_>,
         outputs: &[Option<&Path>],
     ) -> Result<Vec<Submission>> {
         // Its progress is not that of the puzzles.
@@ -168,11 +170,14 @@ impl Grade {
         };
         let mut submissions = Vec::new();
         for path in &self.answers {
-            let inputs = Input::list(std::slice::from_ref(path), true)?;
-            keep_apart(&inputs, &[outputs, &[run.rejects()]].concat())?;
-            if [&inputs, &run.inputs]
+            let inputs = Listing::new(std::slice::from_ref(path), &ANSWERS)?.inputs;
+            keep_apart(
+                &inputs,
+                &[outputs, &[self.inputs.reading.rejects.as_deref()]].concat(),
+            )?;
+            if [&inputs, &run.listing.inputs]
                 .iter()
-                .all(|inputs| inputs.iter().any(|input| matches!(input, Input::Stdin)))
+                .all(|inputs| inputs.iter().any(Input::is_stdin))
             {
                 return Err(Error::usage(
                     "the puzzles and the answers cannot both come from standard input",
@@ -180,7 +185,8 @@ impl Grade {
             }
             let stem = |input: &Input| Path::new(&input.name()).file_stem().map(ToOwned::to_owned);
             let pair = |answers: &Input| {
-                run.inputs
+                run.listing
+                    .inputs
                     .iter()
                     .find(|puzzles| stem(puzzles) == stem(answers))
                     .map(Input::name)
@@ -189,7 +195,7 @@ impl Grade {
                 .iter()
                 .map(pair)
                 .collect::<Option<Vec<_>>>()
-                .filter(|_| path.is_dir() && run.shows_file)
+                .filter(|_| path.is_dir() && run.listing.has_several_files())
             {
                 Some(puzzles) => submissions.push(load(
                     path.display().to_string(),
@@ -201,7 +207,7 @@ impl Grade {
                         submissions.push(load(
                             input.name(),
                             vec![input],
-                            if run.shows_file {
+                            if run.listing.has_several_files() {
                                 Join::FileAndId
                             } else {
                                 Join::Id

@@ -12,12 +12,10 @@ use super::reading::Reading;
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status};
 use crate::error::{Error, Printable, Result};
-use crate::job::gather::Gather;
 use crate::judge::{self, Allowance, Case, Judgement, Program, Protocol, Verdict};
 use crate::read::Input;
-use crate::read::record::RecordView;
+use crate::read::Reader;
 use crate::render::judgement::{BRIEF_COLUMNS, COLUMNS, COUNTED, Judged, Unjudged};
-use crate::solve::Solver;
 use crate::text::units::{self, counted};
 use crate::write::{Format, Report};
 
@@ -92,11 +90,11 @@ impl Judge {
         let outputs = self.reports.paths(&self.writing);
         let programs = self.programs()?;
         let files = programs.iter().flat_map(Program::files);
-        let sources: Vec<_> = files.map(Input::Path).collect();
+        let sources: Vec<_> = files.map(Input::path).collect();
         keep_apart(&sources, &outputs)?;
 
         let Cases { cases, bad_records } = self.cases(context, &outputs)?;
-        if bad_records > 0 && self.reading.fails_fast() {
+        if bad_records > 0 && self.reading.fail_fast {
             return Ok(Status::Flawed);
         }
         if cases.is_empty() {
@@ -143,17 +141,22 @@ impl Judge {
                 bad_records: 0,
             });
         }
-        let run = self.reading.open_files(&self.cases, outputs)?;
-        let shows_file = run.shows_file;
-        let task = Gather(|record: &RecordView<'_>, _: &mut Solver<'_>| {
-            let grid = record.dungeon()?.source().to_grid(engine)?;
-            Case::new(record.name(shows_file), grid, engine).map(Some)
-        });
+        let reader = self
+            .reading
+            .apply(Reader::open_all(&self.cases)?, outputs)?;
+        let shows_file = reader.listing.has_several_files();
         let mut cases = Vec::new();
-        let summary = run.through(&silent, &task, None, |more| {
-            cases.extend(more);
-            Ok(())
-        })?;
+        let summary = self.reading.run(reader, &silent).map(
+            |record, _| {
+                let grid = record.dungeon()?.source().to_grid(engine)?;
+                Case::new(record.name(shows_file), grid, engine)
+            },
+            |case| {
+                // A bad record has been told of, and is counted.
+                cases.extend(case.ok());
+                Ok(())
+            },
+        )?;
         Ok(Cases {
             cases,
             bad_records: summary.rejected,

@@ -6,18 +6,18 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use clap::{Args, ValueEnum};
 
 use super::console::Console;
-use super::reading::{Inputs, Run};
+use super::reading::Inputs;
 use super::{Context, Status, output_file};
 use crate::analysis::scene::Scene;
 use crate::error::{Error, Result, excerpt, shown};
 use crate::job::Summary;
-use crate::job::gather::Gather;
 use crate::read::input::format_extension;
 use crate::read::record::RecordView;
 use crate::render::{self, Picture};
-use crate::solve::Solver;
+use crate::runtime::large::Use;
 use crate::text::units::counted;
 use crate::write::Target;
+use crate::{Reader, Solver};
 
 /// Draw a dungeon, its route, the health after each room, and where one less would die
 #[derive(Args)]
@@ -74,10 +74,10 @@ impl Show {
         let console = &context.console;
         let output = output_file(&self.output);
         let picture = self.picture(console)?;
-        let run = self.inputs.open(&[output])?;
+        let reader = self.inputs.open(&[output])?;
         let file = output.map(Target::create).transpose()?;
 
-        let found = self.find(run, context)?;
+        let found = self.find(reader, context)?;
         let has_bad_records = found.summary.rejected > 0;
         let Some(scene) = &found.scene else {
             console.error(&self.why_nothing_is_shown());
@@ -123,10 +123,10 @@ impl Show {
         }
     }
 
-    fn find(&self, run: Run<'_>, context: &Context) -> Result<Found> {
+    fn find(&self, mut reader: Reader<'_>, context: &Context) -> Result<Found> {
         let matches = AtomicU64::new(0);
         let earliest = AtomicU64::new(u64::MAX);
-        let task = Gather(|record: &RecordView<'_>, solver: &mut Solver<'_>| {
+        let draw = |record: &RecordView<'_>, solver: &mut Solver<'_>| {
             if !self.wants(record) {
                 return Ok(None);
             }
@@ -137,12 +137,16 @@ impl Show {
             if earlier_is_known {
                 return Ok(None);
             }
-            Scene::of(&record.id(), record.dungeon()?.source(), solver).map(Some)
-        });
+            let scene = Scene::of(&record.id(), record.dungeon()?.source(), solver.inner())?;
+            Ok(Some(Box::new(scene)))
+        };
         let mut scene = None;
-        let summary = run.through(context, &task, None, |scenes| {
-            if scene.is_none() {
-                scene = scenes.into_iter().next();
+        reader.options.keep_fields = false;
+        let mut run = self.inputs.run(reader, context);
+        run.large_use = Use::Often;
+        let summary = run.map(draw, |drawn| {
+            if let (None, Ok(Some(first))) = (&scene, drawn) {
+                scene = Some(*first);
             }
             Ok(())
         })?;

@@ -5,8 +5,7 @@ use clap::Args;
 use super::reading::Inputs;
 use super::writing::Writing;
 use super::{Context, Status};
-use crate::analysis::labels::{self, Labels};
-use crate::error::Result;
+use crate::{Result, SolveOptions};
 
 /// Find the least starting health of each dungeon
 #[derive(Args)]
@@ -53,37 +52,35 @@ struct Options {
 
 impl Solve {
     pub fn run(self, context: &Context) -> Result<Status> {
-        self.options.run(context, "Solved", false)
+        self.options.run(context, "Solved", self.options.wanted())
     }
 }
 
 impl Rate {
     pub fn run(self, context: &Context) -> Result<Status> {
-        self.options.run(context, "Rated", true)
+        let wanted = SolveOptions {
+            rate: true,
+            ..self.options.wanted()
+        };
+        self.options.run(context, "Rated", wanted)
     }
 }
 
 impl Options {
-    fn run(self, context: &Context, verb: &str, rate: bool) -> Result<Status> {
-        let Self {
-            route,
-            table,
-            verify,
-            keep,
-            inputs,
-            writing,
-        } = self;
-        let task = labels::Solve {
-            labels: Labels {
-                route,
-                table,
-                verify,
-                rate,
-            },
-            keep,
-        };
-        let run = inputs.open(&[writing.path()])?.with_fields(keep);
-        let summary = run.through(context, &task, Some(writing.results(&context.console)?), Ok)?;
+    fn wanted(&self) -> SolveOptions {
+        SolveOptions {
+            route: self.route,
+            table: self.table,
+            verify: self.verify,
+            rate: false,
+            keep: self.keep,
+        }
+    }
+
+    fn run(&self, context: &Context, verb: &str, wanted: SolveOptions) -> Result<Status> {
+        let reader = self.inputs.open(&[self.writing.path()])?;
+        let writer = self.writing.results(&context.console)?;
+        let summary = self.inputs.run(reader, context).solve(wanted, writer)?;
         context.console.summarise(verb, &summary, []);
         Ok(Status::well_if(summary.rejected == 0))
     }

@@ -69,11 +69,7 @@ impl Writing {
     /// A writer for rows of results.
     pub fn results(&self, console: &Console) -> Result<Writer> {
         let format = self.format(console)?;
-        if format.holds_only_grids() {
-            return Err(Error::usage(
-                "this format holds only dungeons, not results; use jsonl, json, csv, tsv or parquet",
-            ));
-        }
+        format.check_holds_results()?;
         self.writer(format, console)
     }
 

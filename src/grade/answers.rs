@@ -10,8 +10,25 @@ use crate::error::{Error, Result};
 use crate::grade::claim::{Claim, Doubt, Said};
 use crate::job::{Job, Notice, Task, Worker};
 use crate::read::record::{Batch, Origin, RecordView};
-use crate::read::{Input, ReadOptions};
+use crate::read::vocabulary::Vocabulary;
+use crate::read::{Input, Listing, ReadOptions, Reader, csv, json, names, text};
 use crate::runtime::engine::Engine;
+
+/// A file of answers has no grids, and may be plain lines.
+pub(crate) static ANSWERS: Vocabulary = Vocabulary {
+    grids: &[],
+    lists_cases: |_| false,
+    is_header: |columns| {
+        columns
+            .iter()
+            .any(|name| names::is(name, "id") || names::is_claim(name))
+    },
+    unnamed: "answer",
+    formats: &[csv::TABLE, json::JSON, text::LINES],
+    extensions: &[
+        "jsonl", "ndjson", "json", "csv", "tsv", "txt", "npy", "parquet", "xlsx", "ans", "out",
+    ],
+};
 
 pub(crate) struct Submission {
     pub name: String,
@@ -48,9 +65,8 @@ impl Submission {
         notify: &dyn Fn(Notice<'_>),
     ) -> Result<Self> {
         let options = ReadOptions {
-            answers: true,
-            wants_fields: true,
-            field: claim.map(str::to_owned),
+            vocabulary: &ANSWERS,
+            known_columns: claim.into_iter().map(str::to_owned).collect(),
             ..ReadOptions::default()
         };
         let task = Load {
@@ -75,7 +91,15 @@ impl Submission {
             notify,
             ..Job::new(engine, &mut [])
         }
-        .read(inputs, options, &task, add)?;
+        .read(
+            Reader::of(Listing {
+                inputs,
+                ..Listing::default()
+            })
+            .with_options(options),
+            &task,
+            add,
+        )?;
         submission.field = task.field.into_inner().map(|field| field.name);
         if submission.field.is_none()
             && submission
@@ -149,7 +173,7 @@ impl Load {
     fn key_of(&self, answer: &RecordView<'_>) -> Option<Box<str>> {
         let file = match &self.join {
             Join::Id => None,
-            Join::FileAndId => answer.field("file"),
+            Join::FileAndId => answer.value("file"),
             Join::Paired(puzzles) => return Some(key(&puzzles[answer.origin.index], &answer.id())),
         };
         answer

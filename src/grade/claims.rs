@@ -3,7 +3,6 @@
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
-use std::path::Path;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
@@ -149,7 +148,7 @@ impl ClaimField {
 
     /// Looks through a whole file, since its first reply may come late. Only chunks that hold a reply's name are
     /// decoded, after the first.
-    pub fn survey(engine: &Engine, path: &Path, options: &ReadOptions) -> Result<Option<Self>> {
+    pub fn survey(engine: &Engine, input: &Input, options: &ReadOptions) -> Result<Option<Self>> {
         // Few short patterns keep the search on vector lanes. Without its first letter a name may be capitalised.
         let fragments = REPLIES
             .iter()
@@ -162,11 +161,12 @@ impl ClaimField {
         let engine = engine.unwatched();
         let options = ReadOptions {
             sieve: Some(sieve),
-            wants_raw: false,
             ..options.clone()
         };
         let (mut reader, stop, mut best) = (
-            Reader::new(&engine, vec![Input::Path(path.to_owned())], options),
+            Reader::of(crate::read::Listing::of(input.clone()))
+                .with_options(options)
+                .into_feed(&engine)?,
             Stop::default(),
             None::<Self>,
         );

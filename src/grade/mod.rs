@@ -4,6 +4,7 @@ pub(crate) mod answers;
 pub(crate) mod claim;
 pub(crate) mod claims;
 mod harness;
+pub(crate) mod labels;
 mod reply;
 pub(crate) mod task;
 pub(crate) mod verdict;

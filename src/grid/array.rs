@@ -1,6 +1,5 @@
 //! A binary array as NumPy lays it out, in memory or in a file, as a source of cells.
 
-use std::fs::File;
 use std::sync::{Arc, OnceLock};
 
 use super::cells::{Cells, Width};
@@ -8,7 +7,7 @@ pub(crate) use super::dtype::{Dtype, whole};
 use super::source::{Flipped, Source, load_runs, stretches};
 use super::{Rect, Shape, View};
 use crate::error::{At, Error, Result};
-use crate::sys::disk;
+use crate::sys::disk::Stored;
 
 /// Bytes that are converted at once, so that they stay in the cache.
 const BLOCK: usize = 64 << 10;
@@ -20,7 +19,7 @@ const LEAST_FILE_RUN: usize = 2 << 10;
 pub(crate) enum Bytes<'a> {
     Memory(&'a [u8]),
     /// A file and its name.
-    File(Arc<File>, Arc<str>),
+    File(Arc<Stored>, Arc<str>),
 }
 
 /// Where the items of one grid lie.
@@ -193,7 +192,7 @@ impl<'a> Array<'a> {
                 Bytes::Memory(bytes) => dtype.convert(bytes, offset as usize, stride, count, out),
                 Bytes::File(file, name) => {
                     scratch.resize((count - 1) * stride as usize + dtype.size, 0);
-                    disk::read_at(file, offset, scratch).at(name)?;
+                    file.read_at(offset, scratch).at(name)?;
                     dtype.convert(scratch, 0, stride, count, out)
                 }
             };
@@ -221,8 +220,14 @@ impl<'a> Array<'a> {
 }
 
 /// Reads 16-bit or 32-bit cells straight into their place.
-fn read_cells(file: &File, offset: u64, width: Width, count: usize, out: &mut Cells) -> Result<()> {
-    let read = |bytes: &mut [u8]| disk::read_at(file, offset, bytes);
+fn read_cells(
+    file: &Stored,
+    offset: u64,
+    width: Width,
+    count: usize,
+    out: &mut Cells,
+) -> Result<()> {
+    let read = |bytes: &mut [u8]| file.read_at(offset, bytes);
     if width == Width::I16 {
         out.fill::<i16, _>(count, 0, |cells| read(bytemuck::cast_slice_mut(cells)))
     } else {

@@ -13,21 +13,19 @@ use parquet::record::Field;
 use parquet::record::reader::RowIter;
 use parquet::schema::types::{ColumnDescriptor, Type};
 
-use super::decoder::Decoder;
-use super::members::{self, Member};
+use super::input::stream::Stream;
+use super::mapper::{Context, Mapper};
+use super::names;
+use super::node::{Field as Member, Node, Text};
 use super::options::ReadOptions;
-use super::stream::Stream;
-use super::{names, table};
 use crate::error::{Error, Result, excerpt};
 use crate::grid::Shape;
 use crate::grid::array;
 use crate::grid::cells::Width;
-use crate::read::record::{Batch, Chunk, Origin};
-use crate::read::value::Value;
+use crate::read::record::{Batch, Chunk};
 use crate::runtime::engine::Engine;
 use crate::runtime::pipeline::Stop;
 
-pub(crate) const MAGIC: &[u8] = b"PAR1";
 const ROWS_PER_CHUNK: usize = 4096;
 /// A value, its two levels, and the cell it becomes.
 const BYTES_PER_CELL: u128 = 24;
@@ -70,7 +68,7 @@ impl From<parquet::errors::ParquetError> for Error {
 pub(crate) struct ParquetReader {
     engine: Engine,
     options: Arc<ReadOptions>,
-    origin: Arc<Origin>,
+    context: Arc<Context>,
     file: SerializedFileReader<std::fs::File>,
     grid: Option<GridColumn>,
     others: Option<RowIter<'static>>,
@@ -81,17 +79,15 @@ pub(crate) struct ParquetReader {
 }
 
 impl ParquetReader {
-    pub fn open(
-        engine: &Engine,
-        options: &Arc<ReadOptions>,
-        origin: Origin,
-        mut stream: Stream,
-        stop: &Stop<'_>,
-    ) -> Result<Self> {
-        let unread = stream.in_file().map_or(0, |(_, rest)| {
-            rest.end - rest.start - stream.buffered().len() as u64
-        });
-        let (handle, _) = stream.make_seekable(stop)?;
+    pub fn open(context: Context, mut stream: Stream<'_>, stop: &Stop<'_>) -> Result<Self> {
+        let (engine, options) = (&context.engine.clone(), &context.options.clone());
+        let unread = stream
+            .in_file()
+            .map_or(0, |rest| rest.len() - stream.buffered().len() as u64);
+        let rest = stream.make_seekable(0, stop)?;
+        let mut spool = crate::sys::disk::Spool::new()?;
+        rest.copy(|block| spool.append(block))?;
+        let handle = spool.file;
         guarded(|| {
             let file = SerializedFileReader::new(handle.try_clone()?)?;
             let schema = file.metadata().file_metadata().schema_descr_ptr();
@@ -107,7 +103,13 @@ impl ParquetReader {
                     .iter()
                     .any(|column| names::rank(names, column.name().as_bytes()).is_some())
             };
-            if best.is_none() && !options.answers && !has(names::CASES) && !has(&["cells"]) {
+            if best.is_none()
+                && options.vocabulary.needs_grid()
+                && !columns
+                    .iter()
+                    .any(|column| names::lists_cases(column.name().as_bytes()))
+                && !has(&["cells"])
+            {
                 let found: Vec<_> = columns
                     .iter()
                     .take(8)
@@ -128,8 +130,8 @@ impl ParquetReader {
             let is_needed = |name: &str| match &grid {
                 Some(grid) if name == grid.name => false,
                 Some(_) => {
-                    options.wants_fields
-                        || options.wants_raw
+                    options.keep_fields
+                        || options.keep_rejects
                         || !options.filters.is_empty()
                         || name.eq_ignore_ascii_case("id")
                         || name == "extra"
@@ -158,11 +160,12 @@ impl ParquetReader {
             };
             let bytes_per_row =
                 unread as f64 / file.metadata().file_metadata().num_rows().max(1) as f64;
-            let (engine, options, origin) = (engine.clone(), Arc::clone(options), Arc::new(origin));
+            let (engine, options, origin) =
+                (engine.clone(), Arc::clone(options), Arc::new(context));
             Ok(Self {
                 engine,
                 options,
-                origin,
+                context: origin,
                 file,
                 grid,
                 others,
@@ -191,7 +194,7 @@ impl ParquetReader {
             .monitor
             .input
             .advance((self.bytes_per_row * rows.ends.len() as f64) as u64);
-        let (options, kernel) = (Arc::clone(&self.options), self.engine.kernel);
+        let context = Arc::clone(&self.context);
         let (name, weight) = (
             self.grid
                 .as_ref()
@@ -200,15 +203,12 @@ impl ParquetReader {
             rows.bytes(),
         );
         let fill = move |batch: &mut Batch| {
-            rows.decode(
-                &name,
-                &mut Decoder::new(&rows.json, batch, &options, kernel),
-            );
+            rows.decode(&name, &mut Mapper::new(&context, &rows.json, batch));
             batch.text.extend(&rows.json);
             Ok(())
         };
         Ok(Some(Chunk {
-            origin: Arc::clone(&self.origin),
+            origin: Arc::clone(&self.context.origin),
             weight,
             fill: Box::new(fill),
         }))
@@ -250,7 +250,7 @@ impl ParquetReader {
         let mut shape = None;
         if let Some(grid) = &mut self.grid {
             grid.read()?;
-            shape = grid.shape().filter(|_| !self.options.wants_raw);
+            shape = grid.shape().filter(|_| !self.options.keep_rejects);
             match shape {
                 Some(_) => rows.cells.extend(grid.values.iter().flatten()),
                 // The JSON decoder words the fault, and a file of rejects gets the row whole.
@@ -270,11 +270,11 @@ fn too_few_rows() -> Error {
 
 fn write_member(name: &str, field: &Field, json: &mut Vec<u8>) -> Result<()> {
     match field {
-        Field::Null if table::is_bookkeeping(name.as_bytes()) => return Ok(()),
+        Field::Null if names::is_bookkeeping(name.as_bytes()) => return Ok(()),
         Field::Str(extra)
             if name == "extra"
                 && extra.starts_with("{\"")
-                && members::value_end(extra.as_bytes(), 0).is_ok_and(|end| end == extra.len()) =>
+                && serde_json::from_str::<serde::de::IgnoredAny>(extra).is_ok() =>
         {
             json.extend(&extra.as_bytes()[1..extra.len() - 1]);
         }
@@ -306,7 +306,7 @@ impl Rows {
         self.json.len() + size_of_val(self.cells.as_slice())
     }
 
-    fn decode(&self, grid_name: &str, decoder: &mut Decoder<'_>) {
+    fn decode(&self, grid_name: &str, decoder: &mut Mapper<'_>) {
         let (mut start, mut cells) = (0, self.cells.as_slice());
         for &(end, shape) in &self.ends {
             let (own, rest) = cells.split_at(shape.map_or(0, |shape| shape.rows * shape.cols));
@@ -316,13 +316,13 @@ impl Rows {
                 .max()
                 .unwrap_or_default();
             decoder.batch.cells.extend_with(width, own.iter().copied());
-            match members::of_object(&self.json[start..end]) {
+            let object = Text::new(&self.json[start..end]);
+            match super::json::members(&object) {
                 Ok(mut members) => {
-                    let parsed = shape.map(|shape| (members.len(), shape));
-                    members.extend(shape.map(|_| Member::new(grid_name, Value::Grid)));
-                    decoder.record(start..end, &members, parsed);
+                    members.extend(shape.map(|shape| Member::new(grid_name, Node::Parsed(shape))));
+                    decoder.record(start..end, &members);
                 }
-                Err(flaw) => decoder.broken(start..end, flaw),
+                Err(error) => decoder.broken(start..end, error, &[]),
             }
             (start, cells) = (end, rest);
         }

@@ -1,135 +1,194 @@
-//! The text formats behind one face: where a chunk may end, and how it is decoded.
+//! What every format of text does: find where its records are, and split one into named values.
 
-use std::sync::Arc;
+use std::ops::Range;
 
-use super::decoder::Decoder;
-use super::json_frame::{self, Framer, Place};
-use super::matrix::Matrix;
-use super::options::ReadOptions;
-use super::table::{self, Header};
-use super::{json, judge_text, pasted};
-use crate::read::value::Value;
+use super::large::LargeStart;
+use super::mapper::Mapper;
+use super::record::{Failure, Warning};
+use crate::error::Error;
 use crate::text::lines;
 
-/// A format, with what it must remember from one chunk to the next.
-#[derive(Clone, Debug)]
-pub(crate) enum Syntax {
-    Json(Place),
-    Table(Arc<Header>),
-    Matrix(Matrix),
-    Judge {
-        declared: Option<u64>,
-        found: u64,
-    },
-    Pasted,
-    /// One answer a line.
-    Answers,
+/// The text that has been read so far.
+#[derive(Clone, Copy)]
+pub(crate) struct Window<'a> {
+    pub text: &'a [u8],
+    /// Whether nothing follows it.
+    pub is_last: bool,
 }
 
-impl Syntax {
-    /// Whether [`Self::first_seam`] can find anything.
-    pub fn has_seams(&self) -> bool {
-        match self {
-            Self::Json(place) => *place == Place::Top,
-            Self::Matrix(matrix) => !matrix.dialect.spans_blanks,
-            other => matches!(other, Self::Table(_)),
-        }
+impl Window<'_> {
+    /// Where the line that holds `at` ends, if that is known yet.
+    pub fn line_end(&self, at: usize) -> Option<usize> {
+        let end = lines::end(self.text, at);
+        (end < self.text.len() || self.is_last).then_some(end)
     }
+}
 
-    /// The first place in any stretch of the file where a record surely starts, whatever came before.
-    pub fn first_seam(&self, text: &[u8]) -> Option<usize> {
-        match self {
-            Self::Json(_) => json_frame::first_seam(text),
-            Self::Table(header) => table::first_seam(text, header.delimiter),
-            Self::Matrix(matrix) => matrix.first_seam(text),
-            _ => None,
-        }
-    }
+/// What stands at some place in the text.
+#[derive(Debug)]
+pub(crate) enum Frame {
+    /// A record, well formed or not.
+    Record(Range<usize>),
+    /// Text whose fault shows already in how it is framed.
+    Bad(Range<usize>, Failure),
+    /// Text that is no record, such as a comment. It ends at this offset.
+    Skip(usize),
+    /// A remark on the input as a whole.
+    Warning(String),
+}
 
-    /// The end of the last whole record in `text`, which starts with one; 0 if there is none. If the text
-    /// `is_last`, that is all of it. The state moves on to there.
-    pub fn cut(&mut self, text: &[u8], is_last: bool, options: &ReadOptions) -> usize {
-        let cut = match self {
-            Self::Judge { found, .. } => {
-                let (text, mut cut) = (if is_last { text } else { lines::complete(text) }, 0);
-                while let Some((range, is_whole)) = judge_text::frame(text, cut) {
-                    // Only the next line shows that a dungeon has no row too many.
-                    if !is_last
-                        && (!is_whole || judge_text::skip_filler(text, range.end) == text.len())
-                    {
-                        break;
-                    }
-                    (cut, *found) = (range.end, *found + 1);
-                }
-                cut
-            }
-            Self::Json(place) if is_last => {
-                *place = Place::Top;
-                0
-            }
-            _ if is_last => 0,
-            Self::Json(place) => {
-                let mut framer = Framer {
-                    text,
-                    is_whole: false,
-                    ends_in_list: false,
-                    answers: options.answers,
-                    place: *place,
-                };
-                let cut = framer.cut();
-                *place = framer.place;
-                cut
-            }
-            Self::Table(header) => table::cut(text, header.delimiter),
-            Self::Matrix(matrix) => matrix.cut(text),
-            Self::Pasted => pasted::cut(text, options.wants_fields || options.wants_raw),
-            Self::Answers => lines::end(
-                text,
-                lines::complete(text)
-                    .trim_ascii_end()
-                    .len()
-                    .saturating_sub(1),
-            )
-            .min(lines::complete(text).len()),
+impl Frame {
+    pub fn bad(record: Range<usize>, error: Error) -> Self {
+        let failure = Failure {
+            offset: record.start,
+            lines_on: 0,
+            error,
         };
-        if is_last { text.len() } else { cut }
+        Self::Bad(record, failure)
     }
 
-    /// Decodes a chunk that starts in this state and ends in `after`.
-    pub fn decode(&self, after: &Self, decoder: &mut Decoder<'_>, is_first: bool) {
-        let text = decoder.text;
+    pub fn offsets(&mut self) -> Vec<&mut usize> {
         match self {
-            Self::Json(place) => {
-                json::decode(decoder, *place, !matches!(after, Self::Json(Place::Top)))
+            Self::Record(range) => vec![&mut range.start, &mut range.end],
+            Self::Bad(range, failure) => {
+                vec![&mut range.start, &mut range.end, &mut failure.offset]
             }
-            Self::Table(header) => table::decode(decoder, header),
-            Self::Matrix(matrix) => matrix.decode(decoder),
-            Self::Pasted => pasted::decode(decoder),
-            Self::Judge { .. } => {
-                let mut at = 0;
-                while let Some((raw, _)) = judge_text::frame(text, at) {
-                    let shape = judge_text::grid(
-                        &text[..raw.end],
-                        raw.start,
-                        &mut decoder.scanner,
-                        &mut decoder.batch.cells,
-                    );
-                    at = raw.end;
-                    decoder.bare(raw, shape, None);
-                }
-            }
-            // A blank line is a missing answer, unless nothing follows it. Chunks end before a line end.
-            Self::Answers => {
-                for (start, line) in
-                    lines::from(text.trim_ascii_end(), 0).skip(usize::from(!is_first))
-                {
-                    decoder.unnamed(
-                        &(start..start + line.len()),
-                        Value::Text(line.trim_ascii()),
-                        &[],
-                    );
-                }
+            Self::Skip(end) => vec![end],
+            Self::Warning(_) => Vec::new(),
+        }
+    }
+
+    pub fn end(&self) -> usize {
+        match self {
+            Self::Record(range) | Self::Bad(range, _) => range.end,
+            Self::Skip(end) => *end,
+            Self::Warning(_) => 0,
+        }
+    }
+}
+
+/// A format of text, with what it must remember from one record to the next.
+pub(crate) trait Syntax: Send {
+    /// Frames what starts at `at`, which is before the end. `None` if that takes more text.
+    ///
+    /// The answer must not depend on how much text there is: that is why no result depends on where
+    /// a chunk ends.
+    fn frame(&mut self, window: Window<'_>, at: usize) -> Option<Frame>;
+
+    /// What is to be said when the text ends at `end`.
+    fn finish(&mut self, _end: usize) -> Option<Frame> {
+        None
+    }
+
+    /// Hands a framed record to the mapper.
+    fn parse(&self, record: Range<usize>, mapper: &mut Mapper<'_>);
+
+    /// The first place in any stretch of the text where a record starts whatever came before, and
+    /// where the text may therefore be cut unseen.
+    fn seam(&self, _stretch: &[u8]) -> Option<usize> {
+        None
+    }
+
+    /// Where the cells of a large grid start, if `text` is a record that ends inside one.
+    fn large_grid(&self, _text: &[u8]) -> Option<LargeStart> {
+        None
+    }
+
+    /// Frames a record whose rows are all a gap at its end, so that they cannot be seen.
+    fn frame_large(&mut self, record: Range<usize>) -> Frame {
+        Frame::Record(record)
+    }
+
+    /// Where the first record starts in a stretch of a large grid that has a fault.
+    fn next_record(&self, stretch: &[u8]) -> Option<usize> {
+        self.seam(stretch)
+    }
+
+    /// Hears that a record was too long, and has been passed over.
+    fn abandon_record(&mut self) {}
+
+    /// The fast path, if the format has one.
+    fn shortcut<'a>(&self) -> Option<Box<dyn Shortcut<'a> + 'a>> {
+        None
+    }
+
+    /// Whether the text from here on is framed as if it were the start of the records.
+    fn is_at_top(&self) -> bool {
+        true
+    }
+
+    fn duplicate(&self) -> Box<dyn Syntax>;
+}
+
+/// A fast path. It takes a clean record whole, or declines it and leaves no trace.
+pub(crate) trait Shortcut<'a> {
+    /// Takes the clean lines from `at` on, and returns where the first other one starts.
+    fn take_lines(&mut self, mapper: &mut Mapper<'a>, at: usize) -> usize;
+
+    /// Takes a record that has been framed, if it is clean.
+    fn take(&mut self, mapper: &mut Mapper<'a>, record: Range<usize>) -> bool;
+}
+
+/// Reads a chunk that ends where a record does. `frames` are its own if it has been framed already.
+pub(crate) fn read_chunk<'a>(
+    syntax: &mut dyn Syntax,
+    frames: Option<Vec<Frame>>,
+    mapper: &mut Mapper<'a>,
+) {
+    let mut shortcut = if mapper.parsers.scanner.is_fast() {
+        syntax.shortcut()
+    } else {
+        None
+    };
+    if let Some(frames) = frames {
+        for frame in frames {
+            add_frame(syntax, &mut shortcut, frame, mapper);
+        }
+        return;
+    }
+    let text = mapper.text;
+    let mut at = 0;
+    loop {
+        if let Some(shortcut) = &mut shortcut
+            && syntax.is_at_top()
+        {
+            at = shortcut.take_lines(mapper, at);
+        }
+        let window = Window {
+            text,
+            is_last: true,
+        };
+        let Some(frame) = (at < text.len())
+            .then(|| syntax.frame(window, at))
+            .flatten()
+        else {
+            break;
+        };
+        at = frame.end();
+        add_frame(syntax, &mut shortcut, frame, mapper);
+    }
+    if let Some(frame) = syntax.finish(text.len()) {
+        add_frame(syntax, &mut shortcut, frame, mapper);
+    }
+}
+
+fn add_frame<'a>(
+    syntax: &dyn Syntax,
+    shortcut: &mut Option<Box<dyn Shortcut<'a> + 'a>>,
+    frame: Frame,
+    mapper: &mut Mapper<'a>,
+) {
+    match frame {
+        Frame::Record(record) => {
+            let is_taken = shortcut
+                .as_mut()
+                .is_some_and(|fast| fast.take(mapper, record.clone()));
+            if !is_taken {
+                syntax.parse(record, mapper);
             }
         }
+        Frame::Bad(record, failure) => mapper.failed(record, failure, &[]),
+        Frame::Skip(_) => {}
+        Frame::Warning(message) => mapper.batch.warnings.push(Warning::on_input(message)),
     }
 }

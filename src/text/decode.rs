@@ -25,3 +25,19 @@ pub(crate) fn utf8(bytes: &[u8]) -> Cow<'_, str> {
     }
     text.into()
 }
+
+/// What the start of an input says of its encoding.
+pub(crate) enum Mark {
+    /// It can be read as it is, after a mark of this length, which may be 0.
+    Utf8(usize),
+    /// It must go through [`without_mark`].
+    Utf16,
+}
+
+pub(crate) fn mark(start: &[u8]) -> Mark {
+    match encoding_rs::Encoding::for_bom(start) {
+        Some((encoding, _)) if encoding != encoding_rs::UTF_8 => Mark::Utf16,
+        Some((_, len)) => Mark::Utf8(len),
+        None => Mark::Utf8(0),
+    }
+}

@@ -157,15 +157,6 @@ pub(crate) fn skip_space(text: &[u8], at: usize) -> usize {
     })
 }
 
-/// Skips up to eight spaces, with no branch on their number.
-#[inline(always)]
-pub(crate) fn skip_few_spaces(text: &[u8], at: usize) -> usize {
-    let word = text[at..]
-        .first_chunk()
-        .map_or(0, |&bytes| u64::from_le_bytes(bytes));
-    at + (word ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8
-}
-
 /// A set of bytes. Looking one up costs no branch.
 pub(crate) struct ByteSet([bool; 256]);
 

@@ -1,25 +1,20 @@
-//! What must hold for any bytes at all. The fuzz targets and the property tests both call these; each panics if
-//! its property is broken.
+//! What must hold for any bytes at all. The fuzz targets and the property tests both call these;
+//! each panics if its property is broken.
 
-use std::io::Write;
-use std::sync::{LazyLock, Mutex};
+use std::io::Cursor;
+use std::sync::LazyLock;
 
-use crate::analysis::labels::{Labels, Solve};
-use crate::error::Result;
 use crate::grade::claim::Claim;
-use crate::job::{Job, Notice, Summary, Task};
-use crate::read::{Input, ReadOptions, parse_grid};
-use crate::runtime::engine::{Engine, TileSizes};
-use crate::sys::lock;
-use crate::sys::simd::Kernel;
+use crate::read::{Input, Listing, parse_grid};
+use crate::runtime::engine::TileSizes;
 use crate::text::number::{self, Decimal};
-use crate::write::{Captured, Format, Writer};
+use crate::write::Captured;
+use crate::{Engine, Format, Kernel, ReadOptions, Reader, Result, SolveOptions, Summary, Writer};
 
 /// Everything that a user would see of a run.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Transcript {
     pub results: String,
-    pub warnings: Vec<String>,
     pub ending: Result<Summary>,
 }
 
@@ -34,15 +29,11 @@ pub(crate) struct Way {
 
 impl Way {
     pub fn usual() -> Self {
-        let TileSizes {
-            chunk,
-            large_record,
-            ..
-        } = TileSizes::default();
+        let sizes = TileSizes::default();
         Self {
             kernel: Kernel::default(),
-            chunk,
-            large_record,
+            chunk: sizes.chunk,
+            large_record: sizes.large_record,
             is_piped: false,
         }
     }
@@ -51,132 +42,105 @@ impl Way {
         static POOL: LazyLock<Engine> =
             LazyLock::new(|| Engine::new().with_threads(2).with_memory(64 << 20));
         let mut engine = POOL.unwatched().with_kernel(self.kernel);
-        engine.sizes = TileSizes {
-            chunk: self.chunk,
-            large_record: self.large_record,
-            ..engine.sizes
-        };
+        engine.sizes.chunk = self.chunk;
+        engine.sizes.large_record = self.large_record;
         engine
+    }
+
+    pub fn reader(self, bytes: &[u8]) -> Reader<'static> {
+        if self.is_piped {
+            Reader::named("in", Cursor::new(bytes.to_vec()))
+        } else {
+            Reader::of(Listing::of(Input::text("in", bytes)))
+        }
     }
 
     /// Solves the bytes, and keeps their fields so that every cell shows.
     pub fn solve(self, bytes: &[u8], options: &ReadOptions) -> Transcript {
-        let input = if self.is_piped {
-            Input::text("in", bytes)
-        } else {
-            in_file(bytes)
-        };
-        let options = ReadOptions {
-            wants_fields: true,
-            ..options.clone()
-        };
         transcript(
             &self.engine(),
-            input,
-            options,
-            &Solve {
-                labels: Labels::default(),
-                keep: true,
-            },
+            self.reader(bytes).with_options(options.clone()),
         )
     }
 }
 
-fn in_file(bytes: &[u8]) -> Input {
-    let mut file = tempfile::tempfile().expect("a temporary file can be made");
-    file.write_all(bytes)
-        .and_then(|()| std::io::Seek::rewind(&mut file))
-        .expect("a temporary file can be written");
-    Input::File("in".to_owned(), file)
-}
-
-pub(crate) fn transcript(
-    engine: &Engine,
-    input: Input,
-    options: ReadOptions,
-    task: &impl Task,
-) -> Transcript {
-    let (output, warnings) = (Captured::default(), Mutex::new(Vec::new()));
-    let notify = &|notice: Notice<'_>| {
-        lock(&warnings).extend(if let Notice::Warning(text) = notice {
-            Some(text.to_owned())
-        } else {
-            None
-        })
+pub(crate) fn transcript(engine: &Engine, reader: Reader<'_>) -> Transcript {
+    let output = Captured::default();
+    let options = SolveOptions {
+        keep: true,
+        ..SolveOptions::default()
     };
-    let sinks = &mut [Writer::new(output.clone(), Format::Jsonl).expect("JSON Lines is a stream")];
-    let ending = Job {
-        notify,
-        ..Job::new(engine, sinks)
-    }
-    .read(vec![input], options, task, |_| Ok(()));
+    let writer = Writer::new(output.clone(), Format::Jsonl);
+    let ending = writer.and_then(|writer| engine.run(reader).solve(options, writer));
     let results = String::from_utf8(output.take()).expect("the results are UTF-8");
-    Transcript {
-        results,
-        warnings: std::mem::take(&mut lock(&warnings)),
-        ending,
-    }
+    Transcript { results, ending }
 }
 
-/// The fast and the general decoders say the same, from a file or a pipe, wherever the chunks end. Every record is
-/// accounted for, and the reader of large grids does not panic. `format` is a name that `--from` takes, or empty.
+/// The fast paths and the general reader say the same, from a file or a pipe, wherever the chunks
+/// end and whichever grids count as large. Every record is accounted for.
+///
+/// `format` is a name that `--from` takes, or empty.
 pub fn readers_agree(bytes: &[u8], format: &str) {
     let options = ReadOptions {
-        format: clap::ValueEnum::from_str(format, false).ok(),
+        format: format.parse().ok(),
         ..ReadOptions::default()
     };
-    let (usual, variety) = (
-        Way::usual(),
-        bytes.iter().fold(0usize, |sum, &byte| {
-            sum.wrapping_mul(31).wrapping_add(byte.into())
-        }),
-    );
-    let fast = usual.solve(bytes, &options);
-    let small = Way {
+    let usual = Way::usual().solve(bytes, &options);
+    if let Ok(summary) = &usual.ending {
+        assert_eq!(summary.read, summary.done + summary.rejected);
+        assert_eq!(
+            summary.read,
+            usual.results.split_terminator('\n').count() as u64
+        );
+    }
+
+    let variety = bytes.iter().fold(0usize, |sum, &byte| {
+        sum.wrapping_mul(31).wrapping_add(byte.into())
+    });
+    let general = Way {
         kernel: Kernel::SCALAR,
         chunk: 1 + variety % 64 + bytes.len() / 64,
         is_piped: variety % 128 < 64,
-        ..usual
+        ..Way::usual()
     };
-    let general = small.solve(bytes, &options);
-    match fast.ending {
-        Ok(summary) => {
-            assert_eq!(
-                fast,
-                general,
-                "{small:?} on {:?}",
-                String::from_utf8_lossy(bytes)
-            );
-            assert_eq!(
-                (summary.read, summary.read),
-                (
-                    summary.done + summary.rejected,
-                    fast.results.split_terminator('\n').count() as u64
-                )
-            );
+    let large = Way {
+        kernel: Kernel::default(),
+        large_record: 16,
+        ..general
+    };
+    for way in [general, large] {
+        let other = way.solve(bytes, &options);
+        let text = String::from_utf8_lossy(bytes);
+        match usual.ending {
+            Ok(_) => assert_eq!(
+                comparable(&usual),
+                comparable(&other),
+                "{way:?} on {text:?}"
+            ),
+            // How many results come before a fatal error depends on the chunks.
+            Err(_) => assert!(other.ending.is_err(), "{usual:?}, but {other:?} by {way:?}"),
         }
-        Err(_) => assert!(general.ending.is_err(), "{fast:?}, but {general:?}"),
     }
-    Way {
-        kernel: usual.kernel,
-        large_record: 48,
-        ..small
-    }
-    .solve(bytes, &options);
+}
+
+/// A large grid that is carried is spelled anew, with no spaces.
+fn comparable(transcript: &Transcript) -> (String, &Result<Summary>) {
+    (
+        transcript.results.replace([' ', '\t'], ""),
+        &transcript.ending,
+    )
 }
 
 /// Every kernel reads the same grid or fault, and what it reads survives being written.
 pub fn grids_agree(bytes: &[u8]) {
     let general = parse_grid(bytes, Kernel::SCALAR);
     for kernel in Kernel::available() {
-        assert_eq!(
-            parse_grid(bytes, kernel),
-            general,
-            "{kernel} on {:?}",
-            String::from_utf8_lossy(bytes)
-        );
+        let text = String::from_utf8_lossy(bytes);
+        assert_eq!(parse_grid(bytes, kernel), general, "{kernel} on {text:?}");
     }
-    if let Some(grid) = general.ok().filter(|grid| !grid.shape.is_empty()) {
+    if let Ok(grid) = general
+        && !grid.shape.is_empty()
+    {
         assert_eq!(grid.to_string().parse(), Ok(grid));
     }
 }

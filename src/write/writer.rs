@@ -9,7 +9,7 @@ use super::formats::{FormatWriter, Open};
 use super::output::Output;
 use super::{Compression, Encoded, Encoder, Encoders, Format, Layout, Schema, Target};
 use crate::error::{Error, Result, shown};
-use crate::read::record::RecordView;
+use crate::read::record::{Record, RecordView};
 use crate::runtime::engine::Engine;
 use crate::solve::Solver;
 
@@ -143,8 +143,11 @@ impl Writer {
         self.format
     }
 
-    /// Writes one record, as `convert` does.
-    #[allow(dead_code)]
+    /// Writes one record.
+    pub fn write(&mut self, record: &Record) -> Result<()> {
+        self.write_view(&record.view())
+    }
+
     pub(crate) fn write_view(&mut self, record: &RecordView<'_>) -> Result<()> {
         let mut pending = self.pending.take().unwrap_or_else(|| {
             let layout = Layout::new(self.format, Schema::of_records(), false, Some(*record));

@@ -3,12 +3,9 @@
 use std::io::{self, Read, Write};
 
 use super::*;
-use crate::error::ErrorKind;
-use crate::job::Job;
-use crate::job::convert::Convert;
-use crate::read::Input;
 use crate::unstable::properties::transcript;
-use crate::write::{Compression, Format, Target, Writer};
+use crate::write::{Compression, Target};
+use crate::{Engine, ErrorKind, Format, Reader, Writer};
 
 /// Passes a few bytes a call, and fails once `calls_left` are used up.
 struct Failing<T> {
@@ -68,12 +65,7 @@ fn a_read_that_fails_is_never_the_end_of_the_input() {
                 inner: io::Cursor::new(bytes.clone()),
                 calls_left,
             };
-            transcript(
-                &engine,
-                Input::Reader("in".into(), Box::new(reader)),
-                ReadOptions::default(),
-                &Convert,
-            )
+            transcript(&engine, Reader::new(reader).unwrap())
         };
         let whole = run(usize::MAX);
         let failures: Vec<_> = (0..).map(run).take_while(|read| *read != whole).collect();
@@ -126,12 +118,8 @@ fn a_write_that_fails_ends_the_run() {
                         calls_left,
                     },
                 );
-                let input = vec![Input::text("in", bytes.clone())];
-                Job::new(
-                    &engine,
-                    &mut [Writer::to_target(target, format, compression)?],
-                )
-                .read(input, ReadOptions::default(), &Convert, Ok)
+                let writer = Writer::to_target(target, format, compression).unwrap();
+                engine.run(Reader::new(&bytes[..]).unwrap()).convert(writer)
             };
             let errors: Vec<_> = (0..).map_while(|calls| run(calls).err()).collect();
             assert!(
@@ -176,25 +164,16 @@ fn a_wavefront_inside_a_batch_runs_on_a_pool_of_one() {
     let grids: Vec<_> = (0..12)
         .map(|index| dice.grid(3 + 9 * index, 70, -1000, 300))
         .collect();
-    let mut engine = crate::testing::tiled(&crate::Engine::new().with_threads(1), 8, 32);
-    (engine.sizes.chunk, engine.sizes.large_record) = (2000, 12_000);
-    let task = crate::analysis::labels::Solve {
-        labels: Default::default(),
-        keep: false,
-    };
+    let mut engine = crate::testing::tiled(&Engine::new().with_threads(1), 8, 32);
+    engine.sizes.chunk = 2000;
+    engine.sizes.large_record = 12_000;
     let text: String = grids.iter().map(|grid| format!("{grid}\n")).collect();
     let expected: Vec<_> = grids
         .iter()
         .map(|grid| crate::reference::min_health(grid) as i64)
         .collect();
     assert_eq!(
-        transcript(
-            &engine,
-            Input::text("in", text),
-            ReadOptions::default(),
-            &task
-        )
-        .answers(),
+        transcript(&engine, Reader::new(text.as_bytes()).unwrap()).answers(),
         expected
     );
 }

@@ -1,7 +1,7 @@
 //! Each form is read rightly, or the message names the cause.
 
 use super::*;
-use crate::text::number::Decimal;
+use crate::DecimalMark;
 
 /// Spellings of `[[-2,-3,3],[-5,-10,1]]`. Misread in any usual way, it does not give 6 at 2x3.
 const ONE_DUNGEON: &[&str] = &[
@@ -29,6 +29,26 @@ const ONE_DUNGEON: &[&str] = &[
     "1\n2 3\n-2 -3 3\n-5 -10 1\n",
     "Example 1:\nInput: dungeon = [[-2,-3,3],\n                  [-5,-10,1]]\nOutput: 6\n",
     "int[][] dungeon = {\n  {-2, -3, 3}, // the top\n  {-5, -10, 1}\n};\n",
+    "Dungeon 1\n-2,-3,3\n-5,-10,1\n",
+    "Week 3 puzzles\n-2 -3 3\n-5 -10 1\n",
+    "MATLAB homework 3\n\n-2,-3,3\n-5,-10,1\n",
+    "\"V1\" \"V2\" \"V3\"\n\"1\" -2 -3 3\n\"2\" -5 -10 1\n",
+    "2 3\n-2 -3 3 -5 -10 1\n",
+    "dungeon := [][]int{\n\t{-2, -3, 3},\n\t{-5, -10, 1},\n}\n",
+    "var dungeon = new[] { new[] {-2, -3, 3}, new[] {-5, -10, 1} };\n",
+    "val dungeon = arrayOf(intArrayOf(-2, -3, 3), intArrayOf(-5, -10, 1))\n",
+    "let dungeon = vec![vec![-2, -3, 3], vec![-5, -10, 1]];\n",
+    "dungeon = ((-2, -3, 3), (-5, -10, 1))\n",
+    "[[-2,-3,3],[-5,-10,1]]\n6\n",
+    "{\"score\": NaN, \"best\": [-Infinity], \"grid\": [[−2, -3, +3], [-5, -10, 1],],}\n",
+    "{\"a\":{\"b\":{\"hidden_tests\":{\"input\":[\"2 3\\n-2 -3 3\\n-5 -10 1\"]}}}}\n",
+    "{\"tests\":\"[{\\\"grid\\\":[[-2,-3,3],[-5,-10,1]],\\\"note\\\":\\\"\\ud83d\\\"}]\"}\n",
+    "id,\"Notes\n(optional)\",grid\na,,\"[[-2,-3,3],[-5,-10,1]]\"\n",
+    "note,grid\n\"the \\\"easy\\\", short one\",\"[[-2,-3,3],[-5,-10,1]]\"\n",
+    "reply,grid\n```6```,\"[[-2,-3,3],[-5,-10,1]]\"\n",
+    "id, note, grid\n12\" map, \"a, b\", [[-2,-3,3],[-5,-10,1]]\n",
+    "grid\n\"[array([-2, -3,  3], dtype=int32)\n array([ -5, -10,   1], dtype=int32)]\"\n",
+    "| id | grid |\n|---|---|\n| a | [[-2,-3,3],[-5,-10,1]] |\n",
 ];
 
 fn sizes_and_answers(transcript: &Transcript) -> Vec<[Option<i64>; 3]> {
@@ -122,7 +142,25 @@ fn a_fault_costs_one_record_and_is_named_with_its_place() {
         ("-1,-2\n\n-3,-4\n", &[4, 8], "--one-grid"),
         ("1 2 -5 -6\n", &[9], "--from"),
         ("id,row,col,value\n1,0,0,-3\n", &[], "--field"),
-        ("PK\x03\x04xl/workbook.xml\n", &[], "Excel workbook"),
+        (
+            "Name,Maze\na,\"[[-3]]\"\n",
+            &[],
+            "in:1: `Name,Maze` names no column of grids",
+        ),
+        ("%PDF-1.7\n", &[], "PDF document"),
+        ("[\0[\x001\0]\0]\0", &[], "byte-order mark"),
+        ("{\"grid\":[[[-1]],[[-2]]]}\n", &[-1], "two levels"),
+        (
+            "{\"rows\":2,\"cols\":1,\"grid\":[[-1,-2]]}\n",
+            &[4],
+            "in:1: the record declares 2 rows",
+        ),
+        (
+            "{\"tests\":\"[{]\",\"cases\":[[[-1]]]}\n",
+            &[-1, 2],
+            "`tests` holds no list",
+        ),
+        ("1,\"2\"3\n4,5\n", &[-1], "`\"2\"3` is not a number"),
     ];
     for (text, answers, message) in cases {
         for way in ways() {
@@ -166,7 +204,7 @@ fn options_settle_what_the_text_leaves_open() {
         (
             "-1.000;2\n",
             ReadOptions {
-                decimal: Some(Decimal::Comma),
+                decimal: Some(DecimalMark::Comma),
                 ..usual()
             },
             &[1001],
@@ -174,7 +212,7 @@ fn options_settle_what_the_text_leaves_open() {
         (
             "-1.000;2\n",
             ReadOptions {
-                decimal: Some(Decimal::Point),
+                decimal: Some(DecimalMark::Point),
                 ..usual()
             },
             &[2],
@@ -190,7 +228,7 @@ fn options_settle_what_the_text_leaves_open() {
         (
             "set,grid\na,[[-1]]\nb,[[-2]]\n",
             ReadOptions {
-                filters: vec![("set".into(), "b".into())],
+                filters: vec!["set=b".parse().unwrap()],
                 ..usual()
             },
             &[3],
@@ -322,4 +360,57 @@ fn each_limit_is_exact() {
     assert!(
         !sides(u32::MAX.into()).contains("limit") && sides(1 << 32).contains("limit of 4294967295")
     );
+}
+
+#[test]
+fn every_list_of_cases_is_read_with_its_answers() {
+    let text = r#"{"public_tests":[{"input":"[[-1]]","output":"2"}],"more":{"private_tests":{"inputs":["2\n1 1\n-2\n1 1\n-3\n"],"outputs":["3\n4\n"]}}}"#;
+    let read = solve(text);
+    assert_eq!(read.answers(), [2, 3, 4]);
+    assert_eq!(read.column("output"), ["2", "3", "4"]);
+}
+
+#[test]
+fn filters_and_paths_reach_into_records() {
+    let text = "{\"doc\":{\"key\":\"a\",\"level\":1,\"maze\":[[-1]]}}\n\
+                {\"doc\":{\"key\":\"b\",\"level\":2,\"maze\":[[-2],[-3]]}}\n";
+    let read = |filter: &str| {
+        let options = ReadOptions {
+            field: Some("doc.maze".into()),
+            id: Some("doc.key".into()),
+            filters: vec![filter.parse().unwrap()],
+            ..ReadOptions::default()
+        };
+        Way::usual().solve(text.as_bytes(), &options)
+    };
+    assert_eq!(read("doc.level<2").column("id"), ["a"]);
+    assert_eq!(read("rows>1").answers(), [6]);
+    assert_eq!(read("rows>1").messages(), "");
+    assert_eq!(
+        read("levl=2").messages(),
+        "no record has the field `levl`, which --where names"
+    );
+}
+
+#[test]
+fn windows_1252_is_read_wherever_it_first_shows() {
+    let mut bytes = format!("id,grid\n{}", "naïve,[[-1]]\n".repeat(3)).into_bytes();
+    bytes.extend(b"caf\xe9,[[-2]]\n\x80,[[x]]\n");
+    for way in ways() {
+        let read = way.solve(&bytes, &ReadOptions::default());
+        assert_eq!(read.column("id")[2..], ["naïve", "café", "€"]);
+        assert!(read.messages().starts_with("in:6:"), "{read:?}");
+    }
+}
+
+#[test]
+fn a_header_of_any_width_is_dropped() {
+    for cols in [2, 90_001] {
+        let names = Vec::from_iter((1..=cols).map(|col| format!("V{col}"))).join(",");
+        let row = vec!["-1"; cols].join(",");
+        assert_eq!(
+            solve(format!("{names}\n{row}\n{row}\n")).answers(),
+            [cols as i64 + 2]
+        );
+    }
 }

@@ -1,69 +1,79 @@
 //! The readers, through the whole pipeline.
 
+mod containers;
+mod damage;
 mod faults;
 mod forms;
 mod properties;
-mod wrecks;
 
 use serde_json::Value;
 
 use super::ReadOptions;
+use crate::Kernel;
 use crate::unstable::properties::{Transcript, Way};
 
-/// Every kind of way to read: by the usual path, and in chunks down to one byte.
+/// Every kind of way to read: with each kernel, and in chunks down to one byte.
 fn ways() -> Vec<Way> {
     let usual = Way::usual();
-    let cut = |(chunk, is_piped)| Way {
-        chunk,
-        is_piped,
-        ..usual
-    };
-    let kernels = crate::Kernel::available()
-        .into_iter()
-        .map(|kernel| Way { kernel, ..usual });
-    kernels
-        .chain(
-            [
-                (1, false),
-                (1, true),
-                (7, true),
-                (23, false),
-                (1 << 20, true),
-            ]
-            .map(cut),
-        )
-        .collect()
+    let mut ways = Vec::new();
+    for kernel in Kernel::available() {
+        ways.push(Way { kernel, ..usual });
+    }
+    for (chunk, is_piped) in [
+        (1, false),
+        (1, true),
+        (7, true),
+        (23, false),
+        (1 << 20, true),
+    ] {
+        ways.push(Way {
+            chunk,
+            is_piped,
+            ..usual
+        });
+    }
+    ways
 }
 
 impl Transcript {
     fn records(&self) -> Vec<Value> {
-        // Deep nesting is past the limit of this reader.
+        // Deep nesting is past serde_json's own limit.
+        let shallow = |line: &str| line.replace("[[[[", "[").replace("]]]]", "]");
         self.results
             .lines()
-            .map(|line| {
-                serde_json::from_str(&line.replace("[[[[", "[").replace("]]]]", "]")).unwrap()
-            })
+            .map(|line| serde_json::from_str(&shallow(line)).unwrap())
+            .collect()
+    }
+
+    fn column(&self, name: &str) -> Vec<Value> {
+        self.records()
+            .iter()
+            .map(|record| record[name].clone())
             .collect()
     }
 
     /// The answer of each record; -1 for a bad one.
     fn answers(&self) -> Vec<i64> {
-        self.records()
+        let answers = self.column("min_health");
+        answers
             .iter()
-            .map(|record| record["min_health"].as_i64().unwrap_or(-1))
+            .map(|answer| answer.as_i64().unwrap_or(-1))
             .collect()
     }
 
+    /// The errors and warnings, one a line.
     fn messages(&self) -> String {
-        let errors = self
-            .records()
-            .into_iter()
-            .filter_map(|record| record["error"].as_str().map(str::to_owned));
-        errors
-            .chain(self.warnings.clone())
-            .chain(self.ending.clone().err().map(|error| error.to_string()))
-            .collect::<Vec<_>>()
-            .join("\n")
+        let errors = self.column("error");
+        let mut messages: Vec<_> = errors
+            .iter()
+            .filter_map(Value::as_str)
+            .map(str::to_owned)
+            .collect();
+        match &self.ending {
+            Ok(summary) => messages.extend(summary.warnings.clone()),
+            Err(error) => messages.push(error.to_string()),
+        }
+        messages.join("\n")
     }
 }
 
@@ -80,10 +90,11 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 fn npy(descr: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
     let order = if is_fortran { "True" } else { "False" };
     let header = format!("{{'descr': '{descr}', 'fortran_order': {order}, 'shape': ({shape}), }}");
+    let header = format!("{header:117}\n");
     [
         super::npy::MAGIC,
         b"\x01\x00\x76\x00",
-        format!("{header:117}\n").as_bytes(),
+        header.as_bytes(),
         data,
     ]
     .concat()

@@ -10,7 +10,7 @@ use csv::{QuoteStyle, WriterBuilder};
 
 use super::{Encoding, FormatWriter, Open, Spec};
 use crate::error::Result;
-use crate::read::table::needs_guard;
+use crate::read::csv::needs_guard;
 use crate::read::value::Value;
 use crate::write::output::Output;
 use crate::write::parts::{Part, Parts};

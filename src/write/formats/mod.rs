@@ -176,6 +176,15 @@ impl Format {
         matches!(self.spec().encoding, Encoding::Dungeons(_))
     }
 
+    pub(crate) fn check_holds_results(self) -> Result<()> {
+        if self.holds_only_grids() {
+            return Err(Error::usage(
+                "this format holds only dungeons, not results; use jsonl, json, csv, tsv or parquet",
+            ));
+        }
+        Ok(())
+    }
+
     pub(crate) fn all() -> impl Iterator<Item = Self> {
         FORMATS.iter().map(|(format, _)| *format)
     }
