@@ -152,6 +152,7 @@ impl ReadOptions {
     }
 
     /// Whether the column has this path's name, or holds what the path leads to.
+    #[cfg(feature = "parquet")]
     pub(crate) fn is_named_in_a_path(&self, column: &[u8]) -> bool {
         self.paths().any(|path| names::starts_path(column, path))
     }

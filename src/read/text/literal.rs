@@ -13,7 +13,8 @@ use crate::text::scan::{Scanner, Spelling};
 
 const CUT_SHORT: &str = "the grid ends before its closing bracket";
 
-/// What stands between two items. It must not change within a grid, or `1 200` could be two cells.
+/// What stands between two items. Among the cells of a grid it must not change, or `1 200` could be
+/// two cells. Its rows may have another, as in NumPy's `[array([1, 2]) array([3, 4])]`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Separator {
     Comma,
@@ -143,6 +144,7 @@ struct Parser<'a> {
     scanner: &'a mut Scanner,
     cells: &'a mut Cells,
     has_comments: bool,
+    /// Between cells, once that is known.
     separator: Option<Separator>,
     /// The rows so far.
     shape: Shape,
@@ -177,9 +179,8 @@ impl<'a> Parser<'a> {
                     row.end
                 }
             };
-            at = self
-                .next_item(end, closer)
-                .map_err(|error| error.in_row(self.shape.rows - 1))?;
+            let next = self.next_item(end, closer, &mut None);
+            at = next.map_err(|error| error.in_row(self.shape.rows - 1))?;
         }
         Ok(at)
     }
@@ -196,7 +197,7 @@ impl<'a> Parser<'a> {
         if taken.rows == 0 {
             return Ok(None);
         }
-        if taken.rows > 1 || taken.cols > 1 {
+        if taken.cols > 1 {
             self.separator = Some(Separator::Comma);
         }
         add_rows(&mut self.shape, Shape::new(taken.rows, taken.cols), at)?;
@@ -221,12 +222,16 @@ impl<'a> Parser<'a> {
         };
         let closer = closer_of(text[bracket]).unwrap_or(b']');
         let mut cols = 0;
+        let mut separator = self.separator;
         let mut at = self.skip_filler(bracket + 1);
         while byte(text, at) != closer {
-            let next = self.cell(at).and_then(|end| self.next_item(end, closer));
+            let next = self
+                .cell(at)
+                .and_then(|end| self.next_item(end, closer, &mut separator));
             at = next.map_err(|error| error.in_col(cols))?;
             cols += 1;
         }
+        self.separator = separator;
         at += 1;
         if is_in_call {
             // The rest of the call, such as `, dtype=int32)`.
@@ -265,7 +270,12 @@ impl<'a> Parser<'a> {
 
     /// Skips what parts two items, and returns where the next item or the closer starts.
     #[inline]
-    fn next_item(&mut self, end: usize, closer: u8) -> Result<usize, ParseError> {
+    fn next_item(
+        &self,
+        end: usize,
+        closer: u8,
+        separator: &mut Option<Separator>,
+    ) -> Result<usize, ParseError> {
         let at = self.skip_filler(end);
         if at == self.text.len() || self.text[at] == closer {
             return Ok(at);
@@ -275,12 +285,12 @@ impl<'a> Parser<'a> {
             _ if at > end => Some(Separator::Space),
             _ => None,
         };
-        self.separator = self.separator.or(found);
+        *separator = separator.or(found);
         let expected = match found {
-            Some(Separator::Comma) if self.separator == found => {
+            Some(Separator::Comma) if *separator == found => {
                 return Ok(self.skip_filler(at + 1));
             }
-            Some(Separator::Space) if self.separator == found => return Ok(at),
+            Some(Separator::Space) if *separator == found => return Ok(at),
             Some(Separator::Comma) => "a space, as between the cells before,",
             _ => "`,`",
         };
