@@ -3,78 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-use super::convert;
 use super::grammar::{CellMarks, Grammar, RowMarks};
 use super::rows::{Numbers, RowCounter, before_first};
-use crate::sys::simd::gather::{self, Window, Words};
+use super::words::{BATCH, Length, ROOM, WordLists};
+use crate::sys::simd::gather::Window;
 use crate::text::number;
-
-/// A batch ends once it has this many numbers, so that their words stay in the nearest cache.
-pub(super) const BATCH: usize = 1024;
-const ROOM: usize = BATCH + size_of::<Words>() / size_of::<u32>() + convert::SLACK;
-
-/// The first, second and third word of each number.
-type WordLists = [[u32; ROOM]; 3];
-
-/// How much of each number is gathered.
-pub(super) trait Tier {
-    /// By how many bytes a window overlaps the one before.
-    const LOOK_BACK: usize;
-    /// The bytes of a window that the one before has not judged.
-    const FRESH: u64 = !0 << Self::LOOK_BACK;
-
-    /// The ends of the numbers that are too long.
-    fn outliers(marks: &CellMarks) -> u64;
-
-    /// Stores the words before `ends` from `index` on.
-    fn gather<S: Simd>(simd: S, window: &Window, ends: u64, lists: &mut WordLists, index: usize);
-}
-
-/// One word: up to four characters, the minus included.
-pub(super) struct Short;
-
-impl Tier for Short {
-    const LOOK_BACK: usize = gather::ONE_WORD_START;
-
-    #[inline(always)]
-    fn outliers(marks: &CellMarks) -> u64 {
-        let two_in_a_row = marks.numbers & (marks.numbers << 1);
-        marks.ends & (two_in_a_row << 2) & (two_in_a_row << 4)
-    }
-
-    #[inline(always)]
-    fn gather<S: Simd>(simd: S, window: &Window, ends: u64, lists: &mut WordLists, index: usize) {
-        gather::one_word(simd, window, ends, room(&mut lists[0], index));
-    }
-}
-
-/// Three words: up to nine digits and a minus.
-pub(super) struct Long;
-
-impl Tier for Long {
-    const LOOK_BACK: usize = gather::THREE_WORDS_START;
-
-    #[inline(always)]
-    fn outliers(marks: &CellMarks) -> u64 {
-        let two_in_a_row = marks.digits & (marks.digits << 1);
-        let four_in_a_row = two_in_a_row & (two_in_a_row << 2);
-        marks.ends & (four_in_a_row << 1) & (four_in_a_row << 5) & (two_in_a_row << 9)
-    }
-
-    #[inline(always)]
-    fn gather<S: Simd>(simd: S, window: &Window, ends: u64, lists: &mut WordLists, index: usize) {
-        let [near, middle, far] = lists;
-        let out = [room(near, index), room(middle, index), room(far, index)];
-        gather::three_words(simd, window, ends, out);
-    }
-}
-
-#[inline(always)]
-fn room(list: &mut [u32; ROOM], index: usize) -> &mut Words {
-    list[index..]
-        .first_chunk_mut()
-        .expect("a batch ends before its lists are full")
-}
 
 /// How far a scan has come.
 pub(super) struct Cursor<'a> {
@@ -100,7 +33,7 @@ impl<'a> Cursor<'a> {
     /// Deals with a window that holds more than the inside of a row: a row's end, an outlier, or
     /// a byte that ends the scan. Returns whether the scan goes on.
     #[inline(always)]
-    fn take<S: Simd, T: Tier>(
+    fn take<S: Simd, L: Length>(
         &mut self,
         simd: S,
         marks: &CellMarks,
@@ -108,12 +41,12 @@ impl<'a> Cursor<'a> {
         numbers: Numbers,
         outlier_list: &mut Vec<(usize, i64)>,
     ) -> bool {
-        let row_ends = row_marks.ends & T::FRESH;
+        let row_ends = row_marks.ends & L::FRESH;
         let faults = !(marks.allowed | row_marks.allowed);
-        let outliers = T::outliers(marks);
-        if (faults | outliers) & T::FRESH != 0 {
-            let mut valid = before_first(faults & T::FRESH);
-            let outliers = outliers & T::FRESH & valid;
+        let outliers = L::outliers(marks);
+        if (faults | outliers) & L::FRESH != 0 {
+            let mut valid = before_first(faults & L::FRESH);
+            let outliers = outliers & L::FRESH & valid;
             if outliers != 0 {
                 valid &= parse_outliers(simd, self.text, outliers, numbers, outlier_list);
             }
@@ -147,40 +80,40 @@ impl Batch {
 
     /// Moves the cursor on until the batch is full or the rows end.
     #[inline(always)]
-    pub fn fill<S: Simd, T: Tier>(
+    pub fn fill<S: Simd, L: Length>(
         &mut self,
         simd: S,
         grammar: impl Grammar,
         cursor: &mut Cursor<'_>,
     ) {
-        let step = 64 - T::LOOK_BACK;
+        let step = 64 - L::LOOK_BACK;
         let text = cursor.text;
         let words = &mut *self.words;
         self.outliers.clear();
         let mut count = 0;
-        let mut base = cursor.at.wrapping_sub(T::LOOK_BACK);
+        let mut base = cursor.at.wrapping_sub(L::LOOK_BACK);
         loop {
             let mut rest = from_base(text, base, &mut self.padded);
             while let Some(window) = rest.first_chunk::<{ size_of::<Window>() }>() {
                 if count >= BATCH {
-                    cursor.at = base.wrapping_add(T::LOOK_BACK);
+                    cursor.at = base.wrapping_add(L::LOOK_BACK);
                     cursor.rows.end_batch(count);
                     return;
                 }
                 let bytes = u8x64::from_slice(simd, &window[..64]);
                 let marks = CellMarks::of(bytes, grammar.delimiter());
-                let ends = marks.ends & T::FRESH;
+                let ends = marks.ends & L::FRESH;
                 // This need not wait for the grammar's verdict: surplus words are never converted.
-                T::gather(simd, window, ends, words, count);
+                L::gather(simd, window, ends, words, count);
 
-                if (!marks.allowed | T::outliers(&marks)) & T::FRESH != 0 {
+                if (!marks.allowed | L::outliers(&marks)) & L::FRESH != 0 {
                     let numbers = Numbers {
                         ends,
                         earlier: count,
                         base,
                     };
                     let row_marks = grammar.row_marks(bytes, &marks);
-                    if !cursor.take::<S, T>(simd, &marks, &row_marks, numbers, &mut self.outliers) {
+                    if !cursor.take::<S, L>(simd, &marks, &row_marks, numbers, &mut self.outliers) {
                         cursor.is_done = true;
                         return;
                     }

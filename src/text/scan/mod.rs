@@ -18,13 +18,15 @@ mod rows;
 mod sink;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use fearless_simd::Simd;
 
-use self::batch::{Batch, Cursor, Long, Short, Tier};
+use self::batch::{Batch, Cursor};
 use self::grammar::{Grammar, Lines, Nested};
 use self::rows::RowCounter;
 pub(crate) use self::sink::CellSink;
+use self::words::{Length, Long, Short};
 use crate::sys::simd::{Kernel, dispatch_wide};
 
 #[derive(Clone, Copy, Debug)]
@@ -160,7 +162,8 @@ impl Scanner {
         }
         let [near, middle, far] = &mut *self.batch.words;
         let range = convert::long(simd, [near, middle, far], count);
-        let (&lowest, &highest) = (range.start(), range.end());
+        let lowest = *range.start();
+        let highest = *range.end();
         if self.count_only {
             cells.push(lowest.into());
             cells.push(highest.into());
@@ -168,7 +171,8 @@ impl Scanner {
             cells.append(bytemuck::cast_slice(&near[..count]), range);
         }
         if self.batch.outliers.is_empty() {
-            self.expects_long_numbers = lowest < -999 || highest > 9999;
+            let fit_one_word = -999 <= lowest && highest <= 9999;
+            self.expects_long_numbers = !fit_one_word;
         } else {
             self.patch(count, cells);
         }
@@ -176,7 +180,7 @@ impl Scanner {
 
     /// Runs the first stage. Returns how many of the batch's numbers are to be appended.
     #[inline(always)]
-    fn find<S: Simd, T: Tier>(
+    fn find<S: Simd, L: Length>(
         &mut self,
         simd: S,
         grammar: impl Grammar,
@@ -184,7 +188,7 @@ impl Scanner {
         cells: &mut impl CellSink,
     ) -> usize {
         let earlier = cursor.rows.batched;
-        self.batch.fill::<S, T>(simd, grammar, cursor);
+        self.batch.fill::<S, L>(simd, grammar, cursor);
         if !cursor.is_done {
             return cursor.rows.batched - earlier;
         }

@@ -1,6 +1,6 @@
 //! Holds the scanner of every kernel equal to a plain parser of the same grammar.
 
-use super::batch::BATCH;
+use super::words::BATCH;
 use super::*;
 use crate::testing::Dice;
 
