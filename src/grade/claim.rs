@@ -4,7 +4,7 @@ use super::harness;
 use super::reply::{self, Finish};
 use crate::grid::route::Route;
 use crate::read::value::Value;
-use crate::text::number::{self, Unfit};
+use crate::text::number::{self, NumberError};
 
 /// The number of a claim, or why it has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,11 +19,13 @@ pub(crate) enum Said {
     Unreadable(Doubt),
 }
 
-impl From<Result<i64, Unfit>> for Said {
-    fn from(number: Result<i64, Unfit>) -> Self {
+impl From<Result<i64, NumberError>> for Said {
+    fn from(number: Result<i64, NumberError>) -> Self {
         match number {
             Ok(number) => Self::Number(number),
-            Err(Unfit::Fraction | Unfit::OutOfRange | Unfit::TooLong) => Self::OtherNumber,
+            Err(NumberError::Fraction | NumberError::OutOfRange | NumberError::TooLong) => {
+                Self::OtherNumber
+            }
             Err(_) => Self::Unreadable(Doubt::SeveralNumbers),
         }
     }

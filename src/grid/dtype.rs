@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::cells::{CellSlice, Cells, Width};
 use crate::error::{Error, Result, excerpt};
-use crate::text::number::Unfit;
+use crate::text::number::NumberError;
 
 /// The type and byte order of the items of a binary array.
 ///
@@ -220,7 +220,7 @@ fn append_narrowed<T>(
 
 #[inline(always)]
 fn fitting(value: impl TryInto<i64> + Display + Copy) -> Result<i64> {
-    let out_of_range = |_| Unfit::OutOfRange.explain(value.to_string().as_bytes());
+    let out_of_range = |_| NumberError::OutOfRange.explain(value.to_string().as_bytes());
     value.try_into().map_err(out_of_range)
 }
 
@@ -231,14 +231,14 @@ pub(crate) fn whole(value: f64) -> Result<i64> {
     if value as i64 as f64 == value && value != -(i64::MIN as f64) {
         return Ok(value as i64);
     }
-    let unfit = if value.is_nan() {
-        Unfit::NotANumber
+    let error = if value.is_nan() {
+        NumberError::NotANumber
     } else if value.abs() < 1e18 {
-        Unfit::Fraction
+        NumberError::Fraction
     } else {
-        Unfit::OutOfRange
+        NumberError::OutOfRange
     };
-    Err(unfit.explain(format!("{value:?}").as_bytes()))
+    Err(error.explain(format!("{value:?}").as_bytes()))
 }
 
 /// The value of an IEEE 754 half-precision float.

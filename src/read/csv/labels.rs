@@ -1,10 +1,10 @@
 //! Tells the lines around a matrix apart: titles, labels, and rows with a typo.
 
-use crate::text::number::{self, Decimal, Unfit};
+use crate::text::number::{self, Decimal, NumberError};
 
 /// Whether the cell is a number, whole or not.
 pub(super) fn is_number(cell: &[u8]) -> bool {
-    number::parse(cell, Decimal::Unknown) != Err(Unfit::NotANumber)
+    number::parse(cell, Decimal::Unknown) != Err(NumberError::NotANumber)
 }
 
 /// Whether the cell was probably meant as a number: `5x`, `1O`, `(3)`, `-`, `NaN`, `#REF!`.

@@ -7,7 +7,7 @@ use crate::grid::cells::Cells;
 use crate::read::parse_error::{ParseError, add_rows};
 use crate::read::parsers::Parsers;
 use crate::text::lines;
-use crate::text::number::{self, Unfit};
+use crate::text::number::{self, NumberError};
 use crate::text::scan::Spelling;
 
 /// After the scanner has declined a line, so many are read without asking it.
@@ -152,9 +152,9 @@ impl<'a> Rows<'a> {
                 continue;
             }
             let value = match number::plain(token) {
-                _ if has_hole => Err(Unfit::NotANumber.explain(b"")),
+                _ if has_hole => Err(NumberError::NotANumber.explain(b"")),
                 Some(value) => Ok(value),
-                None => number::parse(token, notation).map_err(|unfit| unfit.explain(token)),
+                None => number::parse(token, notation).map_err(|error| error.explain(token)),
             };
             self.cells
                 .push(value.map_err(|cause| ParseError::new(0, cause).in_col(count))?);

@@ -3,15 +3,14 @@
 
 use std::ops::Range;
 
-use serde::de::IgnoredAny;
-
 use super::clean_grid;
 use crate::grid::Shape;
 use crate::read::mapper::{Mapper, Role};
 use crate::read::syntax::Shortcut;
-use crate::read::text::brackets::{self, End};
 use crate::read::value::Value;
-use crate::text::lines::{self, byte, skip, skip_space};
+use crate::sys::simd::Kernel;
+use crate::text::json;
+use crate::text::lines::{self, byte, skip_space};
 
 /// An object with more members is left to the general reader.
 const MOST_MEMBERS: usize = 256;
@@ -124,6 +123,10 @@ impl<'a> LineTemplate<'a> {
             let Some(value) = member.joint.end(text, record.end) else {
                 break;
             };
+            // `"id":` also matches the start of `"id": `.
+            if byte(text, value) == b' ' {
+                break;
+            }
             member.value = scan_value(mapper, value, member.role, &mut record)?;
             matched += 1;
         }
@@ -156,7 +159,7 @@ impl<'a> LineTemplate<'a> {
                 _ => return None,
             }
             let quote = skip_space(text, mark + 1);
-            let name_end = plain_string_end(text, quote)?;
+            let name_end = name_end(mapper.parsers.scanner.kernel(), text, quote)?;
             let colon = skip_space(text, name_end);
             if byte(text, colon) != b':' {
                 return None;
@@ -214,69 +217,16 @@ fn scan_value<'a>(
         record.grid = Some(grid.shape);
         grid.end
     } else {
-        value_end(text, start)?
+        json::value_end(mapper.parsers.scanner.kernel(), text, start)?
     };
     Some(&text[start..record.end])
 }
 
-/// Where the valid value at `start` ends.
-#[inline(always)]
-fn value_end(text: &[u8], start: usize) -> Option<usize> {
-    let quick = match byte(text, start) {
-        b'"' => plain_string_end(text, start),
-        b'1'..=b'9' => {
-            let end = skip(text, start, |byte| byte.is_ascii_digit());
-            matches!(byte(text, end), b',' | b'}').then_some(end)
-        }
-        // More space than the joint has is no part of the value.
-        ..=b' ' => return None,
-        _ => None,
-    };
-    quick.or_else(|| any_value_end(text, start))
-}
-
-#[inline(never)]
-fn any_value_end(text: &[u8], start: usize) -> Option<usize> {
-    // Only the general reader follows a value over several lines, since it must mind the time.
-    let end = match text[start] {
-        b'[' | b'{' => match brackets::end(text, start, |_| true) {
-            End::Closed(end) if !is_deep(&text[start..end]) => end,
-            _ => return None,
-        },
-        _ => text.len(),
-    };
-    let mut values =
-        serde_json::Deserializer::from_slice(&text[start..end]).into_iter::<IgnoredAny>();
-    values.next()?.ok()?;
-    Some(start + values.byte_offset())
-}
-
-/// Whether the value, as the member of an object, may pass the limit on nesting.
-fn is_deep(value: &[u8]) -> bool {
-    value.len() >= 2 * brackets::MAX_DEPTH && {
-        let member = [b"[", value, b"]"].concat();
-        matches!(brackets::end(&member, 0, |_| false), End::TooDeep(_))
-    }
-}
-
-/// Where the string at `start` ends, if it has no escapes. Eight bytes are tested at once.
-#[inline(always)]
-fn plain_string_end(text: &[u8], start: usize) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 255;
-    let below =
-        |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word & (ONES * 0x80);
-    let equal = |word: u64, byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
+/// Where the name at `start` ends, if it has no escapes.
+fn name_end(kernel: Kernel, text: &[u8], start: usize) -> Option<usize> {
     if byte(text, start) != b'"' {
         return None;
     }
-    let mut at = start + 1;
-    loop {
-        let word = u64::from_le_bytes(*text.get(at..)?.first_chunk()?);
-        let special = equal(word, b'"') | equal(word, b'\\') | below(word, b' ');
-        if special != 0 {
-            at += special.trailing_zeros() as usize / 8;
-            return (text[at] == b'"').then_some(at + 1);
-        }
-        at += 8;
-    }
+    let end = json::string_end(kernel, text, start)?;
+    (!text[start..end].contains(&b'\\')).then_some(end)
 }

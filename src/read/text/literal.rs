@@ -8,7 +8,7 @@ use crate::grid::cells::Cells;
 use crate::read::parse_error::{ParseError, add_rows};
 use crate::read::parsers::Parsers;
 use crate::text::lines::{self, byte, skip, skip_blanks, skip_space};
-use crate::text::number::{self, Decimal, Unfit};
+use crate::text::number::{self, Decimal, NumberError};
 use crate::text::scan::{Scanner, Spelling};
 
 const CUT_SHORT: &str = "the grid ends before its closing bracket";
@@ -212,7 +212,9 @@ impl<'a> Parser<'a> {
         }) = row_start(text, start)
         else {
             return Err(match self.token(start) {
-                dots @ [b'.', b'.', ..] => ParseError::new(start, Unfit::NotANumber.explain(dots)),
+                dots @ [b'.', b'.', ..] => {
+                    ParseError::new(start, NumberError::NotANumber.explain(dots))
+                }
                 other => {
                     let cause =
                         format_args!("expected a row in brackets, found {}", excerpt(other));
@@ -334,14 +336,14 @@ impl<'a> Parser<'a> {
 /// The value of a cell that is more than plain digits, or why it has none.
 fn dressed_cell(token: &[u8]) -> Result<i64, Error> {
     match token {
-        [b',', ..] => Err(Unfit::NotANumber.explain(b"")),
+        [b',', ..] => Err(NumberError::NotANumber.explain(b"")),
         [b'[', ..] => Err(Error::invalid(
             "expected a number, found a list: a grid has two levels",
         )),
         _ => {
             let digits = numpy_scalar(token).unwrap_or(token);
             let value =
-                number::parse(digits, Decimal::Point).map_err(|unfit| unfit.explain(digits))?;
+                number::parse(digits, Decimal::Point).map_err(|error| error.explain(digits))?;
             if has_leading_zero(token) {
                 return Err(Error::invalid(format_args!(
                     "{} has a leading zero; if it is part of a number such as 1,000, drop the comma",

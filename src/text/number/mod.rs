@@ -14,7 +14,7 @@ pub(crate) const MAX_LEN: usize = 1024;
 const MINUS_SIGN: &[u8] = "−".as_bytes();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unfit {
+pub(crate) enum NumberError {
     NotANumber,
     Fraction,
     OutOfRange,
@@ -22,7 +22,7 @@ pub(crate) enum Unfit {
     Ambiguous,
 }
 
-impl Unfit {
+impl NumberError {
     #[cold]
     pub fn explain(self, token: &[u8]) -> Error {
         let shown = excerpt(token);
@@ -50,7 +50,7 @@ impl Unfit {
 /// Reads the number that starts at `at`: a sign, digits, a fraction after a point, an exponent.
 /// Returns it and where it ends.
 #[inline(always)]
-pub(crate) fn scan(text: &[u8], at: usize) -> (Result<i64, Unfit>, usize) {
+pub(crate) fn scan(text: &[u8], at: usize) -> (Result<i64, NumberError>, usize) {
     match scan_plain(text, at) {
         Some((value, end)) => (Ok(value), end),
         None => scan_any(text, at),
@@ -132,7 +132,7 @@ fn eight_digits(digits: u64) -> u64 {
 }
 
 #[inline(never)]
-fn scan_any(text: &[u8], start: usize) -> (Result<i64, Unfit>, usize) {
+fn scan_any(text: &[u8], start: usize) -> (Result<i64, NumberError>, usize) {
     let (is_negative, mut at) = match byte(text, start) {
         b'-' => (true, start + 1),
         b'+' => (false, start + 1),
@@ -147,15 +147,15 @@ fn scan_any(text: &[u8], start: usize) -> (Result<i64, Unfit>, usize) {
         at += 1 + fraction.len();
     }
     if whole.is_empty() && fraction.is_empty() {
-        return (Err(Unfit::NotANumber), start);
+        return (Err(NumberError::NotANumber), start);
     }
     let (exponent, end) = exponent_at(text, at).unwrap_or((0, at));
     if end - start > MAX_LEN {
-        return (Err(Unfit::TooLong), end);
+        return (Err(NumberError::TooLong), end);
     }
     let value = magnitude(whole, fraction, exponent).and_then(|size| {
         let size = i128::from(size);
-        i64::try_from(if is_negative { -size } else { size }).map_err(|_| Unfit::OutOfRange)
+        i64::try_from(if is_negative { -size } else { size }).map_err(|_| NumberError::OutOfRange)
     });
     (value, end)
 }
@@ -192,7 +192,7 @@ fn exponent_at(text: &[u8], at: usize) -> Option<(i64, usize)> {
 
 /// The value of `whole.fraction` times ten to the `exponent`.
 #[inline(always)]
-fn magnitude(mut whole: &[u8], fraction: &[u8], mut exponent: i64) -> Result<u64, Unfit> {
+fn magnitude(mut whole: &[u8], fraction: &[u8], mut exponent: i64) -> Result<u64, NumberError> {
     // Once the last digit is not a zero, a negative exponent means a fraction.
     let fraction = without_last_zeros(fraction);
     exponent -= fraction.len() as i64;
@@ -204,12 +204,12 @@ fn magnitude(mut whole: &[u8], fraction: &[u8], mut exponent: i64) -> Result<u64
         exponent += (whole.len() - significant.len()) as i64;
         whole = significant;
     }
-    let exponent = usize::try_from(exponent).map_err(|_| Unfit::Fraction)?;
+    let exponent = usize::try_from(exponent).map_err(|_| NumberError::Fraction)?;
     let scaled = || {
         let size = append_digits(append_digits(0, whole)?, fraction)?;
         size.checked_mul(*POWERS_OF_TEN.get(exponent)?)
     };
-    scaled().ok_or(Unfit::OutOfRange)
+    scaled().ok_or(NumberError::OutOfRange)
 }
 
 #[inline(always)]
@@ -249,7 +249,7 @@ pub(crate) fn plain(token: &[u8]) -> Option<i64> {
 
 /// Reads the digits that end at `end`, and the minus before them, with no branch on their number.
 #[inline(always)]
-pub(crate) fn ending_at(text: &[u8], end: usize) -> Result<i64, Unfit> {
+pub(crate) fn ending_at(text: &[u8], end: usize) -> Result<i64, NumberError> {
     if let Some(window) = text[..end].last_chunk::<16>() {
         let values = u128::from_le_bytes(*window) ^ (u128::MAX / 255 * 0x30);
         let front = non_digits(values as u64);

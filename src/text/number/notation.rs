@@ -1,6 +1,6 @@
 //! Numbers as spreadsheets write them: quoted, with grouped thousands, or with a decimal comma.
 
-use super::{MAX_LEN, QUICK_WINDOW, Unfit, digits_at, scan, scan_any};
+use super::{MAX_LEN, NumberError, QUICK_WINDOW, digits_at, scan, scan_any};
 use crate::text::lines::skip;
 
 /// Which mark starts a fraction. The other one groups thousands.
@@ -14,7 +14,7 @@ pub(crate) enum Decimal {
 }
 
 /// Reads a whole token, which may also be quoted or have its thousands grouped.
-pub(crate) fn parse(token: &[u8], decimal: Decimal) -> Result<i64, Unfit> {
+pub(crate) fn parse(token: &[u8], decimal: Decimal) -> Result<i64, NumberError> {
     let token = match token.trim_ascii() {
         [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner.trim_ascii(),
         token => token,
@@ -22,8 +22,8 @@ pub(crate) fn parse(token: &[u8], decimal: Decimal) -> Result<i64, Unfit> {
     if token.len() > MAX_LEN {
         let (_, number_end) = scan_any(token, 0);
         return Err(match number_end {
-            0 => Unfit::NotANumber,
-            _ => Unfit::TooLong,
+            0 => NumberError::NotANumber,
+            _ => NumberError::TooLong,
         });
     }
     match (decimal, token) {
@@ -33,9 +33,9 @@ pub(crate) fn parse(token: &[u8], decimal: Decimal) -> Result<i64, Unfit> {
         (Decimal::Unknown, [.., b',', _] | [.., b',', _, _]) => Marks::COMMA.parse(token),
         (Decimal::Unknown, [.., b'.', _] | [.., b'.', _, _]) => Marks::POINT.parse(token),
         (Decimal::Unknown, _) => match (Marks::POINT.parse(token), Marks::COMMA.parse(token)) {
-            (Err(Unfit::NotANumber), only) | (only, Err(Unfit::NotANumber)) => only,
+            (Err(NumberError::NotANumber), only) | (only, Err(NumberError::NotANumber)) => only,
             (one, other) if one == other => one,
-            _ => Err(Unfit::Ambiguous),
+            _ => Err(NumberError::Ambiguous),
         },
     }
 }
@@ -57,7 +57,7 @@ impl Marks {
         thousands: b'.',
     };
 
-    fn parse(self, token: &[u8]) -> Result<i64, Unfit> {
+    fn parse(self, token: &[u8]) -> Result<i64, NumberError> {
         // Room for the token as `scan` takes it. A short one gets spare room for the quick path.
         let mut on_stack = [0; 48];
         let mut on_heap;
@@ -67,10 +67,12 @@ impl Marks {
             on_heap = vec![0; token.len()];
             &mut on_heap[..]
         };
-        let len = self.respell(token, respelled).ok_or(Unfit::NotANumber)?;
+        let len = self
+            .respell(token, respelled)
+            .ok_or(NumberError::NotANumber)?;
         match scan(respelled, 0) {
             (value, end) if end == len => value,
-            _ => Err(Unfit::NotANumber),
+            _ => Err(NumberError::NotANumber),
         }
     }
 

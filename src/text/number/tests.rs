@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::Unfit::*;
+use super::NumberError::*;
 use super::*;
 
 #[test]

@@ -64,6 +64,11 @@ impl Scanner {
         }
     }
 
+    #[inline]
+    pub fn kernel(&self) -> Kernel {
+        self.kernel
+    }
+
     /// Whether shortcuts are on. With the scalar kernel every record takes the general decoders.
     #[inline]
     pub fn is_fast(&self) -> bool {
