@@ -26,11 +26,11 @@ impl Rejects {
     }
 
     pub fn add(&mut self, record: &RecordView<'_>) {
-        // A record of a binary format has no text, so it is spelled out.
-        if self.origin.skipped_lines.is_none() {
+        let written = record.raw_range();
+        // An array has no text, so it is spelled out.
+        if written.is_empty() && self.origin.skipped_lines.is_none() {
             return self.parts.push(Raw::Bytes(write::json_line(record)));
         }
-        let written = record.raw_range();
         if written.is_empty() || written == self.last {
             return;
         }

@@ -200,6 +200,10 @@ impl<'a> Node<'a> {
         }
     }
 
+    pub fn is_typed_null(&self) -> bool {
+        matches!(self, Self::Typed(..)) && self.kind() == Kind::Null
+    }
+
     /// The content of a string or a cell.
     pub fn string(&self) -> Option<Text<'_>> {
         match self {

@@ -28,6 +28,9 @@ pub(crate) trait TypedColumn: Any + Debug + Send + Sync {
     /// The content of a string, and any other value as people write it.
     fn text(&self, row: usize) -> Cow<'_, [u8]>;
 
+    /// The value, if it is of an integer type.
+    fn integer(&self, row: usize) -> Option<i64>;
+
     fn write_json(&self, row: usize, out: &mut Vec<u8>);
 
     /// The members of an object: each name, with the column and row of its value.

@@ -76,7 +76,10 @@ impl<'a> Item<'a> {
         match self {
             Self::Grid(dungeon) => out.grid(dungeon, GridStyle::Nested),
             Self::Table(table) => spell::table(table, &mut out.bytes),
-            Self::Typed(column, row) => column.write_json(row, &mut out.bytes),
+            Self::Typed(column, row) => match column.integer(row) {
+                Some(value) => spell::int(value, &mut out.bytes),
+                None => column.write_json(row, &mut out.bytes),
+            },
             _ => spell::json(&self, &mut out.bytes),
         }
     }

@@ -148,7 +148,9 @@ fn fits_its_rows(
     let Some(row) = first_row else {
         return head.is_final.then_some(true);
     };
-    if super::is_numeric(head, row) {
+    // `"1` is the start of a cell with a line end in it, not a row of numbers.
+    let ends_in_quotes = memchr::memchr_iter(b'"', row.text).count() % 2 == 1;
+    if !ends_in_quotes && super::is_numeric(head, row) {
         return Some(false);
     }
     let starts_with_grid = matches!(row.text.trim_ascii_start(), [b'"' | b'[' | b'{', ..]);

@@ -9,6 +9,7 @@ mod plain;
 mod selection;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -127,7 +128,10 @@ impl<'a> Mapper<'a> {
         let extra = extra.filter(|extra| extra.kind() == Kind::Object);
         let mut fields: Vec<Field<'_>> = fields;
         if let Some(Ok(members)) = extra.as_ref().map(Node::members) {
+            // A value that its column's type could not hold has left a null there.
+            let moved: HashSet<_> = members.iter().map(|member| member.name.clone()).collect();
             fields.splice(column..=column, members);
+            fields.retain(|field| !(field.node.is_typed_null() && moved.contains(&field.name)));
         }
         self.record(raw, &fields);
     }

@@ -177,6 +177,7 @@ impl Mapper<'_> {
         };
         let agrees = match declared {
             Value::Json(text) | Value::Text(text) => number::plain(text) == Some(found as i64),
+            Value::Typed(column, row) => column.integer(row) == Some(found as i64),
             _ => false,
         };
         if !agrees {

@@ -275,8 +275,8 @@ impl Batch {
     fn hold_column(&mut self, column: &Arc<dyn TypedColumn>) -> u32 {
         // Rows share their columns, but a search through very many would cost more than it saves.
         const SEARCHED: usize = 64;
-        let mut first_columns = self.columns.iter().take(SEARCHED);
-        let known = first_columns.position(|known| Arc::ptr_eq(known, column));
+        let mut latest = (0..self.columns.len()).rev().take(SEARCHED);
+        let known = latest.find(|&index| Arc::ptr_eq(&self.columns[index], column));
         let index = known.unwrap_or_else(|| {
             self.columns.push(Arc::clone(column));
             self.columns.len() - 1

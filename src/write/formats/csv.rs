@@ -93,7 +93,10 @@ impl CellEncoder for Csv {
             Item::Bool(_) | Item::Float(_) => item.write_json(out),
             Item::Grid(_) | Item::Table(_) => self.grid(item, out),
             Item::Text(text) => self.text(text, &mut out.bytes)?,
-            Item::Typed(column, row) => self.text(&column.text(row), &mut out.bytes)?,
+            Item::Typed(column, row) => match column.integer(row) {
+                Some(value) => spell::int(value, &mut out.bytes),
+                None => self.text(&column.text(row), &mut out.bytes)?,
+            },
             Item::Json(json @ [b'"', ..]) => {
                 self.text(&Value::Json(json).bytes(), &mut out.bytes)?;
             }

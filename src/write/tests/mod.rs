@@ -1,6 +1,7 @@
 //! The writers, against serde_json and csv, and through the readers.
 
 mod files;
+mod records;
 mod spelling;
 
 use super::{Captured, Column, Format, Item, Report, Writer};

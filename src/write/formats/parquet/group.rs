@@ -1,5 +1,6 @@
 //! One row group: gathered from the chunks, and then encoded on a worker.
 
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, sync_channel};
@@ -14,18 +15,23 @@ use super::rows::Rows;
 use crate::error::Result;
 use crate::runtime::engine::Engine;
 
+/// Rows are encoded this many bytes at a time, so that their levels stay in the cache.
+const STEP_BYTES: usize = 128 << 10;
+
 pub(super) struct RowGroup {
     schema: SchemaRef,
     /// The slices of each column.
-    columns: Vec<Vec<ArrayRef>>,
+    columns: Vec<VecDeque<ArrayRef>>,
+    rows: usize,
     bytes: usize,
 }
 
 impl RowGroup {
     pub fn new(schema: SchemaRef) -> Self {
         Self {
-            columns: vec![Vec::new(); schema.fields().len()],
+            columns: vec![VecDeque::new(); schema.fields().len()],
             schema,
+            rows: 0,
             bytes: 0,
         }
     }
@@ -42,8 +48,9 @@ impl RowGroup {
             end += 1;
         }
         for (slices, array) in self.columns.iter_mut().zip(&rows.columns) {
-            slices.push(array.slice(start, end - start));
+            slices.push_back(array.slice(start, end - start));
         }
+        self.rows += end - start;
         end
     }
 
@@ -66,24 +73,39 @@ impl RowGroup {
         Ok(EncodingGroup { bytes, result })
     }
 
-    fn encode(self, writers: Vec<ArrowColumnWriter>) -> Encoded {
-        let mut writers = writers.into_iter();
-        let mut encoded = Vec::new();
-        for (field, slices) in self.schema.fields().iter().zip(self.columns) {
-            // Pages end where the arrays do, so the chunks' borders must not show.
-            let array = joined(slices)?;
-            for (leaf, mut writer) in compute_leaves(field, &array)?.iter().zip(&mut writers) {
-                writer.write(leaf)?;
-                encoded.push(writer.close()?);
+    fn encode(self, mut writers: Vec<ArrowColumnWriter>) -> Encoded {
+        let rows_per_step = (self.rows / self.bytes.div_ceil(STEP_BYTES).max(1)).max(1);
+        let mut first_leaf = 0;
+        for (field, mut slices) in self.schema.fields().iter().zip(self.columns) {
+            let mut leaf_count = 0;
+            while !slices.is_empty() {
+                let leaves = compute_leaves(field, &take_rows(&mut slices, rows_per_step)?)?;
+                leaf_count = leaves.len();
+                for (leaf, writer) in leaves.iter().zip(&mut writers[first_leaf..]) {
+                    writer.write(leaf)?;
+                }
             }
+            first_leaf += leaf_count;
         }
-        Ok(encoded)
+        writers.into_iter().map(ArrowColumnWriter::close).collect()
     }
 }
 
-/// The arrays as one. There must be at least one.
-pub(super) fn joined(arrays: Vec<ArrayRef>) -> Result<ArrayRef, ArrowError> {
-    let borrowed: Vec<&dyn Array> = arrays.iter().map(AsRef::as_ref).collect();
+/// Takes up to `count` rows from the front, as one array. Pages end where arrays do, so the borders
+/// between the slices must not show.
+fn take_rows(slices: &mut VecDeque<ArrayRef>, mut count: usize) -> Result<ArrayRef, ArrowError> {
+    let mut taken = Vec::new();
+    while count > 0
+        && let Some(slice) = slices.pop_front()
+    {
+        let len = slice.len().min(count);
+        if len < slice.len() {
+            slices.push_front(slice.slice(len, slice.len() - len));
+        }
+        taken.push(slice.slice(0, len));
+        count -= len;
+    }
+    let borrowed: Vec<&dyn Array> = taken.iter().map(AsRef::as_ref).collect();
     arrow_select::concat::concat(&borrowed)
 }
 

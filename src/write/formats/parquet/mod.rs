@@ -9,6 +9,7 @@
 //! the bytes do not.
 
 mod builder;
+mod carried;
 mod group;
 mod rows;
 mod schema;

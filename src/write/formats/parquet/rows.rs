@@ -4,11 +4,14 @@ use arrow_array::ArrayRef;
 
 use super::ENCODING_FACTOR;
 use super::builder::Builder;
+use super::carried::Carried;
+use super::schema::source_of;
 use crate::error::{Error, Result};
 use crate::grid::Shape;
 use crate::grid::cells::Cells;
 use crate::grid::source::stretches;
 use crate::runtime::engine::Engine;
+use crate::write::layout::Heading;
 use crate::write::parts::{Part, Parts};
 use crate::write::table::{CellEncoder, Fit};
 use crate::write::{Item, Layout};
@@ -24,7 +27,7 @@ pub(super) struct Rows {
 
 pub(super) struct ArrowCells {
     engine: Engine,
-    columns: Vec<Builder>,
+    columns: Vec<ColumnBuilder>,
     sizes: Vec<usize>,
     /// The bytes of all rows, and of those that have ended.
     bytes: usize,
@@ -35,9 +38,7 @@ impl ArrowCells {
     pub fn new(layout: &Layout, engine: &Engine) -> Self {
         Self {
             engine: engine.clone(),
-            columns: (layout.headings.iter())
-                .map(|heading| Builder::new(heading.kind))
-                .collect(),
+            columns: layout.headings.iter().map(ColumnBuilder::new).collect(),
             sizes: Vec::new(),
             bytes: 0,
             ended_bytes: 0,
@@ -101,7 +102,7 @@ impl CellEncoder for ArrowCells {
     }
 
     fn flush(&mut self, out: &mut Parts) -> Result<()> {
-        let columns = self.columns.iter_mut().map(Builder::finish);
+        let columns = self.columns.iter_mut().map(ColumnBuilder::finish);
         out.push_custom(Rows {
             columns: columns.collect::<Result<_>>()?,
             sizes: std::mem::take(&mut self.sizes),
@@ -109,5 +110,40 @@ impl CellEncoder for ArrowCells {
         self.bytes = 0;
         self.ended_bytes = 0;
         Ok(())
+    }
+}
+
+enum ColumnBuilder {
+    Own(Builder),
+    Carried(Carried),
+}
+
+impl ColumnBuilder {
+    fn new(heading: &Heading) -> Self {
+        match source_of(heading) {
+            Some(source) => Self::Carried(Carried::new(source)),
+            None => Self::Own(Builder::new(heading.kind)),
+        }
+    }
+
+    fn push(&mut self, item: Item<'_>) -> Result<Option<usize>> {
+        match self {
+            Self::Own(builder) => builder.push(item),
+            Self::Carried(carried) => carried.push(item),
+        }
+    }
+
+    fn push_null(&mut self) {
+        match self {
+            Self::Own(builder) => builder.push_null(),
+            Self::Carried(carried) => carried.push_null(),
+        }
+    }
+
+    fn finish(&mut self) -> Result<ArrayRef> {
+        match self {
+            Self::Own(builder) => builder.finish(),
+            Self::Carried(carried) => carried.finish(),
+        }
     }
 }

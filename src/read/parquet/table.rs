@@ -1,0 +1,288 @@
+//! The columns of a file that are needed, and their rows as arrays.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, RecordBatch};
+use arrow_schema::{DataType, Field, Schema};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
+    ParquetRecordBatchReaderBuilder,
+};
+use parquet::arrow::{ProjectionMask, parquet_to_arrow_schema};
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
+
+use super::column::{ArrowColumn, Declared};
+use super::file::{ParquetFile, damaged, guarded};
+use super::pandas::{self, Index, RangeIndex};
+use super::plan::GroupPlan;
+use crate::error::{Error, Result, excerpt};
+use crate::read::names;
+use crate::read::options::ReadOptions;
+use crate::read::text::brackets::{MAX_DEPTH, too_deep};
+
+pub(super) struct Table {
+    pub file: ParquetFile,
+    metadata: ArrowReaderMetadata,
+    pub projection: ProjectionMask,
+    /// One for each column that is read.
+    declared: Vec<Declared>,
+    /// The fields of a row, in order.
+    fields: Vec<(Arc<str>, Source)>,
+}
+
+/// Where the values of a field come from.
+#[derive(Clone, Copy)]
+enum Source {
+    /// An index into the columns that are read.
+    Column(usize),
+    Range(RangeIndex),
+}
+
+impl Table {
+    pub fn open(file: ParquetFile, options: &ReadOptions) -> Result<Self> {
+        let metadata = read_footer(&file)?;
+        let footer = metadata.metadata().file_metadata();
+        let schema = Arc::clone(metadata.schema());
+        check_has_grids(&schema, options)?;
+        let hints =
+            guarded(|| parquet_to_arrow_schema(footer.schema_descr(), footer.key_value_metadata()));
+        let hints = hints.unwrap_or_else(|_| Schema::clone(&schema));
+        let index = pandas::index(footer);
+
+        let is_index = |field: &Field| match &index {
+            Some(Index::Column(name)) => name == field.name(),
+            _ => false,
+        };
+        let mut roots = Vec::new();
+        let mut declared = Vec::new();
+        let mut fields = Vec::new();
+        let mut leaves = footer.schema_descr().columns().iter();
+        for (root, (field, hint)) in schema.fields().iter().zip(hints.fields()).enumerate() {
+            let own_leaves = leaves.by_ref().take(leaf_count(field.data_type()));
+            let column = Declared {
+                hint: Arc::clone(hint),
+                leaves: own_leaves.cloned().collect(),
+            };
+            if is_index(field) || is_needed(field, options) {
+                fields.push((field.name().as_str().into(), Source::Column(roots.len())));
+                roots.push(root);
+                declared.push(column);
+            }
+        }
+        let mut table = Self {
+            file,
+            projection: ProjectionMask::roots(footer.schema_descr(), roots),
+            metadata,
+            declared,
+            fields,
+        };
+        if let Some(index) = index {
+            table.add_index(index, options);
+        }
+        Ok(table)
+    }
+
+    /// The index of a data frame gives the ids, unless a column or `--id` does.
+    fn add_index(&mut self, index: Index, options: &ReadOptions) {
+        let name = match index {
+            Index::Column(name) => name,
+            Index::Range { name, range } => {
+                let name = name.unwrap_or_else(|| pandas::UNNAMED.to_owned());
+                if self.fields.iter().all(|(known, _)| **known != name) {
+                    self.fields
+                        .push((name.as_str().into(), Source::Range(range)));
+                }
+                name
+            }
+        };
+        let is_id = |(name, _): &(Arc<str>, _)| options.is_id(name.as_bytes());
+        let has_ids = options.id.is_some() || self.fields.iter().any(is_id);
+        let position = self.fields.iter().position(|(known, _)| **known == name);
+        match position {
+            // A range with no name is no column of the file.
+            Some(at) if has_ids && name == pandas::UNNAMED => {
+                if matches!(self.fields[at].1, Source::Range(_)) {
+                    self.fields.remove(at);
+                }
+            }
+            Some(at) if name == pandas::UNNAMED => self.fields[at].0 = "id".into(),
+            Some(at) if !has_ids && options.grid_rank(name.as_bytes()).is_none() => {
+                self.fields.push(("id".into(), self.fields[at].1));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn metadata(&self) -> &ParquetMetaData {
+        self.metadata.metadata()
+    }
+
+    pub fn rows(&self) -> i64 {
+        self.metadata().file_metadata().num_rows()
+    }
+
+    pub fn groups(&self) -> usize {
+        // With no column, nothing would bound the rows that a footer declares.
+        if self.declared.is_empty() {
+            return 0;
+        }
+        self.metadata().num_row_groups()
+    }
+
+    fn named(&self, batch: &RecordBatch, first_row: u64) -> Rows {
+        let column = |source: Source| match source {
+            Source::Column(index) => {
+                let array: &ArrayRef = batch.column(index);
+                ArrowColumn::declared(Arc::clone(array), &self.declared[index])
+            }
+            Source::Range(range) => ArrowColumn::new(range.values(first_row, batch.num_rows())),
+        };
+        let columns = self.fields.iter().map(|(name, source)| NamedColumn {
+            name: Arc::clone(name),
+            values: Arc::new(column(*source)),
+        });
+        Rows {
+            columns: columns.collect(),
+            count: batch.num_rows(),
+        }
+    }
+}
+
+/// The Arrow schema that a writer may have stored is left out. It only picks among forms of the
+/// same values, such as large lists or dictionaries, so without it every file has the plain forms.
+fn read_footer(file: &ParquetFile) -> Result<ArrowReaderMetadata> {
+    let metadata = guarded(|| ParquetMetaDataReader::new().parse_and_finish(file))?;
+    let columns = metadata.file_metadata().schema_descr().columns();
+    // A list takes two steps of a path.
+    if (columns.iter()).any(|column| column.path().parts().len() > 2 * MAX_DEPTH) {
+        return Err(Error::usage(too_deep()));
+    }
+    let mut groups = metadata.row_groups().iter();
+    let rows = groups.try_fold(0_i64, |sum, group| sum.checked_add(group.num_rows()));
+    // Some old writers leave the total at 0.
+    let declared_rows = metadata.file_metadata().num_rows();
+    if declared_rows != 0 && rows != Some(declared_rows) {
+        return Err(damaged("its row groups do not add up to its rows"));
+    }
+    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    guarded(|| ArrowReaderMetadata::try_new(Arc::new(metadata), options))
+}
+
+/// The columns of Parquet that a value of this type is stored in.
+fn leaf_count(data_type: &DataType) -> usize {
+    match data_type {
+        DataType::List(item) | DataType::Map(item, _) => leaf_count(item.data_type()),
+        DataType::Struct(members) => (members.iter())
+            .map(|member| leaf_count(member.data_type()))
+            .sum(),
+        _ => 1,
+    }
+}
+
+/// One message for the file, in place of one for each of its rows.
+fn check_has_grids(schema: &Schema, options: &ReadOptions) -> Result<()> {
+    let mut fields = schema.fields().iter();
+    if !options.vocabulary.needs_grid() || fields.any(|field| may_hold_grids(field, options)) {
+        return Ok(());
+    }
+    let names = schema.fields().iter().map(|field| excerpt(field.name()));
+    let names = Vec::from_iter(names.take(8)).join(", ");
+    Err(Error::usage(match &options.field {
+        Some(field) => format!(
+            "no column {}, which --field names, among {names}",
+            excerpt(field)
+        ),
+        None => format!("no column of grids among {names}; name it with --field"),
+    }))
+}
+
+/// Whether leaving the column out could change what is read.
+fn is_needed(field: &Field, options: &ReadOptions) -> bool {
+    let name = field.name().as_bytes();
+    options.keep_fields
+        || options.keep_rejects
+        || options.is_id(name)
+        || options.is_named_in_a_path(name)
+        || names::rank(&["rows", "cols", "columns", "extra"], name).is_some()
+        || may_hold_grids(field, options)
+}
+
+fn may_hold_grids(field: &Field, options: &ReadOptions) -> bool {
+    let name = field.name().as_bytes();
+    let starts_the_path = |path: &String| names::starts_path(name, path);
+    options.grid_rank(name).is_some()
+        || options.field.iter().any(starts_the_path)
+        || names::is(name, "cells")
+        || (options.vocabulary.lists_cases)(name)
+        || may_hold_cases(field.data_type(), options)
+}
+
+fn may_hold_cases(data_type: &DataType, options: &ReadOptions) -> bool {
+    match data_type {
+        DataType::List(item) => may_hold_cases(item.data_type(), options),
+        DataType::Struct(members) => members.iter().any(|field| may_hold_grids(field, options)),
+        // Its names are among its values.
+        DataType::Map(..) => true,
+        _ => false,
+    }
+}
+
+/// Some rows that follow each other.
+pub(super) struct Rows {
+    pub columns: Vec<NamedColumn>,
+    pub count: usize,
+}
+
+pub(super) struct NamedColumn {
+    pub name: Arc<str>,
+    pub values: Arc<ArrowColumn>,
+}
+
+impl Rows {
+    pub fn bytes(&self) -> usize {
+        let arrays = self.columns.iter().map(|column| column.values.array());
+        arrays.map(|array| array.get_array_memory_size()).sum()
+    }
+}
+
+/// Decodes one row group.
+pub(super) struct GroupReader {
+    table: Arc<Table>,
+    reader: ParquetRecordBatchReader,
+    /// The rows of the file that are still to come.
+    rows: std::ops::Range<u64>,
+}
+
+impl GroupReader {
+    pub fn new(table: &Arc<Table>, plan: &GroupPlan) -> Result<Self> {
+        let reader = guarded(|| {
+            let metadata = table.metadata.clone();
+            ParquetRecordBatchReaderBuilder::new_with_metadata(table.file.clone(), metadata)
+                .with_projection(table.projection.clone())
+                .with_row_groups(vec![plan.index])
+                .with_batch_size(plan.rows_per_batch)
+                .build()
+        })?;
+        Ok(Self {
+            table: Arc::clone(table),
+            reader,
+            rows: plan.first_row..plan.first_row.saturating_add(plan.rows),
+        })
+    }
+
+    pub fn next(&mut self) -> Result<Option<Rows>> {
+        let batch = guarded(|| self.reader.next().transpose())?;
+        let left = self.rows.end - self.rows.start;
+        match batch {
+            None if left == 0 => Ok(None),
+            Some(batch) if batch.num_rows() as u64 <= left => {
+                let rows = self.table.named(&batch, self.rows.start);
+                self.rows.start += rows.count as u64;
+                Ok(Some(rows))
+            }
+            _ => Err(damaged(
+                "a row group does not have the rows that it declares",
+            )),
+        }
+    }
+}
