@@ -471,7 +471,10 @@ mod claim {
             (" 7.0 ", Verdict::Correct),
             ("7.00000000000000000001", Verdict::Wrong),
             (r#""\ud83d The answer is 7""#, Verdict::Correct),
-            (r#"[{"content": "6"}, {"content": "7"}]"#, Verdict::Correct),
+            (
+                r#"[{"role": "user", "content": "6"}, {"role": "assistant", "content": "7"}]"#,
+                Verdict::Correct,
+            ),
             ("null", Verdict::Missing),
             ("true", Verdict::Unreadable),
             (r#""7"#, Verdict::Unreadable),

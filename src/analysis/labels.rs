@@ -62,8 +62,7 @@ impl Labels {
             solver.table(source)?;
         }
         let min_health = if self.route || self.rate {
-            let min_health = solver.trail(source)?.min_health;
-            min_health
+            solver.trail(source)?.min_health
         } else {
             solver.answer(dungeon)?
         };

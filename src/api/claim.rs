@@ -7,7 +7,7 @@ use crate::read::value::Value;
 
 impl Claim {
     /// Reads a claim from JSON text, as the command reads a record's field: a number, a reply in a
-    /// string, a chat whose last message is the reply, or `null` for nothing. Anything else,
+    /// string, a chat that ends with the reply, or `null` for nothing. Anything else,
     /// including text that is not JSON, is unreadable.
     ///
     /// A number is read from its digits, so this is exact where a parsed float would not be.

@@ -48,8 +48,7 @@ impl Timing {
         solver.engine.pool()?;
         let started = Instant::now();
         let min_health = if options.route {
-            let min_health = solver.trail(source)?.min_health;
-            min_health
+            solver.trail(source)?.min_health
         } else {
             solver.min_health(source)?
         };

@@ -34,7 +34,6 @@ pub(super) struct Heading {
     pub name: String,
     pub kind: Kind,
     /// The column that its first value came from, if that has a type of its own.
-    #[cfg_attr(not(feature = "parquet"), expect(dead_code))]
     pub source: Option<Arc<dyn TypedColumn>>,
 }
 

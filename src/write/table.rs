@@ -13,7 +13,6 @@ use crate::error::{Error, Result, excerpt};
 pub(super) enum Fit {
     Taken,
     /// The cell was left empty.
-    #[cfg_attr(not(feature = "parquet"), allow(dead_code))]
     WrongType,
 }
 
