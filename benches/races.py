@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -116,6 +117,40 @@ def grading() -> Rows:
         yield [name, f"{time:.2f} s", f"{time / times[0]:.2f}x", f"{peak_megabytes(command)} MB"]
 
 
+def replies() -> Rows:
+    yield ["1,000,000 replies of 2 KB, joined by id", "Time", "Peak memory"]
+    puzzles = workload("jsonl", 1_000_000, "3-12", "3-12")
+    steps = [f'Row {row}: max(1, min(5, 9) - (-{row})) = {5 + row}, the "health" needed.\n' for row in range(40)]
+    working = "".join(steps)[:2000]
+
+    def batch_result(id: str, text: str) -> dict[str, Any]:
+        choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
+        return {"custom_id": id, "response": {"status_code": 200, "body": {"choices": [choice]}}, "error": None}
+
+    shapes: dict[str, Callable[[str, int], dict[str, Any]]] = {
+        "`response`, ending on a phrase": lambda id, n: {"id": id, "response": f"{working}\nThe answer is {n}."},
+        "OpenAI batch results, ending on a tag": lambda id, n: batch_result(id, f"{working}\n<answer>{n}</answer>"),
+    }
+    solved = [json.loads(line) for line in run([OURS, "solve", puzzles]).splitlines()]
+    random.Random(1).shuffle(solved)
+    answers = WORK / "long-replies.jsonl"
+    for name, shape in shapes.items():
+        with answers.open("w") as file:
+            file.writelines(json.dumps(shape(result["id"], result["min_health"])) + "\n" for result in solved)
+        command: Command = [OURS, "grade", puzzles, "--answers", answers]
+        yield [name, f"{in_turns(command, rounds=3)[0]:.1f} s", f"{peak_megabytes(command)} MB"]
+    answers.unlink()
+
+
+def pairs() -> Rows:
+    yield ["20,000 `.in` and `.ans` pairs", "Time", "Against `solve`"]
+    folder = WORK / "pairs"
+    if not folder.exists():
+        run([OURS, "generate", "--count", 20_000, "--seed", 1, "--to", "cases", "-o", folder])
+    solving, grading = in_turns([OURS, "solve", folder], [OURS, "grade", folder])
+    yield ["`grade`", f"{grading:.2f} s", f"{grading / solving:.2f}x"]
+
+
 def generate() -> Rows:
     yield ["`generate`, 8x8 to JSON Lines", "Result"]
     ours: Command = [OURS, "generate", "--seed", 1, "--count"]
@@ -171,7 +206,8 @@ def python() -> Rows:
 
 
 if __name__ == "__main__":
-    sections = {race.__name__: race for race in (solve, spellings, serial, huge, grading, generate, judge, python)}
+    races = (solve, spellings, serial, huge, grading, replies, pairs, generate, judge, python)
+    sections = {race.__name__: race for race in races}
     for section in sys.argv[1:] or sections:
         rows = sections[section]()
         table(list(map(str, next(rows))), rows)

@@ -9,6 +9,8 @@ use super::mistakes::Mistake;
 use super::names::find_by_name;
 use super::rooms::Rooms;
 use crate::error::{Error, Result};
+use crate::grid::Shape;
+use crate::grid::cells::Cells;
 use crate::grid::source::Source;
 use crate::solve::Solver;
 
@@ -133,6 +135,23 @@ pub(crate) fn rate(
         rating.tier = Tier::on_ladder(&rating.defeats);
     }
     Ok(rating)
+}
+
+/// The tier of a dungeon on which these mistakes give the right answer.
+pub(crate) fn tier(source: &dyn Source, min_health: i64, right: &[Mistake]) -> Result<Tier> {
+    if source.shape().is_empty() {
+        return Ok(Tier::Trivial);
+    }
+    let first_cell = source
+        .fetch(&Shape::new(1, 1).whole(), &mut Cells::default())?
+        .get(0, 0);
+    if first_room_need(first_cell) == min_health.into() {
+        return Ok(Tier::Trivial);
+    }
+    let rung = Tier::LADDER
+        .into_iter()
+        .find(|(_, method)| right.contains(method));
+    Ok(rung.map_or(Tier::Expert, |(tier, _)| tier))
 }
 
 /// The mistakes that give `claimed`.

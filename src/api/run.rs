@@ -161,7 +161,9 @@ impl<'a> Run<'a> {
 
     /// Writes the records themselves, as `dungeondp convert` does, and finishes the writer.
     pub fn convert(mut self, writer: Writer) -> Result<Summary> {
-        self.reader.options.keep_fields &= !writer.format().holds_only_grids();
+        // A request asks the record's own `question`.
+        let format = writer.format();
+        self.reader.options.keep_fields &= !format.holds_only_grids() || format.is_batch();
         self.task(&Convert, Some(writer), Ok)
     }
 

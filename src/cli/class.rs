@@ -7,10 +7,10 @@ use clap::Args;
 use super::Context;
 use super::writing::Writing;
 use crate::error::Result;
-use crate::render::gradebook::{Gradebook, Score};
-use crate::render::html;
+use crate::grade::gradebook::{Gradebook, Score};
+use crate::render::{gradebook, html, junit};
 use crate::sys::disk::Spool;
-use crate::write::{Column, Report, Target, Writer};
+use crate::write::{Column, Target, Writer};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]
@@ -18,7 +18,7 @@ pub(super) struct Reports {
     /// Write a gradebook with one row a submission (.csv, .jsonl, .parquet)
     #[arg(long, value_name = "FILE")]
     scores: Option<PathBuf>,
-    /// Write a self-contained HTML page that draws the failures
+    /// Write a self-contained HTML page that draws the scores and the failures
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Write JUnit XML for CI
@@ -57,19 +57,16 @@ impl Reports {
             counts: vec![0; counted.len()],
             ..Score::default()
         };
-        let test_cases = self.junit.as_ref().map(|_| Spool::new()).transpose()?;
+        let open_scores = |path| Writing::to_file(path).results(&context.console);
         Ok(Class {
             book: Gradebook {
                 subject,
                 counted,
                 scores: names.iter().map(score).collect(),
-                test_cases,
+                findings: None,
+                test_cases: self.junit.as_ref().map(|_| Spool::new()).transpose()?,
             },
-            scores: self
-                .scores
-                .as_deref()
-                .map(|path| Writing::to_file(path).results(&context.console))
-                .transpose()?,
+            scores: self.scores.as_deref().map(open_scores).transpose()?,
             page: self.report.as_deref().map(Target::create).transpose()?,
             junit: self.junit.as_deref().map(Target::create).transpose()?,
         })
@@ -81,22 +78,27 @@ impl Class {
         self.page.is_some()
     }
 
-    pub fn write(self, context: &Context) -> Result<()> {
-        let Self {
-            book,
-            mut scores,
-            mut page,
-            mut junit,
-        } = self;
-        if let Some(sink) = &mut scores {
-            book.write_scores(Report::new(&context.engine, sink, &book.columns()))?;
+    pub fn has_scores(&self) -> bool {
+        self.scores.is_some()
+    }
+
+    /// No file takes an old one's place before all are written.
+    pub fn write(mut self, context: &Context) -> Result<()> {
+        if let Some(writer) = &mut self.scores {
+            gradebook::write_scores(&self.book, &context.engine, writer)?;
         }
-        page.iter_mut()
-            .try_for_each(|target| html::write(&book, target))?;
-        junit
-            .iter_mut()
-            .try_for_each(|target| book.write_junit(target))?;
-        scores.map(Writer::finish).transpose()?;
-        page.into_iter().chain(junit).try_for_each(Target::commit)
+        if let Some(target) = &mut self.page {
+            html::write(&self.book, target)?;
+        }
+        if let Some(target) = &mut self.junit {
+            junit::write(&self.book, target)?;
+        }
+        if let Some(writer) = self.scores {
+            writer.finish()?;
+        }
+        self.page
+            .into_iter()
+            .chain(self.junit)
+            .try_for_each(Target::commit)
     }
 }

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::reading::Inputs;
-use super::writing::Writing;
+use super::writing::{Requests, Writing};
 use super::{Context, Status};
 use crate::Result;
 
@@ -19,12 +19,17 @@ pub(super) struct Convert {
     inputs: Inputs,
     #[command(flatten)]
     writing: Writing,
+    #[command(flatten)]
+    requests: Requests,
 }
 
 impl Convert {
     pub fn run(self, context: &Context) -> Result<Status> {
+        self.requests.check(&self.writing)?;
         let reader = self.inputs.open(&[self.writing.path()])?;
-        let writer = self.writing.dungeons(&context.console)?;
+        let writer = self
+            .requests
+            .apply(self.writing.dungeons(&context.console)?);
         let summary = self.inputs.run(reader, context).convert(writer)?;
         context.console.summarise("Converted", &summary, []);
         Ok(Status::well_if(summary.rejected == 0))

@@ -6,7 +6,7 @@ use std::path::{self, Path};
 use clap::Args;
 
 use super::recipe::CellOptions;
-use super::writing::Writing;
+use super::writing::{Requests, Writing};
 use super::{Context, Status};
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
@@ -74,10 +74,13 @@ pub(super) struct Generate {
     prompt: bool,
     #[command(flatten)]
     writing: Writing,
+    #[command(flatten)]
+    requests: Requests,
 }
 
 impl Generate {
     pub fn run(mut self, context: &Context) -> Result<Status> {
+        self.requests.check(&self.writing)?;
         // A run that drew its own seed must be able to finish its folder later.
         if self.cells.seed.is_none() {
             self.cells.seed = self.dataset_folder().and_then(dataset::seed_of);
@@ -126,6 +129,11 @@ impl Generate {
     }
 
     fn write_dataset(&self, folder: &Path, recipe: &Recipe, context: &Context) -> Result<()> {
+        if self.writing.named_format().is_some_and(Format::is_batch) {
+            return Err(
+                Error::usage("a batch of requests is one file, not a folder").at(shown(folder)),
+            );
+        }
         let is_named_like_a_file = Format::of_path(folder).is_some();
         if is_named_like_a_file && !folder.is_dir() {
             let cause = "splits go to a folder, such as `-o my-set/`; --to picks the files' format";
@@ -158,7 +166,7 @@ impl Generate {
 
     fn write_stream(&self, indices: Range<u64>, recipe: &Recipe, context: &Context) -> Result<()> {
         let Context { engine, console } = context;
-        let writer = self.writing.dungeons(console)?;
+        let writer = self.requests.apply(self.writing.dungeons(console)?);
         let generator = Generator::new(engine, recipe, indices)?.with_labels(self.labels());
         let summary = generator.write_and_summarise(writer)?;
         console.summarise("Generated", &summary, []);

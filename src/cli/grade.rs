@@ -1,39 +1,69 @@
 //! `dungeondp grade`.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use clap::Args;
 
-use super::class::Reports;
+use super::class::{Class, Reports};
 use super::reading::Inputs;
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status};
-use crate::error::{Error, Printable, Result, excerpt};
-use crate::grade::answers::{ANSWERS, Join, Submission};
-use crate::grade::claims::{ClaimField, no_claims};
-use crate::grade::task::{COUNTED, Claims, Grader};
-use crate::read::{Input, Listing, Reader};
-use crate::render::gradebook::Score;
-use crate::text::units::{counted, grouped};
+use crate::error::{Error, Printable, Result};
+use crate::grade::answers::{AnswerOptions, Answers};
+use crate::grade::claim::Require;
+use crate::grade::files::{self, AnswerFiles};
+use crate::grade::group::GroupBy;
+use crate::grade::join::{Puzzles, Submission};
+use crate::grade::marks::{COUNTED, Totals};
+use crate::grade::own_claims::OwnClaims;
+use crate::grade::tally::Questions;
+use crate::grade::task::{Claims, Grader};
+use crate::grade::{field, look_ahead};
+use crate::job::{Job, Summary};
+use crate::read::{Input, Reader};
+use crate::render::{gradebook, junit};
+use crate::text::units::counted;
 
-/// Check claimed answers and routes, and name the likely mistake
+/// Check claimed answers and routes, score models, and name the likely mistake
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
   dungeondp grade puzzles.jsonl                      # the labels or replies in the records
-  dungeondp grade replies.jsonl --claim completion
-  dungeondp grade puzzles.jsonl --answers class/ --scores scores.csv --report report.html")]
+  dungeondp grade samples_dungeon.jsonl --by tier    # a file that lm-eval wrote
+  dungeondp grade puzzles.jsonl --answers a.jsonl b.jsonl --require number --report report.html
+  dungeondp grade puzzles.jsonl --answers class/ --scores scores.csv")]
 pub(super) struct Grade {
     /// Files or folders of answers, each a submission; joined by id, else by order
     #[arg(long, value_name = "FILE", num_args = 1..)]
     answers: Vec<PathBuf>,
-    /// The field that holds the claim [default: a reply, else a label]
+    /// The field or path that holds the claim [default: a reply, else a label]
     #[arg(long, value_name = "FIELD")]
     claim: Option<String>,
+    /// The field or path that holds the puzzles' ids [default: the one that matches them]
+    #[arg(long, value_name = "FIELD")]
+    id: Option<String>,
+    /// What a claim must give: number, route or both [default: either]
+    #[arg(long, value_name = "WHAT", hide_possible_values = true)]
+    require: Option<Require>,
     /// Carry the puzzle's other fields into the result
     #[arg(long)]
     keep: bool,
+    /// Repeats of an id are samples of one puzzle
+    #[arg(long, help_heading = "Scores")]
+    samples: bool,
+    /// Add the chance that k samples hold a correct one, such as 1,4
+    #[arg(long, value_name = "K", value_delimiter = ',', help_heading = "Scores")]
+    pass_at: Vec<NonZeroUsize>,
+    /// Also score each group: tier, size, rows, cols, or a field of the puzzles
+    #[arg(
+        long,
+        value_name = "FIELD",
+        value_delimiter = ',',
+        help_heading = "Scores"
+    )]
+    by: Vec<GroupBy>,
     #[command(flatten)]
     inputs: Inputs,
     #[command(flatten)]
@@ -45,224 +75,173 @@ pub(super) struct Grade {
 impl Grade {
     pub fn run(self, context: &Context) -> Result<Status> {
         let outputs = self.reports.paths(&self.writing);
-        let mut run = self.inputs.open(&outputs)?;
-        run.options.keep_fields = self.keep || self.answers.is_empty();
-        let puzzles = match &run.listing.inputs[..] {
+        let mut reader = self.inputs.open(&outputs)?;
+        let puzzles = match &reader.listing.inputs[..] {
             [only] => only.name(),
             several => counted(several.len() as u64, "file"),
         };
-        let (claims, names) = if self.answers.is_empty() {
-            (self.claim_fields(context, &run)?, vec![puzzles.clone()])
-        } else {
-            let submissions = self.submissions(context, &run, &outputs)?;
-            let names = submissions
-                .iter()
-                .map(|submission| submission.name.clone())
-                .collect();
-            (Claims::InFiles(submissions), names)
+        let claims = self.claims(context, &mut reader, &outputs)?;
+        let names = match &claims {
+            Claims::InRecords(_) => vec![puzzles.clone()],
+            Claims::InFiles(submissions) => {
+                submissions.iter().map(|one| one.name.clone()).collect()
+            }
         };
-        let mut class = self.reports.open(
-            context,
-            format!("Answers to the puzzles in {puzzles}"),
-            COUNTED,
-            &names,
-        )?;
-        let draws = names.iter().map(|_| class.has_page().into()).collect();
-        let grader = Grader {
+        let subject = format!("Answers to the puzzles in {puzzles}");
+        let mut class = self.reports.open(context, subject, COUNTED, &names)?;
+        let mut grader = Grader {
             claims,
-            names,
+            require: self.require.unwrap_or_default(),
+            questions: self.questions_for(&class),
             keep: self.keep,
-            shows_file: run.listing.has_several_files(),
-            junit: class.book.test_cases.is_some(),
-            draws,
+            shows_file: reader.listing.has_several_files(),
+            spell_test: None,
+            draws: names.iter().map(|_| class.has_page().into()).collect(),
+            first_fields: OnceLock::new(),
+            names,
         };
-        let sink = self.writing.results(&context.console)?;
-        let summary = self
-            .inputs
-            .run(run, context)
-            .task(&grader, Some(sink), |marks| {
-                grader.merge(marks, &mut class.book)
-            })?;
+        if class.book.test_cases.is_some() {
+            grader.spell_test = Some(junit::test_case);
+        }
+        reader.options.keep_fields = grader.reads_fields();
+
+        let writer = self.writing.results(&context.console)?;
+        let mut totals = Totals::new(&grader);
+        let run = self.inputs.run(reader, context);
+        let mut summary = run.task(&grader, Some(writer), |marks| {
+            totals.add(marks, &mut class.book)
+        })?;
+        summary.done -= totals.copies;
+        summary.cells -= totals.copied_cells;
         if summary.stopped {
             context.console.summarise("Graded", &summary, []);
             return Ok(Status::Flawed);
         }
-
-        let scores = &mut class.book.scores;
-        let mut fields: Vec<&str> = match &grader.claims {
-            Claims::InRecords(_) if summary.read == 0 => return Err(no_claims(&puzzles)),
-            Claims::InRecords(fields) => fields
-                .iter()
-                .filter_map(|field| Some(field.get()?.name.as_str()))
-                .collect(),
-            Claims::InFiles(submissions) => {
-                submissions
-                    .iter()
-                    .zip(&mut *scores)
-                    .for_each(|(submission, score)| count_surplus(context, submission, score));
-                submissions
-                    .iter()
-                    .filter_map(|submission| submission.field.as_deref())
-                    .collect()
-            }
-        };
-        fields.sort_unstable();
-        fields.dedup();
-        let fields = (!fields.is_empty()).then(|| {
-            format!(
-                "claims from {}",
-                Vec::from_iter(fields.iter().map(excerpt)).join(", ")
-            )
-        });
-        context.console.summarise(
-            "Graded",
-            &summary,
-            (scores.len() == 1)
-                .then(|| tally(&scores[0]))
-                .into_iter()
-                .chain(fields),
-        );
-        for score in scores.iter().filter(|_| scores.len() > 1) {
-            context
-                .console
-                .inform(&format!("  {}: {}", Printable(&score.name), tally(score)));
+        if summary.read == 0 && self.answers.is_empty() {
+            return Err(field::no_claims(&puzzles, "no fields"));
         }
-        let all_correct = scores.iter().all(|score| score.correct == score.total);
-        class.write(context)?;
-        Ok(Status::well_if(all_correct && summary.rejected == 0))
+        for warning in totals.close(self.questions(), &mut class.book)? {
+            context.console.warn(&warning);
+        }
+        conclude(context, &summary, class)
     }
 
-    /// The field of each input that holds its claims. That of a pipe is chosen when its first records arrive.
-    fn claim_fields(&self, context: &Context, run: &Reader<'_>) -> Result<Claims> {
-        let field_of = |input: &Input| match (&self.claim, input) {
-            (Some(name), _) => Ok(ClaimField::named(name, false).into()),
-            (None, input) if input.is_rereadable() => {
-                Ok(ClaimField::survey(&context.engine, input, &run.options)?
-                    .map_or_else(OnceLock::new, OnceLock::from))
+    fn questions(&self) -> Questions {
+        let mut pass_at: Vec<_> = self.pass_at.iter().map(|k| k.get()).collect();
+        pass_at.sort_unstable();
+        pass_at.dedup();
+        Questions {
+            by: self.by.clone(),
+            pass_at,
+            tries_shortcuts: false,
+        }
+    }
+
+    /// The user's questions, and those that the reports put.
+    fn questions_for(&self, class: &Class) -> Questions {
+        let mut questions = self.questions();
+        questions.tries_shortcuts = class.has_page() || class.has_scores();
+        for by in [GroupBy::Tier, GroupBy::Size] {
+            if class.has_page() && !questions.by.contains(&by) {
+                questions.by.push(by);
             }
-            _ => Ok(OnceLock::new()),
-        };
-        run.listing
-            .inputs
+        }
+        questions
+    }
+
+    fn claims(
+        &self,
+        context: &Context,
+        reader: &mut Reader<'_>,
+        outputs: &[Option<&Path>],
+    ) -> Result<Claims> {
+        // The progress of what is read first is not that of the puzzles.
+        let engine = context.engine.unwatched();
+        let mut paths: Vec<_> = self
+            .by
             .iter()
-            .map(field_of)
-            .collect::<Result<_>>()
-            .map(Claims::InRecords)
+            .filter_map(|by| Some(("--by", by.path()?)))
+            .collect();
+        if !self.answers.is_empty() {
+            look_ahead::check_paths(&engine, reader, &paths)?;
+            return self
+                .submissions(context, reader, outputs)
+                .map(Claims::InFiles);
+        }
+        paths.extend(self.claim.as_deref().map(|claim| ("--claim", claim)));
+        paths.extend(self.id.as_deref().map(|id| ("--id", id)));
+        look_ahead::check_paths(&engine, reader, &paths)?;
+        reader.options.id.clone_from(&self.id);
+        let claims = OwnClaims::new(reader.listing.inputs.len(), self.answer_options());
+        look_ahead::find_late_replies(&engine, reader, &claims)?;
+        Ok(Claims::InRecords(claims))
+    }
+
+    fn answer_options(&self) -> AnswerOptions<'_> {
+        AnswerOptions {
+            claim: self.claim.as_deref(),
+            id: self.id.as_deref(),
+            require: self.require.unwrap_or_default(),
+            samples: self.samples,
+        }
     }
 
     fn submissions(
         &self,
         context: &Context,
-        run: &Reader<'_>,
+        reader: &Reader<'_>,
         outputs: &[Option<&Path>],
     ) -> Result<Vec<Submission>> {
-        // Its progress is not that of the puzzles.
-        let engine = context.engine.unwatched();
-        let load = |name, inputs, join| {
-            Submission::load(
-                &engine,
-                name,
-                inputs,
-                self.claim.as_deref(),
-                join,
-                &|notice| context.console.notify(notice),
-            )
-        };
+        let Context { engine, console } = context;
+        let engine = engine.unwatched();
+        let outputs = [outputs, &[self.inputs.reading.rejects.as_deref()]].concat();
+        let has_stdin = |inputs: &[Input]| inputs.iter().any(Input::is_stdin);
+        let mut puzzles = Puzzles::new(&engine, &reader.listing.inputs, &reader.options);
         let mut submissions = Vec::new();
         for path in &self.answers {
-            let inputs = Listing::new(std::slice::from_ref(path), &ANSWERS)?.inputs;
-            keep_apart(
-                &inputs,
-                &[outputs, &[self.inputs.reading.rejects.as_deref()]].concat(),
-            )?;
-            if [&inputs, &run.listing.inputs]
-                .iter()
-                .all(|inputs| inputs.iter().any(Input::is_stdin))
+            let listed = files::list(path, &reader.listing, &|warning| console.warn(warning))?;
+            for AnswerFiles {
+                name,
+                inputs,
+                files,
+            } in listed
             {
-                return Err(Error::usage(
-                    "the puzzles and the answers cannot both come from standard input",
-                ));
-            }
-            let stem = |input: &Input| Path::new(&input.name()).file_stem().map(ToOwned::to_owned);
-            let pair = |answers: &Input| {
-                run.listing
-                    .inputs
-                    .iter()
-                    .find(|puzzles| stem(puzzles) == stem(answers))
-                    .map(Input::name)
-            };
-            match inputs
-                .iter()
-                .map(pair)
-                .collect::<Option<Vec<_>>>()
-                .filter(|_| path.is_dir() && run.listing.has_several_files())
-            {
-                Some(puzzles) => submissions.push(load(
-                    path.display().to_string(),
-                    inputs,
-                    Join::Paired(puzzles),
-                )?),
-                None => {
-                    for input in inputs {
-                        submissions.push(load(
-                            input.name(),
-                            vec![input],
-                            if run.listing.has_several_files() {
-                                Join::FileAndId
-                            } else {
-                                Join::Id
-                            },
-                        )?);
-                    }
+                keep_apart(&inputs, &outputs)?;
+                if has_stdin(&inputs) && has_stdin(&reader.listing.inputs) {
+                    let cause = "the puzzles and the answers cannot both come from standard input";
+                    return Err(Error::usage(cause));
                 }
+                let job = Job {
+                    notify: &|notice| console.notify(notice),
+                    ..Job::new(&engine, &mut [])
+                };
+                let options = self.answer_options();
+                let answers = Answers::read(job, &name, inputs, &files, options)?;
+                let submission = Submission::join(name, answers, &files, &mut puzzles, options)?;
+                for warning in &submission.warnings {
+                    console.warn(&format!("{}: {warning}", Printable(&submission.name)));
+                }
+                submissions.push(submission);
             }
         }
         Ok(submissions)
     }
 }
 
-/// Counts and reports the answers that are there twice, or that no puzzle asked for.
-fn count_surplus(context: &Context, submission: &Submission, score: &mut Score) {
-    let duplicates = (
-        submission.duplicates.len() as u64,
-        Vec::from_iter(submission.duplicates.iter().take(5).map(AsRef::as_ref)),
-    );
-    let kinds = [("duplicate", duplicates), ("unknown", submission.unknown())];
-    for ((kind, (count, ids)), counted_as) in kinds
-        .into_iter()
-        .zip(&mut score.counts[COUNTED.len() - 2..])
-    {
-        *counted_as = count;
-        let ids: Vec<_> = ids
-            .iter()
-            .map(|id| excerpt(id.replace('\0', ": ")))
-            .collect();
-        let examples = if ids.is_empty() {
-            " after the last puzzle".to_owned()
-        } else {
-            format!(", such as {}", ids.join(", "))
+/// Prints the summary, and writes the reports.
+fn conclude(context: &Context, summary: &Summary, class: Class) -> Result<Status> {
+    let scores = &class.book.scores;
+    if let Some(findings) = &class.book.findings {
+        let remarks = match (&scores[..], &findings.evaluation.tallies[..]) {
+            ([score], [tally]) => gradebook::remarks(score, tally, &findings.asked.pass_at),
+            _ => Vec::new(),
         };
-        if count > 0 {
-            context.console.warn(&format!(
-                "{}: {}{examples}",
-                Printable(&submission.name),
-                counted(count, &format!("{kind} answer"))
-            ));
+        context.console.summarise("Graded", summary, remarks);
+        for line in gradebook::details(scores, findings) {
+            context.console.inform(&line);
         }
     }
-}
-
-fn tally(score: &Score) -> String {
-    let others = COUNTED
-        .iter()
-        .zip(&score.counts)
-        .filter(|(_, count)| **count > 0);
-    let others: String = others
-        .map(|(column, &count)| format!(", {} {}", grouped(count), column.name))
-        .collect();
-    format!(
-        "{} of {} correct{others}",
-        grouped(score.correct),
-        grouped(score.total)
-    )
+    let all_correct = scores.iter().all(|score| score.correct == score.total);
+    class.write(context)?;
+    Ok(Status::well_if(all_correct && summary.rejected == 0))
 }

@@ -15,6 +15,7 @@ use crate::error::{Error, Printable, Result};
 use crate::judge::{self, Allowance, Case, Judgement, Program, Protocol, Verdict};
 use crate::read::Input;
 use crate::read::Reader;
+use crate::render::gradebook::failure_as_text;
 use crate::render::judgement::{BRIEF_COLUMNS, COLUMNS, COUNTED, Judged, Unjudged};
 use crate::text::units::{self, counted};
 use crate::write::{Format, Report};
@@ -227,5 +228,6 @@ impl Judge {
 
 fn failures_as_text(class: &Class) -> String {
     let scores = class.book.scores.iter();
-    scores.map(|score| score.failures_as_text()).collect()
+    let failures = scores.flat_map(|score| &score.failures);
+    failures.map(failure_as_text).collect()
 }

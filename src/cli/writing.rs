@@ -24,10 +24,45 @@ pub(super) struct Writing {
     /// Write to this file, in the format of its extension; .gz and .zst compress
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// jsonl, json, csv, tsv, table or parquet; dungeons also as matrix, judge, npy or cases
+    /// jsonl, json, csv, tsv, table or parquet; dungeons also as matrix, judge, npy, cases, openai-batch or anthropic-batch
     #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
     #[arg(value_parser = format_parser())]
     to: Option<Format>,
+}
+
+/// The options of `--to openai-batch` and `--to anthropic-batch`.
+#[derive(Args)]
+#[command(next_help_heading = "Batch requests")]
+pub(super) struct Requests {
+    /// The model that the requests ask. Nothing is sent
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// The most tokens of a reply [default: 8192 for Anthropic, no limit for OpenAI]
+    #[arg(long, value_name = "N", requires = "model")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    max_tokens: Option<u64>,
+}
+
+impl Requests {
+    /// Refuses a batch with no model, and a model with no batch.
+    pub fn check(&self, writing: &Writing) -> Result<()> {
+        match (&self.model, writing.to.filter(|format| format.is_batch())) {
+            (None, Some(format)) => Err(Error::usage(format_args!(
+                "--to {format} needs --model NAME"
+            ))),
+            (Some(_), None) => Err(Error::usage(
+                "--model goes with --to openai-batch or --to anthropic-batch",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn apply(&self, writer: Writer) -> Writer {
+        match &self.model {
+            Some(model) => writer.with_model(model, self.max_tokens),
+            None => writer,
+        }
+    }
 }
 
 /// Names the formats to clap, for its hints and for shell completions.

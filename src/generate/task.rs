@@ -9,7 +9,7 @@ use crate::grid::source::Source;
 use crate::job::{Task, Worker};
 use crate::read::record::RecordView;
 use crate::solve::Solver;
-use crate::write::{Column, Encoder, GRID, Item, Schema, column};
+use crate::write::{Column, Encoder, GRID, Item, Schema, column, question};
 
 const QUESTION: Column = column!("question", Text);
 const ANSWER: Column = column!("answer", Text);
@@ -99,7 +99,7 @@ fn put_prompt(
     let grid = source.fetch(&source.shape().whole(), &mut buffer)?;
     let route = &solver.last_trail().route;
     let solution = prompt::solution(&grid, solver.last_table(), route, min_health);
-    out.put(&QUESTION, Item::text(&prompt::question(&grid)));
+    out.put(&QUESTION, Item::text(&question(&grid)));
     out.put(&ANSWER, Item::text(&min_health.to_string()));
     out.put(&SOLUTION, Item::text(&solution));
     Ok(())

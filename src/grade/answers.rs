@@ -1,220 +1,310 @@
-//! A submission: the claims of one answer file, to be joined to the puzzles by id or by order.
+//! A file of answers, in memory: the claims of each record, and whatever might be its puzzle's id.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::claims::{ClaimField, no_claims};
+use super::claim::{Claim, Doubt, Require, plain_number};
+use super::field::{self, Among, ClaimField};
+use super::files::Files;
+use super::harness::Harness;
+use super::join::ids::{ANY_FILE, Ids};
+use super::look_ahead::reader_of;
+use super::names::{Name, Role};
 use crate::error::{Error, Result};
-use crate::grade::claim::{Claim, Doubt, Said};
-use crate::job::{Job, Notice, Task, Worker};
+use crate::job::{Job, Task, Worker};
 use crate::read::record::{Batch, Origin, RecordView};
+use crate::read::typed::Kind;
 use crate::read::vocabulary::Vocabulary;
-use crate::read::{Input, Listing, ReadOptions, Reader, csv, json, names, text};
-use crate::runtime::engine::Engine;
+use crate::read::{Input, ReadOptions, csv, json, text};
 
-/// A file of answers has no grids, and may be plain lines.
+/// How many fields are kept as possible ids, and how long their first values may be.
+const MAX_ID_COLUMNS: usize = 8;
+const MAX_ID_LEN: usize = 200;
+/// How many records show whether a field could hold ids.
+const SAMPLED_RECORDS: usize = 256;
+/// Stands for a `file` that is none of the puzzles'.
+const UNKNOWN_FILE: u32 = ANY_FILE - 1;
+
 pub(crate) static ANSWERS: Vocabulary = Vocabulary {
     grids: &[],
     lists_cases: |_| false,
-    is_header: |columns| {
-        columns
-            .iter()
-            .any(|name| names::is(name, "id") || names::is_claim(name))
-    },
+    is_header,
     unnamed: "answer",
-    formats: &[csv::TABLE, json::JSON, text::LINES],
+    formats: &[csv::TABLE, json::JSON, text::PAIRS, text::LINES],
     extensions: &[
-        "jsonl", "ndjson", "json", "csv", "tsv", "txt", "npy", "parquet", "xlsx", "ans", "out",
+        "jsonl", "ndjson", "json", "csv", "tsv", "txt", "ans", "out", "npy", "parquet", "xlsx",
+        "eval",
     ],
 };
 
-pub(crate) struct Submission {
-    pub name: String,
-    pub field: Option<String>,
-    /// Each claim, and whether a puzzle has asked for it.
-    claims: Vec<(Claim, AtomicBool)>,
-    /// Empty if the answers go by order.
-    by_id: HashMap<Box<str>, usize>,
-    names_files: bool,
-    pub duplicates: Vec<Box<str>>,
+/// `Answer: 7` and `I have no answer` are answers, and no headers.
+fn is_header(columns: &[Vec<u8>]) -> bool {
+    let is_known = |column: &Vec<u8>| {
+        let words = column.split(|&byte| byte == b' ');
+        let is_sentence = words.clone().count() > 3
+            || column.iter().any(|byte| b":<>{}\\".contains(byte))
+            || words
+                .clone()
+                .any(|word| word.first().is_some_and(u8::is_ascii_digit));
+        let name = Name::new(column);
+        let has_letters = column.iter().any(u8::is_ascii_alphabetic);
+        let says_id = columns.len() > 1 && has_letters && name.may_say_id();
+        !is_sentence && (name.role() != Role::Other || says_id)
+    };
+    columns.iter().any(is_known)
 }
 
-/// What ties an answer to its puzzle. Answers with no ids go by order.
-pub(crate) enum Join {
-    Id,
-    /// There are several files of puzzles, and an answer may name its own.
-    FileAndId,
-    /// Each file of answers belongs to the file of puzzles that has this name.
-    Paired(Vec<String>),
+/// What the user says about the answers.
+#[derive(Clone, Copy)]
+pub(crate) struct AnswerOptions<'a> {
+    pub claim: Option<&'a str>,
+    pub id: Option<&'a str>,
+    pub require: Require,
+    /// Whether repeats of an id are samples.
+    pub samples: bool,
 }
 
-/// Ids repeat from file to file, so an answer that names a `file` is kept under both.
-fn key(file: &str, id: &str) -> Box<str> {
-    format!("{file}\0{id}").into()
+pub(crate) struct Answers {
+    /// Nothing, if no record could be read.
+    pub(super) layout: Option<Layout>,
+    pub(super) rows: Rows,
 }
 
-impl Submission {
-    pub fn load(
-        engine: &Engine,
-        name: String,
+/// What the first records have shown.
+pub(super) struct Layout {
+    pub field: ClaimField,
+    /// The paths of [`Rows::ids`].
+    pub id_paths: Vec<String>,
+    /// All fields, for messages.
+    pub listed: String,
+    /// Of the copies that a harness writes of each record, the one that is read.
+    copy: Option<Vec<u8>>,
+}
+
+/// The records, column by column.
+#[derive(Default)]
+pub(super) struct Rows {
+    pub claims: Vec<Claim>,
+    /// Each record's part of `claims`.
+    pub spans: Vec<Range<u32>>,
+    pub ids: Vec<Ids>,
+    /// Empty, unless there are several files of puzzles.
+    pub files: Vec<u32>,
+    /// Empty, unless a harness numbers the samples.
+    pub epochs: Vec<i64>,
+    /// Whether any record has the field of the claims.
+    has_field: bool,
+}
+
+impl Rows {
+    fn append(&mut self, mut more: Self) {
+        let first = self.claims.len() as u32;
+        self.ids
+            .resize_with(self.ids.len().max(more.ids.len()), Ids::default);
+        for (ids, more) in self.ids.iter_mut().zip(&more.ids) {
+            ids.pad_to(self.spans.len());
+            ids.append(more);
+        }
+        self.claims.append(&mut more.claims);
+        let moved = more
+            .spans
+            .iter()
+            .map(|span| span.start + first..span.end + first);
+        self.spans.extend(moved);
+        self.files.append(&mut more.files);
+        self.epochs.append(&mut more.epochs);
+        self.has_field |= more.has_field;
+    }
+}
+
+impl Answers {
+    /// `name` is that of the submission.
+    pub fn read(
+        job: Job<'_>,
+        name: &str,
         inputs: Vec<Input>,
-        claim: Option<&str>,
-        join: Join,
-        notify: &dyn Fn(Notice<'_>),
+        files: &Files,
+        options: AnswerOptions<'_>,
     ) -> Result<Self> {
-        let options = ReadOptions {
+        let reading = ReadOptions {
             vocabulary: &ANSWERS,
-            known_columns: claim.into_iter().map(str::to_owned).collect(),
+            known_columns: options
+                .claim
+                .into_iter()
+                .chain(options.id)
+                .map(str::to_owned)
+                .collect(),
             ..ReadOptions::default()
         };
         let task = Load {
-            field: claim.map_or_else(OnceLock::new, |name| ClaimField::named(name, true).into()),
-            join,
+            options,
+            files,
+            layout: OnceLock::new(),
         };
-        let mut submission = Self {
-            name,
-            field: None,
-            claims: Vec::new(),
-            by_id: HashMap::new(),
-            names_files: false,
-            duplicates: Vec::new(),
-        };
-        let add = |answers: Vec<(Option<Box<str>>, Claim)>| {
-            answers
-                .into_iter()
-                .for_each(|(id, claim)| submission.add(id, claim));
+        let mut rows = Rows::default();
+        job.read(reader_of(&inputs, &reading), &task, |more| {
+            rows.append(more);
             Ok(())
-        };
-        Job {
-            notify,
-            ..Job::new(engine, &mut [])
-        }
-        .read(
-            Reader::of(Listing {
-                inputs,
-                ..Listing::default()
-            })
-            .with_options(options),
-            &task,
-            add,
-        )?;
-        submission.field = task.field.into_inner().map(|field| field.name);
-        if submission.field.is_none()
-            && submission
-                .claims
-                .iter()
-                .any(|(claim, _)| !matches!(claim.said, Said::Unreadable(_)))
+        })?;
+        let layout = task.layout.into_inner();
+        if let (Some(layout), Some(claim)) = (&layout, options.claim)
+            && !rows.has_field
         {
-            return Err(no_claims(&submission.name));
+            return Err(field::no_such_field(name, "--claim", claim, &layout.listed));
         }
-        Ok(submission)
+        Ok(Self { layout, rows })
     }
+}
 
-    fn add(&mut self, id: Option<Box<str>>, claim: Claim) {
-        self.names_files |= id.as_ref().is_some_and(|id| id.contains('\0'));
-        match id.map(|id| self.by_id.entry(id)) {
-            Some(Entry::Occupied(first)) => {
-                // Two different answers are no answer, or hedging would pay.
-                let kept = &mut self.claims[*first.get()].0;
-                if *kept != claim {
-                    *kept = Claim::unreadable(Doubt::Duplicate);
-                }
-                return self.duplicates.push(first.key().clone());
-            }
-            Some(Entry::Vacant(entry)) => _ = entry.insert(self.claims.len()),
-            None => {}
+struct Load<'a> {
+    options: AnswerOptions<'a>,
+    files: &'a Files,
+    layout: OnceLock<Layout>,
+}
+
+impl Load<'_> {
+    /// Closes the row whose claims start at `first`.
+    #[inline]
+    fn end_row(&self, record: &RecordView<'_>, first: usize, rows: &mut Rows) {
+        rows.spans.push(first as u32..rows.claims.len() as u32);
+        match self.files {
+            Files::One => {}
+            Files::Named(files) => rows.files.push(match record.value("file") {
+                Some(file) => files.get(&*file.text()).copied().unwrap_or(UNKNOWN_FILE),
+                None => ANY_FILE,
+            }),
+            Files::Paired(files) => rows.files.push(files[record.origin.index]),
         }
-        self.claims.push((claim, AtomicBool::new(false)));
-    }
-
-    pub fn claim_for(&self, puzzle: &RecordView<'_>) -> Option<&Claim> {
-        let index = if self.by_id.is_empty() {
-            puzzle.index as usize
-        } else {
-            let id = puzzle.id();
-            let with_file = self
-                .names_files
-                .then(|| self.by_id.get(&key(&puzzle.origin.name, &id)))
-                .flatten();
-            *with_file.or_else(|| self.by_id.get(id.as_ref()))?
-        };
-        let (claim, is_used) = self.claims.get(index)?;
-        is_used.store(true, Relaxed);
-        Some(claim)
-    }
-
-    /// How many answers no puzzle has asked for, and the ids of the first few.
-    pub fn unknown(&self) -> (u64, Vec<&str>) {
-        let is_unknown = |index: usize| !self.claims[index].1.load(Relaxed);
-        let mut ids: Vec<_> = self
-            .by_id
-            .iter()
-            .filter(|(_, index)| is_unknown(**index))
-            .map(|(id, index)| (index, id.as_ref()))
-            .collect();
-        ids.sort_unstable();
-        (
-            (0..self.claims.len())
-                .filter(|&index| is_unknown(index))
-                .count() as u64,
-            ids.into_iter().take(5).map(|(_, id)| id).collect(),
-        )
+        let layout = self.layout.get();
+        let paths = layout.map_or(&[][..], |layout| &layout.id_paths);
+        rows.ids.resize_with(paths.len().max(1), Ids::default);
+        match self.files {
+            Files::Paired(_) => rows.ids[0].push_id(record),
+            _ => rows.ids[0].push(record.own_id()),
+        }
+        for (ids, path) in rows.ids.iter_mut().zip(paths).skip(1) {
+            ids.pad_to(rows.spans.len() - 1);
+            ids.push_field(record, path);
+        }
+        if let Some(epoch) = layout.and_then(|layout| layout.field.harness?.sample) {
+            rows.epochs
+                .push(record.value(epoch).and_then(plain_number).unwrap_or(0));
+        }
     }
 }
 
-struct Load {
-    field: OnceLock<ClaimField>,
-    join: Join,
-}
-
-impl Load {
-    fn key_of(&self, answer: &RecordView<'_>) -> Option<Box<str>> {
-        let file = match &self.join {
-            Join::Id => None,
-            Join::FileAndId => answer.value("file"),
-            Join::Paired(puzzles) => return Some(key(&puzzles[answer.origin.index], &answer.id())),
-        };
-        answer
-            .own_id()
-            .map(|id| file.map_or_else(|| id.text().into(), |file| key(&file.text(), &id.text())))
-    }
-}
-
-impl Task for Load {
-    type Tally = Vec<(Option<Box<str>>, Claim)>;
+impl Task for Load<'_> {
+    type Tally = Rows;
 
     fn survey(&self, batch: &Batch, origin: &Origin) -> Result<()> {
-        if let Some(field) = self
-            .field
-            .get()
-            .is_none()
-            .then(|| ClaimField::choose(batch.records(origin), true))
-            .flatten()
-        {
-            self.field.get_or_init(|| field);
+        if self.layout.get().is_some() {
+            return Ok(());
         }
+        let records = field::whole_records(batch, origin);
+        if records.is_empty() {
+            return Ok(());
+        }
+        let listed = field::list_fields(&records);
+        let Some(field) = ClaimField::choose(&records, self.options.claim, Among::Answers) else {
+            return Err(field::no_claims(&origin.name, &listed));
+        };
+        let sample = &records[..records.len().min(SAMPLED_RECORDS)];
+        self.layout.get_or_init(|| Layout {
+            id_paths: id_paths(sample, &field, self.options),
+            copy: field.copy_of(&records[0]),
+            field,
+            listed,
+        });
         Ok(())
     }
 
-    fn run(
-        &self,
-        record: &RecordView<'_>,
-        _: &mut Worker<'_>,
-        answers: &mut Self::Tally,
-    ) -> Result<()> {
-        answers.push((
-            self.key_of(record),
-            self.field
-                .get()
-                .map_or(Ok(Claim::default()), |field| field.claim(record))?,
-        ));
+    #[inline]
+    fn run(&self, record: &RecordView<'_>, _: &mut Worker<'_>, rows: &mut Rows) -> Result<()> {
+        let Some(layout) = self.layout.get() else {
+            return Ok(());
+        };
+        if layout.copy.is_some() && layout.field.copy_of(record) != layout.copy {
+            return Ok(());
+        }
+        let first = rows.claims.len();
+        layout
+            .field
+            .read(record, self.options.require, &mut rows.claims)?;
+        rows.has_field = rows.has_field || field::has_path(record, &layout.field.name);
+        self.end_row(record, first, rows);
         Ok(())
     }
 
     /// A broken answer keeps its place, or all after it would go to the wrong puzzles.
-    fn reject(&self, record: &RecordView<'_>, _: &Error, answers: &mut Self::Tally) {
-        answers.push((self.key_of(record), Claim::unreadable(Doubt::BadRecord)));
+    fn reject(&self, record: &RecordView<'_>, _: &Error, rows: &mut Rows) {
+        rows.claims.push(Claim::unreadable(Doubt::BadRecord));
+        self.end_row(record, rows.claims.len() - 1, rows);
     }
+}
+
+/// The fields that might hold the puzzles' ids. The first is always `id`.
+fn id_paths(
+    records: &[RecordView<'_>],
+    field: &ClaimField,
+    options: AnswerOptions<'_>,
+) -> Vec<String> {
+    let mut paths = vec!["id".to_owned()];
+    paths.extend(options.id.map(str::to_owned));
+    match field.harness {
+        Some(harness) => paths.extend(harness_paths(harness, &records[0])),
+        None => {
+            let mut others: Vec<_> = field.other_fields().collect();
+            others.retain(|name| may_hold_ids(records, name, options));
+            others.sort_by_key(|name| !Name::new(name.as_bytes()).may_say_id());
+            paths.extend(others);
+        }
+    }
+    let mut seen = HashSet::new();
+    paths.retain(|path| seen.insert(path.to_ascii_lowercase()));
+    paths.truncate(MAX_ID_COLUMNS);
+    paths
+}
+
+fn harness_paths(harness: &Harness, record: &RecordView<'_>) -> Vec<String> {
+    let mut paths = vec![harness.id.to_owned()];
+    paths.extend(harness.position.map(str::to_owned));
+    if let Some(puzzle) = harness.puzzle
+        && let Some(node) = record.at_path(puzzle)
+    {
+        for member in node.members().unwrap_or_default() {
+            let is_scalar = matches!(member.node.kind(), Kind::Scalar | Kind::Text);
+            let is_short = member.node.value().bytes().len() <= MAX_ID_LEN;
+            if is_scalar && is_short && Name::new(&member.name).may_say_id() {
+                paths.push(format!(
+                    "{puzzle}.{}",
+                    String::from_utf8_lossy(&member.name)
+                ));
+            }
+        }
+    }
+    paths
+}
+
+/// Ids are short. Under a name that does not say "id" they also differ, and are not evidently
+/// something else, as the numbers under `tokens` are.
+fn may_hold_ids(records: &[RecordView<'_>], name: &str, options: AnswerOptions<'_>) -> bool {
+    let values = records.iter().filter_map(|record| record.value(name));
+    let values: Vec<_> = values
+        .filter(|value| !value.is_null())
+        .map(|value| value.bytes())
+        .collect();
+    if values.is_empty() || values.iter().any(|value| value.len() > MAX_ID_LEN) {
+        return false;
+    }
+    let name = Name::new(name.as_bytes());
+    if name.may_say_id() {
+        return true;
+    }
+    let distinct = HashSet::<_>::from_iter(&values).len();
+    let differ = 2 * distinct > values.len() || options.samples && distinct > 1;
+    let has_words = values
+        .iter()
+        .any(|value| value.iter().any(u8::is_ascii_alphabetic));
+    differ && (has_words || !name.is_metadata())
 }

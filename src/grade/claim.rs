@@ -126,6 +126,8 @@ pub struct Claim {
 }
 
 impl Claim {
+    pub(crate) const NOTHING: Self = Self::saying(Said::Nothing);
+
     /// A claim of this least health.
     pub fn from_number(min_health: i64) -> Self {
         Self::saying(Said::Number(min_health))

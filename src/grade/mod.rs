@@ -1,10 +1,28 @@
-//! Grading: what was claimed, which puzzle it is for, and whether it is right.
+//! Grading, in small steps that know little of each other:
+//!
+//! | Step | Modules |
+//! |---|---|
+//! | Find the reply | `names`, `field`, `harness`; in the puzzles `own_claims` and `look_ahead`, elsewhere `files` and `answers` |
+//! | Read it | `reply`, `claim` |
+//! | Join it to its puzzle | `join` |
+//! | Hold it against the dungeon | `verdict`, `task` |
+//! | Count and score | `tally`, `group`, `estimate`, `marks`, `gradebook` |
 
 pub(crate) mod answers;
 pub(crate) mod claim;
-pub(crate) mod claims;
+pub(crate) mod estimate;
+pub(crate) mod field;
+pub(crate) mod files;
+pub(crate) mod gradebook;
+pub(crate) mod group;
 mod harness;
+pub(crate) mod join;
 pub(crate) mod labels;
+pub(crate) mod look_ahead;
+pub(crate) mod marks;
+mod names;
+pub(crate) mod own_claims;
 mod reply;
+pub(crate) mod tally;
 pub(crate) mod task;
 pub(crate) mod verdict;

@@ -1,43 +1,38 @@
-//! `grade`: holds each submission's claim against each puzzle.
+//! `grade`: holds each submission's claims against each puzzle.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use super::answers::Submission;
-use super::claims::{ClaimField, no_claims};
-use crate::analysis::mistakes::Mistake;
+use super::claim::{Claim, Require};
+use super::field;
+use super::gradebook::{Ending, Failure, SpellTest};
+use super::group::{Group, GroupBy};
+use super::join::Submission;
+use super::marks::{Marks, SHOWN_FAILURES, Unfinished};
+use super::own_claims::{OwnClaims, Place};
+use super::tally::{Evaluation, Facts, Mistakes, Questions, Sample};
+use super::verdict::{self, Grade, Verdict};
+use crate::analysis::rate;
 use crate::analysis::scene::Scene;
 use crate::error::{Error, Result};
-use crate::grade::claim::Claim;
-use crate::grade::verdict::{Grade, Verdict, grade};
+use crate::grid::source::Source;
 use crate::job::{Task, Worker};
 use crate::read::record::{Batch, Origin, RecordView};
-use crate::render::gradebook::{Ending, Failure, Gradebook, test_case};
 use crate::runtime::large::Use;
-use crate::solve;
-use crate::write::{Column, Item, MIN_HEALTH, ROUTE, Schema, column};
+use crate::solve::{self, Solver};
+use crate::write::{Column, Encoder, Item, MIN_HEALTH, ROUTE, Schema, column};
 
 const SUBMISSION: Column = column!("submission", Text);
 const VERDICT: Column = column!("verdict", Text);
 const CLAIMED: Column = column!("claimed", Int);
 const REASON: Column = column!("reason", Text);
+const SAMPLE: Column = column!("sample", Int);
 pub(crate) const CONSISTENT_WITH: Column = column!("consistent_with", Names);
 
-/// The verdicts after `correct`, then what an answer file may have too much of.
-pub(crate) const COUNTED: &[Column] = &[
-    column!("wrong", Int),
-    column!("missing", Int),
-    column!("unreadable", Int),
-    column!("duplicate", Int),
-    column!("unknown", Int),
-];
-
-/// How many failures of each submission a report shows.
-const SHOWN_FAILURES: usize = 20;
+static NO_CLAIM: [Claim; 1] = [Claim::NOTHING];
 
 pub(crate) enum Claims {
-    /// For each file of puzzles, the field that holds its claims.
-    InRecords(Vec<OnceLock<ClaimField>>),
+    InRecords(OwnClaims),
     InFiles(Vec<Submission>),
 }
 
@@ -45,79 +40,257 @@ pub(crate) struct Grader {
     pub claims: Claims,
     /// The name of each submission.
     pub names: Vec<String>,
+    pub require: Require,
+    pub questions: Questions,
     pub keep: bool,
     pub shows_file: bool,
-    pub junit: bool,
+    /// With JUnit, how its elements are spelled.
+    pub spell_test: Option<SpellTest>,
     /// For each submission, whether a report has room for more of its failures.
     pub draws: Vec<AtomicBool>,
+    /// The first file of puzzles and its fields, for messages.
+    pub first_fields: OnceLock<(String, String)>,
 }
 
-/// What one chunk adds to one submission's score.
-#[derive(Default)]
-pub(crate) struct Marks {
-    verdicts: [u64; 4],
-    errors: u64,
-    mistakes: [u64; Mistake::COUNT],
-    failures: Vec<Failure>,
-    test_cases: String,
+/// A puzzle that is being graded.
+struct Puzzle<'a> {
+    record: &'a RecordView<'a>,
+    source: &'a dyn Source,
+    min_health: i64,
+    /// Whether the solver holds its route.
+    is_traced: bool,
+    scene: Option<Arc<Scene>>,
+}
+
+/// Whose claim a result is for.
+#[derive(Clone, Copy)]
+struct Author {
+    submission: usize,
+    /// From 1, where there are samples.
+    sample: Option<usize>,
 }
 
 impl Grader {
-    pub fn merge(&self, marks: Vec<Marks>, book: &mut Gradebook) -> Result<()> {
-        for (index, marks) in marks.into_iter().enumerate() {
-            let score = &mut book.scores[index];
-            score.correct += marks.verdicts[0];
-            score.total += marks.verdicts.iter().sum::<u64>();
-            score.errors += marks.errors;
-            score
-                .counts
-                .iter_mut()
-                .zip(&marks.verdicts[1..])
-                .for_each(|(count, more)| *count += more);
-            score
-                .mistakes
-                .iter_mut()
-                .zip(marks.mistakes)
-                .for_each(|(count, more)| *count += more);
-            score.failures.extend(
-                marks
-                    .failures
-                    .into_iter()
-                    .take(SHOWN_FAILURES - score.failures.len()),
-            );
-            self.draws[index].fetch_and(score.failures.len() < SHOWN_FAILURES, Relaxed);
-            book.add_test_cases(index, &marks.test_cases)?;
+    /// Whether it needs more of a puzzle than its id and its grid.
+    pub fn reads_fields(&self) -> bool {
+        let claims_read_fields = match &self.claims {
+            Claims::InRecords(_) => true,
+            Claims::InFiles(submissions) => submissions.iter().any(Submission::reads_fields),
+        };
+        claims_read_fields || self.keep || self.questions.by.iter().any(|by| by.path().is_some())
+    }
+
+    fn prepare(&self, marks: &mut Marks) {
+        if marks.sheets.is_empty() {
+            marks.sheets.resize_with(self.names.len(), Default::default);
+            marks.evaluation = Evaluation::new(self.names.len(), &self.questions);
         }
+    }
+
+    #[inline]
+    fn learn_facts(
+        &self,
+        puzzle: &Puzzle<'_>,
+        solver: &mut Solver<'_>,
+        facts: &mut Facts,
+    ) -> Result<()> {
+        let wants_tier = self.questions.by.contains(&GroupBy::Tier);
+        let mut tier = rate::Tier::Trivial;
+        if self.questions.tries_shortcuts || wants_tier {
+            let lucky =
+                rate::consistent_with(puzzle.source, puzzle.min_health, puzzle.min_health, solver)?;
+            tier = rate::tier(puzzle.source, puzzle.min_health, &lucky)?;
+            facts.lucky = Mistakes::of(&lucky);
+            facts.first_room_is_right = tier == rate::Tier::Trivial;
+        }
+        let shape = puzzle.source.shape();
+        facts.groups.clear();
+        facts
+            .groups
+            .extend(self.questions.by.iter().map(|by| match by {
+                GroupBy::Tier => Group::Tier(tier),
+                GroupBy::Size => Group::Size {
+                    rooms: shape.cells(),
+                    rows: shape.rows,
+                    cols: shape.cols,
+                },
+                GroupBy::Rows => Group::Number(shape.rows as i64),
+                GroupBy::Cols => Group::Number(shape.cols as i64),
+                GroupBy::Field(path) => match puzzle.record.at_path(path) {
+                    Some(node) => Group::of_value(node.value()),
+                    None => Group::None,
+                },
+            }));
+        Ok(())
+    }
+
+    /// Grades one submission's claims, and writes a result for each.
+    #[inline(always)]
+    fn grade_claims(
+        &self,
+        puzzle: &mut Puzzle<'_>,
+        submission: usize,
+        claims: &[Claim],
+        place: Place,
+        worker: &mut Worker<'_>,
+        marks: &mut Marks,
+    ) -> Result<()> {
+        let solver = &mut worker.solver;
+        for (claim, sample) in claims.iter().zip(place.earlier_samples + 1..) {
+            let grade = match self.require {
+                Require::Either => verdict::grade(puzzle.source, puzzle.min_health, claim, solver)?,
+                require => verdict::grade_required(
+                    puzzle.source,
+                    puzzle.min_health,
+                    claim,
+                    require,
+                    solver,
+                )?,
+            };
+            let author = Author {
+                submission,
+                sample: if place.is_numbered {
+                    Some(sample)
+                } else {
+                    None
+                },
+            };
+            if grade.verdict == Verdict::Wrong && !puzzle.is_traced {
+                solver.trail(puzzle.source)?;
+                puzzle.is_traced = true;
+            }
+            if grade.verdict != Verdict::Correct || self.spell_test.is_some() {
+                self.note_for_reports(puzzle, author, &grade, solver, marks)?;
+            }
+            self.write(
+                puzzle.record,
+                author,
+                &grade,
+                solver,
+                &mut worker.outputs[0],
+            );
+            marks
+                .samples
+                .push(Sample::new(submission, claim.said, &grade));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write(
+        &self,
+        record: &RecordView<'_>,
+        author: Author,
+        grade: &Grade,
+        solver: &Solver<'_>,
+        out: &mut Encoder,
+    ) {
+        out.begin(record);
+        if self.names.len() > 1 {
+            out.put(&SUBMISSION, Item::text(&self.names[author.submission]));
+        }
+        out.put(&VERDICT, Item::text(grade.verdict.name()));
+        if let Some(claimed) = grade.claimed {
+            out.put(&CLAIMED, Item::Int(claimed));
+        }
+        out.put(&MIN_HEALTH, Item::Int(grade.min_health));
+        if grade.verdict == Verdict::Wrong {
+            let mistakes: Vec<_> = grade
+                .consistent_with
+                .iter()
+                .map(|mistake| mistake.name())
+                .collect();
+            out.put(&ROUTE, Item::text(solver.last_trail().route.as_str()));
+            out.put(&CONSISTENT_WITH, Item::Names(&mistakes));
+        }
+        if let Some(reason) = &grade.reason {
+            out.put(&REASON, Item::text(reason));
+        }
+        if let Some(sample) = author.sample {
+            out.put(&SAMPLE, Item::count(sample));
+        }
+        if self.keep {
+            out.carry(record);
+        }
+        out.end();
+    }
+
+    fn note_for_reports(
+        &self,
+        puzzle: &mut Puzzle<'_>,
+        author: Author,
+        grade: &Grade,
+        solver: &mut Solver<'_>,
+        marks: &mut Marks,
+    ) -> Result<()> {
+        let sheet = &mut marks.sheets[author.submission];
+        let record = puzzle.record;
+        let name = || match author.sample {
+            Some(sample) => format!("{}, sample {sample}", record.name(self.shows_file)),
+            None => record.name(self.shows_file),
+        };
+        if let Some(spell) = self.spell_test {
+            let message = message(grade);
+            let ending = match grade.verdict {
+                Verdict::Correct => Ending::Passed,
+                verdict => Ending::Failed(verdict.name(), &message),
+            };
+            sheet.test_cases += &spell(&self.names[author.submission], &name(), ending);
+        }
+        let has_room =
+            sheet.failures.len() < SHOWN_FAILURES && self.draws[author.submission].load(Relaxed);
+        if grade.verdict == Verdict::Correct || !has_room {
+            return Ok(());
+        }
+        // One failed sample of a puzzle stands for all.
+        let has_failed = |sample: &Sample| {
+            sample.submission == author.submission && sample.verdict != Verdict::Correct
+        };
+        if marks.samples.iter().any(has_failed) {
+            return Ok(());
+        }
+        if puzzle.scene.is_none() {
+            puzzle.scene = Some(Arc::new(Scene::of(&record.id(), puzzle.source, solver)?));
+        }
+        sheet.failures.push(Failure {
+            name: name(),
+            verdict: grade.verdict.name(),
+            message: message(grade),
+            output: String::new(),
+            mistakes: grade.consistent_with.clone(),
+            scene: puzzle.scene.clone(),
+        });
         Ok(())
     }
 }
 
 fn message(grade: &Grade) -> String {
+    let right = grade.min_health;
     match (grade.verdict, &grade.reason, grade.claimed) {
         (Verdict::Wrong, Some(reason), _) => reason.clone(),
-        (Verdict::Wrong, _, Some(claimed)) => {
-            format!(
-                "claimed {claimed}, but the least health is {}",
-                grade.min_health
-            )
-        }
-        (Verdict::Missing, ..) => format!("no answer; the least health is {}", grade.min_health),
-        _ => format!(
-            "no single clear answer; the least health is {}",
-            grade.min_health
-        ),
+        (_, Some(reason), _) => format!("{reason}; the least health is {right}"),
+        (_, None, Some(claimed)) => format!("claimed {claimed}, but the least health is {right}"),
+        (_, None, None) => format!("no answer; the least health is {right}"),
     }
 }
 
 impl Task for Grader {
-    type Tally = Vec<Marks>;
+    type Tally = Marks;
 
     fn schema(&self) -> Schema {
-        let submission = (self.names.len() > 1).then_some(SUBMISSION);
-        let columns = submission
-            .into_iter()
-            .chain([VERDICT, CLAIMED, MIN_HEALTH, ROUTE, CONSISTENT_WITH, REASON])
-            .collect();
+        let mut columns = vec![VERDICT, CLAIMED, MIN_HEALTH, ROUTE, CONSISTENT_WITH, REASON];
+        if self.names.len() > 1 {
+            columns.insert(0, SUBMISSION);
+        }
+        let may_have_samples = match &self.claims {
+            Claims::InRecords(_) => true,
+            Claims::InFiles(submissions) => {
+                submissions.iter().any(|submission| submission.has_samples)
+            }
+        };
+        if may_have_samples {
+            columns.push(SAMPLE);
+        }
         Schema {
             columns,
             keeps: self.keep,
@@ -130,128 +303,84 @@ impl Task for Grader {
     }
 
     fn survey(&self, batch: &Batch, origin: &Origin) -> Result<()> {
-        let Claims::InRecords(fields) = &self.claims else {
-            return Ok(());
-        };
-        if fields[origin.index].get().is_none()
-            && batch
-                .records(origin)
-                .any(|record| record.failure().is_none())
-        {
-            let field = ClaimField::choose(batch.records(origin), false)
-                .ok_or_else(|| no_claims(&origin.name))?;
-            fields[origin.index].get_or_init(|| field);
+        if self.first_fields.get().is_none() && batch.records(origin).next().is_some() {
+            let listed = field::list_fields(&field::whole_records(batch, origin));
+            self.first_fields
+                .get_or_init(|| (origin.name.clone(), listed));
         }
-        Ok(())
+        match &self.claims {
+            Claims::InRecords(claims) => claims.survey(batch, origin),
+            Claims::InFiles(_) => Ok(()),
+        }
     }
 
     #[inline(always)]
     fn run(
         &self,
         record: &RecordView<'_>,
-        Worker { solver, outputs }: &mut Worker<'_>,
-        marks: &mut Vec<Marks>,
+        worker: &mut Worker<'_>,
+        marks: &mut Marks,
     ) -> Result<()> {
-        let (dungeon, out) = (record.dungeon()?, &mut outputs[0]);
-        let (source, mut scene, mut is_traced) = (dungeon.source(), None, false);
-        let min_health = solver.answer(&dungeon)?;
-        marks.resize_with(self.names.len(), Marks::default);
-        for (index, marks) in marks.iter_mut().enumerate() {
-            let claim = match &self.claims {
-                Claims::InRecords(fields) => fields[record.origin.index]
-                    .get()
-                    .map(|field| field.claim(record))
-                    .transpose()?,
-                Claims::InFiles(submissions) => submissions[index].claim_for(record).cloned(),
+        self.prepare(marks);
+        let dungeon = record.dungeon()?;
+        let mut place = Place::default();
+        let mut own_claims = std::mem::take(&mut marks.claims);
+        own_claims.clear();
+        if let Claims::InRecords(claims) = &self.claims {
+            let Some(own_place) = claims.read(record, &mut own_claims)? else {
+                marks.copies += 1;
+                marks.copied_cells += dungeon.shape().cells();
+                return Ok(());
             };
-            let grade = grade(
-                source,
-                min_health,
-                &claim.unwrap_or_else(Claim::default),
-                solver,
-            )?;
-            let is_wrong = grade.verdict == Verdict::Wrong;
-            if is_wrong && !std::mem::replace(&mut is_traced, true) {
-                solver.trail(source)?;
-            }
-            if grade.verdict != Verdict::Correct
-                && marks.failures.len() < SHOWN_FAILURES
-                && self.draws[index].load(Relaxed)
-            {
-                if scene.is_none() {
-                    scene = Some(Arc::new(Scene::of(&record.id(), source, solver)?));
-                }
-                let (name, mistakes, scene) = (
-                    record.name(self.shows_file),
-                    grade.consistent_with.clone(),
-                    scene.clone(),
-                );
-                marks.failures.push(Failure {
-                    name,
-                    verdict: grade.verdict.name(),
-                    message: message(&grade),
-                    output: String::new(),
-                    mistakes,
-                    scene,
-                });
-            }
+            place = own_place;
+        }
+        let mut puzzle = Puzzle {
+            record,
+            source: dungeon.source(),
+            min_health: worker.solver.answer(&dungeon)?,
+            is_traced: false,
+            scene: None,
+        };
+        if self.questions.tries_shortcuts || !self.questions.by.is_empty() {
+            self.learn_facts(&puzzle, &mut worker.solver, &mut marks.facts)?;
+        }
 
-            out.begin(record);
-            if self.names.len() > 1 {
-                out.put(&SUBMISSION, Item::text(&self.names[index]));
+        marks.samples.clear();
+        for submission in 0..self.names.len() {
+            let mut claims = &own_claims[..];
+            if let Claims::InFiles(submissions) = &self.claims {
+                claims = submissions[submission].claims_for(record);
+                place.is_numbered = submissions[submission].has_samples;
             }
-            out.put(&VERDICT, Item::text(grade.verdict.name()));
-            if let Some(claimed) = grade.claimed {
-                out.put(&CLAIMED, Item::Int(claimed));
+            if claims.is_empty() {
+                claims = &NO_CLAIM;
             }
-            out.put(&MIN_HEALTH, Item::Int(min_health));
-            if is_wrong {
-                out.put(&ROUTE, Item::text(solver.last_trail().route.as_str()));
-                out.put(
-                    &CONSISTENT_WITH,
-                    Item::Names(&Vec::from_iter(
-                        grade.consistent_with.iter().map(|mistake| mistake.name()),
-                    )),
-                );
-                grade
-                    .reason
-                    .iter()
-                    .for_each(|reason| out.put(&REASON, Item::text(reason)));
-                grade
-                    .consistent_with
-                    .iter()
-                    .for_each(|mistake| marks.mistakes[mistake.index()] += 1);
-            }
-            if self.keep {
-                out.carry(record);
-            }
-            out.end();
-            marks.verdicts[grade.verdict as usize] += 1;
-            if self.junit {
-                let message = message(&grade);
-                let ending = if grade.verdict == Verdict::Correct {
-                    Ending::Passed
-                } else {
-                    Ending::Failed(grade.verdict.name(), &message)
-                };
-                marks.test_cases +=
-                    &test_case(&self.names[index], &record.name(self.shows_file), ending);
-            }
+            self.grade_claims(&mut puzzle, submission, claims, place, worker, marks)?;
+        }
+        marks.claims = own_claims;
+        match place.puzzle {
+            None => marks.evaluation.add(&marks.facts, &marks.samples),
+            Some(number) => marks.unfinished.push(Unfinished {
+                number,
+                facts: marks.facts.clone(),
+                samples: marks.samples.clone(),
+            }),
         }
         Ok(())
     }
 
     /// A bad puzzle counts against nobody, and its answers are not unknown.
-    fn reject(&self, record: &RecordView<'_>, error: &Error, marks: &mut Vec<Marks>) {
+    fn reject(&self, record: &RecordView<'_>, error: &Error, marks: &mut Marks) {
+        self.prepare(marks);
         if let Claims::InFiles(submissions) = &self.claims {
-            submissions
-                .iter()
-                .for_each(|submission| _ = submission.claim_for(record));
+            for submission in submissions {
+                submission.claims_for(record);
+            }
         }
-        marks.resize_with(self.names.len(), Marks::default);
-        for (marks, name) in marks.iter_mut().zip(&self.names).filter(|_| self.junit) {
-            marks.errors += 1;
-            marks.test_cases += &test_case(
+        let Some(spell) = self.spell_test else { return };
+        for (sheet, name) in marks.sheets.iter_mut().zip(&self.names) {
+            sheet.errors += 1;
+            sheet.test_cases += &spell(
                 name,
                 &record.name(self.shows_file),
                 Ending::Error(&error.to_string()),

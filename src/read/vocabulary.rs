@@ -37,7 +37,7 @@ pub(crate) static DUNGEONS: Vocabulary = Vocabulary {
         text::PASTED,
     ],
     extensions: &[
-        "jsonl", "ndjson", "json", "csv", "tsv", "txt", "in", "npy", "parquet", "xlsx",
+        "jsonl", "ndjson", "json", "csv", "tsv", "txt", "in", "npy", "parquet", "xlsx", "eval",
     ],
 };
 

@@ -1,14 +1,16 @@
-//! The scores of a class, which `grade` and `judge` both fill, as a table and as JUnit XML.
+//! A gradebook as a table of scores, and as text for a terminal.
 
-use std::ops::Range;
-use std::sync::Arc;
-
-use super::{markup, terminal};
-use crate::analysis::mistakes::Mistake;
-use crate::analysis::scene::Scene;
+use super::terminal;
 use crate::error::{Printable, Result};
-use crate::sys::disk::{self, Spool};
-use crate::write::{Column, Item, Report, Target, column};
+use crate::grade::claim::Doubt;
+use crate::grade::estimate::{Interval, Lead, Paired};
+use crate::grade::gradebook::{Failure, Findings, Gradebook, Score};
+use crate::grade::marks::COUNTED;
+use crate::grade::tally::Tally;
+use crate::grade::verdict::Verdict;
+use crate::runtime::engine::Engine;
+use crate::text::units::{counted, grouped};
+use crate::write::{Column, Item, Kind, Report, Writer, column};
 
 const SUBMISSION: Column = column!("submission", Text);
 const CORRECT: Column = column!("correct", Int);
@@ -16,206 +18,284 @@ const TOTAL: Column = column!("total", Int);
 const SCORE: Column = column!("score", Float);
 const VERDICT: Column = column!("verdict", Text);
 const LIKELY_MISTAKE: Column = column!("likely_mistake", Text);
+const LOW: Column = column!("low", Float);
+const HIGH: Column = column!("high", Float);
+const CUT_OFF: Column = column!("cut_off", Int);
+const ROUTE_ONLY: Column = column!("route_only", Int);
+const PUZZLES: Column = column!("puzzles", Int);
+const MAJORITY: Column = column!("majority", Float);
+const BY: Column = column!("by", Text);
+const GROUP: Column = column!("group", Text);
 
-pub(crate) struct Gradebook {
-    /// What was checked against what.
-    pub subject: String,
-    /// What is counted besides the correct and the total.
-    pub counted: &'static [Column],
-    pub scores: Vec<Score>,
-    /// The JUnit elements of all submissions, if they are wanted. They are too many to keep in memory.
-    pub test_cases: Option<Spool>,
-}
+/// Scores are rounded down to this many steps, so that only a full score shows as one.
+const SCORE_STEPS: u64 = 10_000;
 
-#[derive(Default)]
-pub(crate) struct Score {
-    pub name: String,
-    pub verdict: Option<&'static str>,
-    pub correct: u64,
-    pub total: u64,
-    /// In the order of `Gradebook::counted`.
-    pub counts: Vec<u64>,
-    /// How many wrong answers each mistake explains.
-    pub mistakes: [u64; Mistake::COUNT],
-    pub failures: Vec<Failure>,
-    /// Of the total, those that were not run.
-    pub skipped: u64,
-    /// Besides the total, those that could not be checked.
-    pub errors: u64,
-    pub test_cases: Vec<Range<u64>>,
-}
+type Row<'a> = Vec<(Column, Item<'a>)>;
 
-pub(crate) struct Failure {
-    pub name: String,
-    pub verdict: &'static str,
-    pub message: String,
-    /// What a compiler or a crash printed.
-    pub output: String,
-    pub mistakes: Vec<Mistake>,
-    pub scene: Option<Arc<Scene>>,
-}
-
-/// How one test ended.
-pub(crate) enum Ending<'a> {
-    Passed,
-    Failed(&'a str, &'a str),
-    Error(&'a str),
-    Skipped,
-}
-
-pub(crate) fn test_case(submission: &str, name: &str, ending: Ending<'_>) -> String {
-    let inside = match ending {
-        Ending::Passed => String::new(),
-        Ending::Failed(verdict, message) => format!(
-            "<failure type=\"{verdict}\" message=\"{}\"/>",
-            markup(message)
-        ),
-        Ending::Error(message) => format!("<error message=\"{}\"/>", markup(message)),
-        Ending::Skipped => "<skipped/>".to_owned(),
+pub(crate) fn write_scores(book: &Gradebook, engine: &Engine, writer: &mut Writer) -> Result<()> {
+    let mut columns = vec![SUBMISSION, CORRECT, TOTAL, SCORE];
+    if book.scores.iter().any(|score| score.verdict.is_some()) {
+        columns.push(VERDICT);
+    }
+    columns.extend(book.counted);
+    columns.push(LIKELY_MISTAKE);
+    let Some(findings) = &book.findings else {
+        let mut report = Report::new(engine, writer, &columns);
+        for score in &book.scores {
+            report.row(&plain_row(score, book.counted))?;
+        }
+        return report.finish();
     };
+
+    let estimates = Estimates::new(findings);
+    columns.extend(estimates.columns());
+    let mut report = Report::new(engine, writer, &columns);
+    let evaluation = &findings.evaluation;
+    for (index, score) in book.scores.iter().enumerate() {
+        report.row(&estimates.row(&score.name, &evaluation.tallies[index], &score.counts))?;
+        for (by, breakdown) in findings.asked.by.iter().zip(&evaluation.breakdowns) {
+            for (group, tallies) in breakdown {
+                let group = group.to_string();
+                let mut row =
+                    estimates.row(&score.name, &tallies[index], &tallies[index].failures());
+                row.extend([(BY, Item::text(by.name())), (GROUP, Item::text(&group))]);
+                report.row(&row)?;
+            }
+        }
+    }
+    report.finish()
+}
+
+fn plain_row<'a>(score: &'a Score, counted: &[Column]) -> Row<'a> {
+    let mut row = vec![
+        (SUBMISSION, Item::text(&score.name)),
+        (CORRECT, Item::count(score.correct)),
+        (TOTAL, Item::count(score.total)),
+    ];
+    if score.total > 0 {
+        let share = score.share_in(SCORE_STEPS) as f64 / SCORE_STEPS as f64;
+        row.push((SCORE, Item::Float(share)));
+    }
+    row.extend(score.verdict.map(|verdict| (VERDICT, Item::text(verdict))));
+    row.extend(count_items(counted, &score.counts));
+    if let Some(likely) = score.likely_mistake {
+        row.push((LIKELY_MISTAKE, Item::text(likely.mistake.name())));
+    }
+    row
+}
+
+fn count_items<'a>(columns: &[Column], counts: &[u64]) -> Row<'a> {
+    let items = counts.iter().map(|&count| Item::count(count));
+    columns.iter().copied().zip(items).collect()
+}
+
+/// The columns that `grade` adds.
+struct Estimates {
+    has_samples: bool,
+    has_groups: bool,
+    pass_at: Vec<(usize, Column)>,
+}
+
+impl Estimates {
+    fn new(findings: &Findings) -> Self {
+        // A column's name is static, and these few are made once a run.
+        let pass_at = |&k: &usize| {
+            let column = Column {
+                name: format!("pass@{k}").leak(),
+                key: format!(",\"pass@{k}\":").leak(),
+                kind: Kind::Float,
+            };
+            (k, column)
+        };
+        Self {
+            has_samples: findings.evaluation.tallies.iter().any(Tally::has_samples),
+            has_groups: !findings.asked.by.is_empty(),
+            pass_at: findings.asked.pass_at.iter().map(pass_at).collect(),
+        }
+    }
+
+    fn columns(&self) -> Vec<Column> {
+        let mut columns = vec![LOW, HIGH, CUT_OFF, ROUTE_ONLY];
+        if self.has_samples {
+            columns.extend([PUZZLES, MAJORITY]);
+        }
+        columns.extend(self.pass_at.iter().map(|(_, column)| column));
+        if self.has_groups {
+            columns.extend([BY, GROUP]);
+        }
+        columns
+    }
+
+    fn row<'a>(&self, name: &'a str, tally: &Tally, counts: &[u64]) -> Row<'a> {
+        let share = |value: f64| Item::Float((value * 1e6).round() / 1e6);
+        let score = tally.outcomes.score();
+        let mut row = vec![
+            (SUBMISSION, Item::text(name)),
+            (CORRECT, Item::count(tally.count(Verdict::Correct))),
+            (TOTAL, Item::count(tally.total())),
+        ];
+        row.extend(score.map(|score| (SCORE, Item::Float(rounded_down(score.value, SCORE_STEPS)))));
+        row.extend(count_items(COUNTED, counts));
+        row.extend(
+            tally
+                .likely_mistake()
+                .map(|mistake| (LIKELY_MISTAKE, Item::text(mistake.name()))),
+        );
+        if let Some(score) = score {
+            row.extend([(LOW, share(score.low)), (HIGH, share(score.high))]);
+        }
+        row.push((CUT_OFF, Item::count(tally.unreadable_for(Doubt::CutOff))));
+        row.push((ROUTE_ONLY, Item::count(tally.by_route)));
+        if self.has_samples {
+            row.push((PUZZLES, Item::count(tally.outcomes.puzzles())));
+            row.push((MAJORITY, share(tally.majority())));
+        }
+        for &(k, column) in &self.pass_at {
+            row.extend(
+                tally
+                    .outcomes
+                    .pass_at(k)
+                    .map(|chance| (column, share(chance))),
+            );
+        }
+        row
+    }
+}
+
+/// The small addend keeps 0.29 from becoming 0.2899 by the error of floating point.
+fn rounded_down(share: f64, steps: u64) -> f64 {
+    (share * steps as f64 + 1e-9).floor() / steps as f64
+}
+
+/// `33.3%`. Only a full score shows as 100%.
+pub(super) fn percent(share: f64) -> String {
+    let shown = if share < 1.0 { share.min(0.999) } else { share };
+    format!("{:.1}%", 100.0 * shown)
+}
+
+/// `33.3% (9.7% to 70.0%)`
+pub(super) fn with_bounds(score: Interval) -> String {
     format!(
-        "    <testcase classname=\"{}\" name=\"{}\">{inside}</testcase>\n",
-        markup(submission),
-        markup(name)
+        "{} ({} to {})",
+        percent(score.value),
+        percent(score.low),
+        percent(score.high)
     )
 }
 
-impl Score {
-    /// Rounded down, so that only a full score shows as one.
-    pub fn share_in(&self, steps: u64) -> u64 {
-        self.correct * steps / self.total.max(1)
-    }
+/// `+15.0 points (+5.6 to +24.4)`
+pub(super) fn in_points(difference: Interval) -> String {
+    let [value, low, high] =
+        [difference.value, difference.low, difference.high].map(|share| 100.0 * share);
+    format!("{value:+.1} points ({low:+.1} to {high:+.1})")
+}
 
-    /// The failures for a terminal, with colours.
-    pub fn failures_as_text(&self) -> String {
-        let text = |failure: &Failure| {
-            let output: String = failure
-                .output
-                .lines()
-                .map(|line| format!("  | {}\n", Printable(&line.replace('\t', "    "))))
-                .collect();
-            let mistakes: String = failure
-                .mistakes
-                .iter()
-                .map(|mistake| {
-                    format!(
-                        "  It answers like {mistake}, which {}.\n",
-                        mistake.description()
-                    )
-                })
-                .collect();
-            let picture = failure
-                .scene
-                .as_deref()
-                .map(|scene| format!("\n{}", terminal::draw(scene)))
-                .unwrap_or_default();
-            format!(
-                "\n{} {}.\n{output}{mistakes}{picture}",
-                Printable(&failure.name),
-                failure.message
-            )
-        };
-        self.failures.iter().map(text).collect()
-    }
-
-    /// The mistake that explains the most wrong answers, the earlier on a tie.
-    pub fn likely_mistake(&self) -> Option<(Mistake, u64)> {
-        let counts = Mistake::all()
-            .map(|mistake| (mistake, self.mistakes[mistake.index()]))
-            .filter(|(_, count)| *count > 0);
-        counts.min_by_key(|&(_, count)| std::cmp::Reverse(count))
+/// Whether one of two submissions is better, as a sentence with no full stop.
+pub(super) fn conclusion(first: &str, second: &str, paired: &Paired) -> String {
+    match paired.lead() {
+        Lead::First => format!("{first} is better than {second}"),
+        Lead::Second => format!("{first} is worse than {second}"),
+        Lead::Unclear => format!("these puzzles do not tell {first} from {second}"),
     }
 }
 
-impl Gradebook {
-    pub fn add_test_cases(&mut self, submission: usize, xml: &str) -> Result<()> {
-        let Some(spool) = self.test_cases.as_mut().filter(|_| !xml.is_empty()) else {
-            return Ok(());
-        };
-        self.scores[submission]
-            .test_cases
-            .push(spool.len..spool.len + xml.len() as u64);
-        spool.append(xml.as_bytes())
+/// What the summary says of one submission.
+pub(crate) fn remarks(score: &Score, tally: &Tally, pass_at: &[usize]) -> Vec<String> {
+    let mut counts = format!(
+        "{} of {} correct",
+        grouped(score.correct),
+        grouped(score.total)
+    );
+    if tally.by_route > 0 {
+        counts += &format!(" ({} by route alone)", grouped(tally.by_route));
     }
-
-    pub fn columns(&self) -> Vec<Column> {
-        let verdict = self
-            .scores
-            .iter()
-            .any(|score| score.verdict.is_some())
-            .then_some(VERDICT);
-        [SUBMISSION, CORRECT, TOTAL, SCORE]
-            .into_iter()
-            .chain(verdict)
-            .chain(self.counted.iter().copied())
-            .chain([LIKELY_MISTAKE])
-            .collect()
-    }
-
-    pub fn write_scores(&self, mut report: Report<'_>) -> Result<()> {
-        for score in &self.scores {
-            let mut row = vec![
-                (SUBMISSION, Item::text(&score.name)),
-                (CORRECT, Item::count(score.correct)),
-                (TOTAL, Item::count(score.total)),
-            ];
-            row.extend(
-                (score.total > 0)
-                    .then(|| (SCORE, Item::Float(score.share_in(10_000) as f64 / 1e4))),
-            );
-            row.extend(score.verdict.map(|verdict| (VERDICT, Item::text(verdict))));
-            row.extend(
-                self.counted
-                    .iter()
-                    .zip(&score.counts)
-                    .map(|(column, &count)| (*column, Item::count(count))),
-            );
-            row.extend(
-                score
-                    .likely_mistake()
-                    .map(|(mistake, _)| (LIKELY_MISTAKE, Item::text(mistake.name()))),
-            );
-            report.row(&row)?;
+    for (column, &count) in COUNTED.iter().zip(&score.counts) {
+        if count > 0 {
+            counts += &format!(", {} {}", grouped(count), column.name);
         }
-        report.finish()
-    }
-
-    pub fn write_junit(&self, target: &mut Target) -> Result<()> {
-        let counts = |scores: &[Score]| {
-            let sum = |count: fn(&Score) -> u64| scores.iter().map(count).sum::<u64>();
-            let failures = sum(|score| score.total - score.correct - score.skipped);
-            let (tests, errors) = (
-                sum(|score| score.total + score.errors),
-                sum(|score| score.errors),
-            );
-            format!(
-                "tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{}\"",
-                sum(|score| score.skipped)
-            )
-        };
-        target.put(
-            format!(
-                "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"dungeondp\" {}>\n",
-                counts(&self.scores)
-            )
-            .as_bytes(),
-        )?;
-        for score in &self.scores {
-            target.put(
-                format!(
-                    "  <testsuite name=\"{}\" {}>\n",
-                    markup(&score.name),
-                    counts(std::slice::from_ref(score))
-                )
-                .as_bytes(),
-            )?;
-            if let Some(spool) = &self.test_cases {
-                score.test_cases.iter().try_for_each(|range| {
-                    disk::copy_range(&spool.file, range.clone(), |xml| target.put(xml))
-                })?;
+        let cut_off = tally.unreadable_for(Doubt::CutOff);
+        match column.name {
+            "missing" if tally.failed_requests > 0 => {
+                counts += &format!(" ({})", counted(tally.failed_requests, "failed request"));
             }
-            target.put(b"  </testsuite>\n")?;
+            "unreadable" if cut_off > 0 => counts += &format!(" ({} cut off)", grouped(cut_off)),
+            _ => {}
         }
-        target.put(b"</testsuites>\n")
     }
+    let mut remarks = vec![counts, score.source.clone()];
+    if let Some(interval) = tally.outcomes.score() {
+        let mut estimates = format!("score {}", with_bounds(interval));
+        if tally.has_samples() {
+            estimates += &format!(", majority {}", percent(tally.majority()));
+        }
+        for &k in pass_at {
+            if let Some(chance) = tally.outcomes.pass_at(k) {
+                estimates += &format!(", pass@{k} {}", percent(chance));
+            }
+        }
+        remarks.push(estimates);
+    }
+    remarks
+}
+
+/// The lines under the summary: each of several submissions, the groups, and a pair's difference.
+pub(crate) fn details(scores: &[Score], findings: &Findings) -> Vec<String> {
+    const MOST_GROUPS: usize = 24;
+    let evaluation = &findings.evaluation;
+    let mut lines = Vec::new();
+    for (index, score) in scores.iter().enumerate() {
+        if scores.len() > 1 {
+            let remarks = remarks(score, &evaluation.tallies[index], &findings.asked.pass_at);
+            lines.push(format!(
+                "  {}: {}",
+                Printable(&score.name),
+                remarks.join("; ")
+            ));
+        }
+        for (by, breakdown) in findings.asked.by.iter().zip(&evaluation.breakdowns) {
+            for (group, tallies) in breakdown.iter().take(MOST_GROUPS) {
+                let outcomes = &tallies[index].outcomes;
+                lines.push(format!(
+                    "    {} {}: {} on {}",
+                    Printable(by.name()),
+                    Printable(&group.to_string()),
+                    outcomes.score().map(with_bounds).unwrap_or_default(),
+                    counted(outcomes.puzzles(), "puzzle")
+                ));
+            }
+            if breakdown.len() > MOST_GROUPS {
+                let more = counted((breakdown.len() - MOST_GROUPS) as u64, "more group");
+                lines.push(format!("    and {more}, which --scores lists"));
+            }
+        }
+    }
+    if let ([first, second], [comparison]) = (scores, &evaluation.comparisons[..])
+        && let Some(difference) = comparison.paired.difference()
+    {
+        let conclusion = conclusion(&first.name, &second.name, &comparison.paired);
+        lines.push(format!(
+            "  {}: {}",
+            Printable(&conclusion),
+            in_points(difference)
+        ));
+    }
+    lines
+}
+
+/// A failure for a terminal, with colours.
+pub(crate) fn failure_as_text(failure: &Failure) -> String {
+    let mut text = format!("\n{} {}.\n", Printable(&failure.name), failure.message);
+    for line in failure.output.lines() {
+        text += &format!("  | {}\n", Printable(&line.replace('\t', "    ")));
+    }
+    for mistake in &failure.mistakes {
+        text += &format!(
+            "  It answers like {mistake}, which {}.\n",
+            mistake.description()
+        );
+    }
+    if let Some(scene) = &failure.scene {
+        text += &format!("\n{}", terminal::draw(scene));
+    }
+    text
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use crate::analysis::scene::Scene;
 use crate::error::{Error, Result};
+use crate::grade::gradebook::{self, Ending, Gradebook, LikelyMistake};
 use crate::grade::task::CONSISTENT_WITH;
 use crate::judge::{Case, Cause, Failure, Judgement, Outcome, Verdict};
-use crate::render::gradebook::{self, Ending, Gradebook, test_case};
+use crate::render::junit::test_case;
 use crate::runtime::engine::Engine;
 use crate::solve::Solver;
 use crate::write::{Column, Format, Item, Report, column};
@@ -111,7 +112,7 @@ impl Judged<'_> {
     pub fn enter(&self, engine: &Engine, book: &mut Gradebook, index: usize) -> Result<()> {
         let score = &mut book.scores[index];
         score.verdict = Some(self.judgement.verdict().name());
-        score.mistakes = self.judgement.explained;
+        score.likely_mistake = LikelyMistake::most_frequent(&self.judgement.explained);
         score.correct = self.count(Verdict::Accepted);
         score.total = self.cases.len() as u64;
         score.counts = vec![

@@ -1,10 +1,13 @@
 //! Pictures and reports.
 
 pub(crate) mod audit;
+mod chart;
 mod figure;
+mod findings;
 pub(crate) mod gradebook;
 pub(crate) mod html;
 pub(crate) mod judgement;
+pub(crate) mod junit;
 mod marks;
 #[cfg(feature = "png")]
 mod png;

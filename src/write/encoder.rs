@@ -179,6 +179,7 @@ impl Encoder {
             record,
             dungeon,
             is_first: starts_the_run && self.count == 0 && !self.has_flushed_rows,
+            shows_file: self.layout.shows_file,
             answer: &mut answer,
         };
         encode(case, &mut self.out)?;

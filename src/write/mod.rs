@@ -16,6 +16,7 @@ mod item;
 mod layout;
 mod output;
 mod parts;
+mod question;
 mod report;
 mod spell;
 mod table;
@@ -30,8 +31,10 @@ pub(crate) use columns::{
 pub(crate) use compression::Compression;
 pub(crate) use encoder::{Encoded, Encoder, Encoders, json_line};
 pub use formats::Format;
+pub(crate) use formats::batch::request_id;
 pub(crate) use item::Item;
 pub(crate) use layout::Layout;
+pub(crate) use question::{list, question};
 pub(crate) use report::Report;
 pub(crate) use spell::GridStyle;
 pub(crate) use target::{Captured, TEMPORARY_PREFIX, Target, same_place};

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::formats::batch::Model;
 use super::formats::{FormatWriter, Open};
 use super::output::Output;
 use super::{Compression, Encoded, Encoder, Encoders, Format, Layout, Schema, Target};
@@ -135,6 +136,15 @@ impl Writer {
     #[must_use]
     pub fn with_engine(mut self, engine: &Engine) -> Self {
         self.out.engine = engine.clone();
+        self
+    }
+
+    /// Names the model that a batch of requests asks, and the most tokens that it may reply with.
+    /// Without a limit, Anthropic's requests get 8,192 and OpenAI's none. Other formats ignore both.
+    #[must_use]
+    pub fn with_model(mut self, name: &str, max_tokens: Option<u64>) -> Self {
+        let name = name.to_owned();
+        self.format_writer.set_model(Model { name, max_tokens });
         self
     }
 

@@ -21,13 +21,15 @@ fn each_kind_of_answer_is_counted_apart() {
     let reports = "--scores s.csv --junit j.xml --report r.html";
     let run = folder.run(&format!("{grade} {reports}"), 1);
     run.says("a.csv: 1 unknown answer, such as `nobody`");
-    let expected = "submission,correct,total,score,wrong,missing,unreadable,duplicate,unknown,likely_mistake\n\
-        a.csv,1,6,0.1666,1,2,2,2,1,zero-is-alive\nb.txt,5,6,0.8333,0,1,0,0,0,\n";
+    let expected = "submission,correct,total,score,wrong,missing,unreadable,duplicate,unknown,likely_mistake,\
+        low,high,cut_off,route_only\n\
+        a.csv,1,6,0.1666,1,2,2,2,1,,0.030053,0.563503,0,0\n\
+        b.txt,5,6,0.8333,0,1,0,0,0,,0.436497,0.969947,0,0\n";
     assert_eq!(folder.read("s.csv"), expected);
     let junit = folder.read("j.xml");
     assert!(junit.contains(r#"<testsuites name="dungeondp" tests="12" failures="6""#));
     let page = folder.read("r.html");
-    assert_eq!(page.matches("<svg").count(), 6);
+    assert_eq!(page.matches("<details").count(), 6);
     assert!(!page.contains("http"));
     assert!(!page.contains("<script"));
 }
@@ -60,7 +62,7 @@ fn a_label_never_passes_for_a_reply() {
     );
     folder
         .run("grade late.jsonl -o out.jsonl", 1)
-        .says("1 of 60,001 correct, 60,000 missing; claims from `Response`");
+        .says("1 of 60,001 correct, 60,000 missing; replies from `Response`");
     folder.write(
         "two.jsonl",
         "{\"grid\":[[-6]],\"expected\":7,\"output\":3}\n",

@@ -6,8 +6,10 @@ mod docs;
 mod faults;
 mod generating;
 mod grading;
+mod joining;
 #[cfg(unix)]
 mod judging;
+mod models;
 mod progress;
 mod solving;
 

@@ -6,7 +6,7 @@ mod tests;
 
 use serde_json::Value as Json;
 
-pub(crate) use shapes::{Reply, finish_of, replies_in};
+pub(crate) use shapes::{Reply, apply_stops, is_stop_field, parse, replies_in};
 
 use crate::read::value::Value;
 

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 
 use crate::grade::claim::{Claim, Doubt, Require, Said};
 use crate::grade::reply::{self, Finish};
+use crate::read::names;
 use crate::read::value::Value;
 
 /// Where an object keeps its reply, in order of preference.
@@ -35,6 +36,7 @@ const THINKING: &[&str] = &["reasoning_content", "reasoning", "thinking"];
 /// The fields that say why a model stopped, and their values for a reply that is not whole.
 const STOP_FIELDS: &[&str] = &[
     "finish_reason",
+    "finish_reasons",
     "stop_reason",
     "finishReason",
     "done_reason",
@@ -75,7 +77,7 @@ impl Reply<'_> {
         }
     }
 
-    pub fn cut_off(&mut self) {
+    fn cut_off(&mut self) {
         match self {
             Self::Text(_, finish) => *finish = Finish::CutOff,
             Self::Absent(Said::Failed) => {}
@@ -122,17 +124,30 @@ fn chat_in_cell(cell: &[u8]) -> Option<Vec<Reply<'static>>> {
     is_chat.then(|| replies(&json))
 }
 
-/// Whether a record or a response says that its reply was cut off.
-pub(crate) fn finish_of<'a>(field: impl Fn(&str) -> Option<Cow<'a, str>>) -> Finish {
-    let is_cut = |reason: Cow<'_, str>| CUTS.iter().any(|cut| reason.eq_ignore_ascii_case(cut));
-    if STOP_FIELDS.iter().copied().filter_map(field).any(is_cut) {
-        Finish::CutOff
-    } else {
-        Finish::Complete
+/// Marks the replies that a field beside them, such as `finish_reason`, says were cut off. It may
+/// list a reason for each.
+pub(crate) fn apply_stops(replies: &mut [Reply<'_>], fields: super::Fields<'_, '_>) {
+    for stop in STOP_FIELDS.iter().filter_map(|name| fields(name)) {
+        let stop = stop.text();
+        let reasons: Vec<_> = stop.split(',').collect();
+        for (index, reply) in replies.iter_mut().enumerate() {
+            let reason = reasons.get(index).unwrap_or(&reasons[0]);
+            if is_cut(reason.trim_matches(['[', ']', '"', '\'', ' '])) {
+                reply.cut_off();
+            }
+        }
     }
 }
 
-pub(super) fn parse(json: &[u8]) -> Option<Json> {
+pub(crate) fn is_stop_field(name: &[u8]) -> bool {
+    names::rank(STOP_FIELDS, name).is_some()
+}
+
+fn is_cut(reason: &str) -> bool {
+    CUTS.iter().any(|cut| reason.eq_ignore_ascii_case(cut))
+}
+
+pub(crate) fn parse(json: &[u8]) -> Option<Json> {
     serde_json::from_slice(json)
         .or_else(|_| serde_json::from_slice(&mend(json)))
         .ok()
@@ -228,7 +243,8 @@ fn in_object(object: &Json) -> Vec<Reply<'static>> {
     if has_thinking && is_blank {
         found = vec![Reply::ONLY_THINKING];
     }
-    if finish_of(|name| object[name].as_str().map(Cow::from)) == Finish::CutOff {
+    let mut stops = STOP_FIELDS.iter().filter_map(|name| object[name].as_str());
+    if stops.any(is_cut) {
         found.iter_mut().for_each(Reply::cut_off);
     }
     found

@@ -121,6 +121,14 @@ pub(super) fn list_archive(archive: &Archive, vocabulary: &Vocabulary) -> Result
             files.push(Found { path, input });
         }
     }
+    // Beside its samples, an Inspect log has only summaries of them.
+    if files
+        .iter()
+        .any(|file| file.path.starts_with("_journal") || file.path == Path::new("header.json"))
+        && files.iter().any(|file| file.path.starts_with("samples"))
+    {
+        files.retain(|file| file.path.starts_with("samples"));
+    }
     files.sort_by(|one, other| one.path.cmp(&other.path));
     data_files(files, vocabulary)
 }

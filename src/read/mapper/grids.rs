@@ -1,5 +1,6 @@
 //! Which field holds a record's grid, and the grid in it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{Mapper, Scope};
@@ -285,6 +286,38 @@ pub(super) fn counted_cases<'f>(
         }
     }
     Some(cases)
+}
+
+/// Adds the grid and the id of a puzzle that a harness has wrapped, as lm-eval does in `doc` and
+/// Inspect in `metadata`, unless the record has its own.
+pub(super) fn lift_puzzle(fields: &mut Cow<'_, [Field<'_>]>) {
+    let is_grid = |field: &Field<'_>| {
+        names::rank(names::GRIDS, &field.name).is_some() && is_nested(&field.node, 2)
+    };
+    let is_wrapper = |field: &&Field<'_>| field.is("doc") || field.is("metadata");
+    if fields.iter().any(is_grid) {
+        return;
+    }
+    let mut lifted = Vec::new();
+    for wrapper in fields.iter().filter(is_wrapper) {
+        let members = wrapper.node.members().unwrap_or_default();
+        let grids = members.iter().filter(|member| may_hold_grid(&member.node));
+        let ranked =
+            grids.filter_map(|member| Some((names::rank(names::GRIDS, &member.name)?, member)));
+        let Some((_, grid)) = ranked.min_by_key(|(rank, _)| *rank) else {
+            continue;
+        };
+        lifted.push(Field::new("grid", grid.node.clone().into_owned()));
+        if fields.iter().all(|field| !field.is("id"))
+            && let Some(id) = members.iter().find(|member| member.is("id"))
+        {
+            lifted.push(Field::new("id", id.node.clone().into_owned()));
+        }
+        break;
+    }
+    if !lifted.is_empty() {
+        fields.to_mut().extend(lifted);
+    }
 }
 
 /// Whether the value is, or spells, a list that starts this many levels deep.

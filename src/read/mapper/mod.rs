@@ -186,6 +186,14 @@ impl<'a> Mapper<'a> {
     }
 
     fn map(&mut self, scope: &Scope, fields: &[Field<'_>]) {
+        // An Inspect log is one object, whose records are its samples.
+        if let Some(samples) = fields.iter().find(|field| field.is("samples"))
+            && fields
+                .iter()
+                .any(|field| field.is("eval") && field.node.kind() == Kind::Object)
+        {
+            return self.add_list(scope, &samples.node);
+        }
         let fields = self.with_paths(fields);
         let grid = self.grid_field(&fields);
         let is_promising = grid
@@ -239,6 +247,9 @@ impl<'a> Mapper<'a> {
                 self.note_found(path);
                 all.to_mut().push(Field::new(path, node));
             }
+        }
+        if self.options.field.is_none() && self.options.vocabulary.needs_grid() {
+            grids::lift_puzzle(&mut all);
         }
         all
     }

@@ -52,7 +52,8 @@ impl Mapper<'_> {
         let vocabulary = self.options.vocabulary;
         let mut roles = Vec::new();
         for name in names {
-            if !vocabulary.needs_grid() && (vocabulary.lists_cases)(name) {
+            let may_list_records = (vocabulary.lists_cases)(name) || names::is(name, "eval");
+            if !vocabulary.needs_grid() && may_list_records {
                 return None;
             }
             if let Some(path) = self.options.paths().find(|path| names::is(name, path)) {

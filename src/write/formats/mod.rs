@@ -1,6 +1,7 @@
 //! The formats, one file each. A new one is a file with a [`Spec`], and its line in [`FORMATS`].
 
 mod aligned;
+pub(super) mod batch;
 mod cases;
 mod csv;
 pub(super) mod json;
@@ -58,6 +59,10 @@ pub enum Format {
     Npy,
     /// A folder of `.in` files as in [`Judge`](Self::Judge), each with its answer in a `.ans` file.
     Cases,
+    /// Requests for OpenAI's Batch API, one a line. It needs [`Writer::with_model`](crate::Writer::with_model).
+    OpenAiBatch,
+    /// The body of a request for Anthropic's Message Batches API. It needs a model too.
+    AnthropicBatch,
 }
 
 /// Every format, in the order of the enum.
@@ -72,6 +77,8 @@ const FORMATS: &[(Format, &Spec)] = &[
     (Format::Judge, &judge::SPEC),
     (Format::Npy, &npy::SPEC),
     (Format::Cases, &cases::SPEC),
+    (Format::OpenAiBatch, &batch::OPENAI),
+    (Format::AnthropicBatch, &batch::ANTHROPIC),
 ];
 
 /// All that there is to know about a format.
@@ -111,6 +118,8 @@ pub(super) struct Case<'a> {
     pub dungeon: Dungeon<'a>,
     /// Whether nothing can stand before it in the file.
     pub is_first: bool,
+    /// Whether the run has several files, so that ids may repeat.
+    pub shows_file: bool,
     /// Solves it.
     pub answer: &'a mut dyn FnMut() -> Result<i64>,
 }
@@ -124,6 +133,9 @@ pub(super) enum Open {
 
 /// Writes the encoded chunks in order, with whatever the format needs around them.
 pub(super) trait FormatWriter: Send {
+    /// Only a batch of requests has a use for it.
+    fn set_model(&mut self, _model: batch::Model) {}
+
     /// Comes once, before the first row.
     fn begin(&mut self, _layout: &Arc<Layout>, _out: &mut Output) -> Result<()> {
         Ok(())
@@ -183,6 +195,10 @@ impl Format {
             ));
         }
         Ok(())
+    }
+
+    pub(crate) fn is_batch(self) -> bool {
+        matches!(self, Self::OpenAiBatch | Self::AnthropicBatch)
     }
 
     pub(crate) fn all() -> impl Iterator<Item = Self> {
