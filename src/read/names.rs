@@ -87,22 +87,3 @@ pub(crate) fn is_claim(name: &[u8]) -> bool {
         .iter()
         .any(|names| rank(names, name).is_some())
 }
-
-/// Rules out most names that are no claim's, by their length and first letter alone.
-#[inline(always)]
-pub(crate) fn may_be_claim(name: &[u8]) -> bool {
-    const FIRST_LETTERS: [u32; 32] = {
-        let (mut letters, lists, mut list) = ([0; 32], [REPLIES, LABELS, ROUTES], 0);
-        while list < lists.len() {
-            let mut names = lists[list];
-            while let [name, rest @ ..] = names {
-                letters[name.len() % 32] |= 1 << (name.as_bytes()[0] % 32);
-                names = rest;
-            }
-            list += 1;
-        }
-        letters
-    };
-    name.first()
-        .is_some_and(|first| FIRST_LETTERS[name.len() % 32] >> (first % 32) & 1 == 1)
-}
