@@ -41,6 +41,7 @@ pub(crate) const MIN_HEALTH: Column = column!("min_health", Int);
 pub(crate) const ROUTE: Column = column!("route", Text);
 pub(crate) const TABLE: Column = column!("table", Grid);
 pub(super) const ID: Column = column!("id", Int);
+pub(super) const TEXT_ID: Column = column!("id", Text);
 pub(super) const FILE: Column = column!("file", Text);
 pub(super) const EXTRA: Column = column!("extra", Text);
 pub(super) const LINE: Column = column!("line", Int);

@@ -104,7 +104,8 @@ impl Serialize for Item<'_> {
             }
             Self::Grid(dungeon) => {
                 let mut buffer = Cells::default();
-                let grid = (dungeon.source())
+                let grid = dungeon
+                    .source()
                     .fetch(&dungeon.shape().whole(), &mut buffer)
                     .map_err(S::Error::custom)?;
                 serializer.collect_seq((0..grid.shape.rows).map(|row| {

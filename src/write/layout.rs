@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Format;
-use super::columns::{Column, ERROR, EXTRA, FILE, ID, Kind, LINE, Schema};
+use super::columns::{Column, ERROR, EXTRA, FILE, ID, Kind, LINE, Schema, TEXT_ID};
 use crate::read::record::RecordView;
 use crate::read::typed::TypedColumn;
 use crate::read::value::Value;
@@ -58,26 +58,18 @@ impl Heading {
         }
     }
 
-    /// Ids stay numbers if the first is one, unless a later file may bring words.
-    fn of_id(first: Option<Value<'_>>, files: Files) -> Self {
-        let text = Self::of_column(&Column {
-            kind: Kind::Text,
-            ..ID
-        });
-        match (files, first) {
-            (Files::Several, _) => text,
-            (Files::One, None) => Self::of_column(&ID),
-            (Files::One, Some(id @ Value::Typed(..))) => Self::of_value(ID.name, id),
-            (Files::One, Some(id)) if kind_of(id) == Some(Kind::Int) => Self::of_column(&ID),
-            (Files::One, Some(_)) => text,
+    /// Typed ids keep their type. Others are numbers if the first is one, and else text.
+    fn of_id(first: Option<RecordView<'_>>) -> Self {
+        let Some(first) = first else {
+            return Self::of_column(&ID);
+        };
+        match (first.own_id(), first.id_column()) {
+            (Some(id @ Value::Typed(..)), _) => Self::of_value(ID.name, id),
+            (None, Some(ids)) => Self::of_value(ID.name, Value::Typed(ids, 0)),
+            (Some(id), _) if kind_of(id) != Some(Kind::Int) => Self::of_column(&TEXT_ID),
+            _ => Self::of_column(&ID),
         }
     }
-}
-
-#[derive(Clone, Copy)]
-enum Files {
-    One,
-    Several,
 }
 
 impl Layout {
@@ -89,17 +81,11 @@ impl Layout {
         first: Option<RecordView<'_>>,
     ) -> Arc<Self> {
         let mut headings = Vec::new();
-        if !schema.has_no_id {
-            let id = first.and_then(|first| first.own_id());
-            let files = if shows_file {
-                Files::Several
-            } else {
-                Files::One
-            };
-            headings.push(Heading::of_id(id, files));
-        }
         if shows_file {
-            headings.push(Heading::of_column(&FILE));
+            // A later file may bring words as ids.
+            headings.extend([TEXT_ID, FILE].iter().map(Heading::of_column));
+        } else if !schema.has_no_id {
+            headings.push(Heading::of_id(first));
         }
         headings.extend(schema.columns.iter().map(Heading::of_column));
 

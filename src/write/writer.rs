@@ -10,7 +10,7 @@ use super::formats::{FormatWriter, Open};
 use super::output::Output;
 use super::{Compression, Encoded, Encoder, Encoders, Format, Layout, Schema, Target};
 use crate::error::{Error, Result, shown};
-use crate::read::record::{Record, RecordView};
+use crate::read::record::Record;
 use crate::runtime::engine::Engine;
 use crate::solve::Solver;
 
@@ -24,15 +24,18 @@ use crate::solve::Solver;
 /// writer that is dropped leaves the old file, and no other.
 ///
 /// ```
-/// use dungeondp::{Format, Writer};
+/// use dungeondp::{Record, Writer};
 ///
 /// let folder = tempfile::tempdir()?;
-/// let path = folder.path().join("none.csv");
-/// let writer = Writer::create(&path)?;
-/// assert_eq!(writer.format(), Format::Csv);
+/// let path = folder.path().join("set.jsonl");
+///
+/// let mut writer = Writer::create(&path)?;
+/// writer.write(&Record::new("a", "[[-1,-2]]".parse()?).with_field("level", 3)?)?;
 /// assert!(!path.exists());
 /// writer.finish()?;
-/// assert_eq!(std::fs::read_to_string(&path)?, "id,grid,extra,line,error\n");
+///
+/// let text = std::fs::read_to_string(&path)?;
+/// assert_eq!(text.trim_end(), r#"{"id":"a","grid":[[-1,-2]],"level":3}"#);
 /// # Ok::<(), dungeondp::Error>(())
 /// ```
 pub struct Writer {
@@ -153,12 +156,10 @@ impl Writer {
         self.format
     }
 
-    /// Writes one record.
+    /// Writes one record. Records are passed on a megabyte at a time, so an error may be about an
+    /// earlier one. Once output has been lost, [`finish`](Self::finish) fails too.
     pub fn write(&mut self, record: &Record) -> Result<()> {
-        self.write_view(&record.view())
-    }
-
-    pub(crate) fn write_view(&mut self, record: &RecordView<'_>) -> Result<()> {
+        let record = &record.view();
         let mut pending = self.pending.take().unwrap_or_else(|| {
             let layout = Layout::new(self.format, Schema::of_records(), false, Some(*record));
             Pending {

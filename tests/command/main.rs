@@ -12,6 +12,7 @@ mod judging;
 mod models;
 mod progress;
 mod solving;
+mod writing;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -45,7 +45,9 @@ pub(super) fn flat(column: &ArrowColumn, row: usize, cells: &mut Cells) -> Resul
 #[inline]
 fn rows_of_grid(column: &ArrowColumn, rows: Range<usize>) -> Result<&List> {
     let not_a_row = |row| expected("a row in brackets", column, row).in_row(row - rows.start);
-    let lists = (column.list(rows.start)).ok_or_else(|| not_a_row(rows.start))?;
+    let lists = column
+        .list(rows.start)
+        .ok_or_else(|| not_a_row(rows.start))?;
     let cols = lists.of_row(rows.start).len();
     for row in rows.clone() {
         if column.is_null(row) {

@@ -127,7 +127,8 @@ impl ArrowColumn {
             Content::List(list) | Content::Map(list) => {
                 rows.len() * size_of::<i32>() + list.items.bytes(list.span(rows))
             }
-            Content::Struct(members) => (members.iter())
+            Content::Struct(members) => members
+                .iter()
                 .map(|(_, member)| member.bytes(rows.clone()))
                 .sum(),
         }
@@ -164,13 +165,15 @@ impl ArrowColumn {
     fn member_values(&self, row: usize) -> Vec<(Cow<'_, str>, &Arc<Self>, usize)> {
         match &self.content {
             _ if self.is_null(row) => Vec::new(),
-            Content::Struct(members) => (members.iter())
+            Content::Struct(members) => members
+                .iter()
                 .map(|(name, column)| (name.into(), column, row))
                 .collect(),
             Content::Map(entries) => match &entries.items.content {
                 Content::Struct(pair) if pair.len() == 2 => {
                     let key = |entry| String::from_utf8_lossy(&pair[0].1.text(entry)).into_owned();
-                    (entries.of_row(row))
+                    entries
+                        .of_row(row)
                         .map(|entry| (key(entry).into(), &pair[1].1, entry))
                         .collect()
                 }

@@ -11,7 +11,7 @@ use bytes::Bytes;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Printable, Result};
 use crate::sys::disk::{Stored, StoredReader};
 
 /// Most page headers are far shorter.
@@ -86,6 +86,6 @@ pub(super) fn damaged(cause: impl Display) -> Error {
     let cause = cause.rsplit("error: ").next().unwrap_or_default();
     Error::io(format_args!(
         "the Parquet file is damaged, or uses a feature that cannot be read: {}",
-        crate::error::Printable(cause)
+        Printable(cause)
     ))
 }

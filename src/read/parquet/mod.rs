@@ -6,6 +6,7 @@
 mod cells;
 pub(crate) mod column;
 mod file;
+mod needed;
 mod pandas;
 mod plan;
 mod rows;

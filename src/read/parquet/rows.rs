@@ -18,12 +18,18 @@ struct Column<'a> {
 }
 
 pub(super) fn add(rows: &Rows, mapper: &mut Mapper<'_>) {
-    let columns: Vec<_> = (rows.columns.iter())
+    let columns: Vec<_> = rows
+        .columns
+        .iter()
         .map(|column| Column {
             name: &column.name,
             values: Arc::clone(&column.values) as _,
         })
         .collect();
+    let is_id = |column: &&Column<'_>| mapper.options.is_id(column.name.as_bytes());
+    if let Some(ids) = columns.iter().find(is_id) {
+        mapper.batch.id_column = Some(Arc::clone(&ids.values));
+    }
     let plain = PlainRows::new(rows, &columns, mapper);
     for row in 0..rows.count {
         let raw = if mapper.options.keep_rejects {
@@ -31,7 +37,9 @@ pub(super) fn add(rows: &Rows, mapper: &mut Mapper<'_>) {
         } else {
             0..0
         };
-        let is_added = (plain.as_ref()).is_some_and(|plain| plain.add(row, raw.clone(), mapper));
+        let is_added = plain
+            .as_ref()
+            .is_some_and(|plain| plain.add(row, raw.clone(), mapper));
         if !is_added {
             mapper.row(raw, fields(&columns, row));
         }
@@ -88,7 +96,8 @@ impl<'a> PlainRows<'a> {
         }
         Some(Self {
             grids: grids.values.as_ref(),
-            fields: (roles.into_iter())
+            fields: roles
+                .into_iter()
                 .zip(own.into_iter().map(|(column, _)| column))
                 .collect(),
             bookkeeping,
@@ -98,7 +107,11 @@ impl<'a> PlainRows<'a> {
     /// Returns whether the row was plain. If not, nothing has been added.
     #[inline]
     fn add(&self, row: usize, raw: Range<usize>, mapper: &mut Mapper<'_>) -> bool {
-        if (self.bookkeeping.iter()).any(|column| column.kind(row) != Kind::Null) {
+        if self
+            .bookkeeping
+            .iter()
+            .any(|column| column.kind(row) != Kind::Null)
+        {
             return false;
         }
         let Ok(shape) = self.grids.grid(row, &mut mapper.batch.cells) else {

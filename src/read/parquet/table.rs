@@ -1,8 +1,9 @@
 //! The columns of a file that are needed, and their rows as arrays.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, RecordBatch};
+use arrow_array::RecordBatch;
 use arrow_schema::{DataType, Field, Schema};
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader,
@@ -13,10 +14,10 @@ use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader};
 
 use super::column::{ArrowColumn, Declared};
 use super::file::{ParquetFile, damaged, guarded};
+use super::needed::{check_has_grids, is_needed};
 use super::pandas::{self, Index, RangeIndex};
 use super::plan::GroupPlan;
-use crate::error::{Error, Result, excerpt};
-use crate::read::names;
+use crate::error::{Error, Result};
 use crate::read::options::ReadOptions;
 use crate::read::text::brackets::{MAX_DEPTH, too_deep};
 
@@ -82,35 +83,34 @@ impl Table {
         Ok(table)
     }
 
-    /// The index of a data frame gives the ids, unless a column or `--id` does.
+    /// The index of a data frame gives the ids, unless a column or an option does. One with a name
+    /// is also a field of that name.
     fn add_index(&mut self, index: Index, options: &ReadOptions) {
-        let name = match index {
-            Index::Column(name) => name,
+        let (name, source) = match index {
+            Index::Column(name) => match self.source_of(&name) {
+                Some(source) => (name, source),
+                None => return,
+            },
             Index::Range { name, range } => {
                 let name = name.unwrap_or_else(|| pandas::UNNAMED.to_owned());
-                if self.fields.iter().all(|(known, _)| **known != name) {
-                    self.fields
-                        .push((name.as_str().into(), Source::Range(range)));
-                }
-                name
+                (name, Source::Range(range))
             }
         };
+        if name != pandas::UNNAMED && self.source_of(&name).is_none() {
+            self.fields.push((name.as_str().into(), source));
+        }
         let is_id = |(name, _): &(Arc<str>, _)| options.is_id(name.as_bytes());
         let has_ids = options.id.is_some() || self.fields.iter().any(is_id);
-        let position = self.fields.iter().position(|(known, _)| **known == name);
-        match position {
-            // A range with no name is no column of the file.
-            Some(at) if has_ids && name == pandas::UNNAMED => {
-                if matches!(self.fields[at].1, Source::Range(_)) {
-                    self.fields.remove(at);
-                }
-            }
-            Some(at) if name == pandas::UNNAMED => self.fields[at].0 = "id".into(),
-            Some(at) if !has_ids && options.grid_rank(name.as_bytes()).is_none() => {
-                self.fields.push(("id".into(), self.fields[at].1));
-            }
-            _ => {}
+        if has_ids || options.grid_rank(name.as_bytes()).is_some() {
+            return;
         }
+        self.fields.retain(|(name, _)| **name != *pandas::UNNAMED);
+        self.fields.push(("id".into(), source));
+    }
+
+    fn source_of(&self, name: &str) -> Option<Source> {
+        let field = self.fields.iter().find(|(known, _)| **known == *name);
+        field.map(|(_, source)| *source)
     }
 
     pub fn metadata(&self) -> &ParquetMetaData {
@@ -132,8 +132,7 @@ impl Table {
     fn named(&self, batch: &RecordBatch, first_row: u64) -> Rows {
         let column = |source: Source| match source {
             Source::Column(index) => {
-                let array: &ArrayRef = batch.column(index);
-                ArrowColumn::declared(Arc::clone(array), &self.declared[index])
+                ArrowColumn::declared(Arc::clone(batch.column(index)), &self.declared[index])
             }
             Source::Range(range) => ArrowColumn::new(range.values(first_row, batch.num_rows())),
         };
@@ -154,7 +153,10 @@ fn read_footer(file: &ParquetFile) -> Result<ArrowReaderMetadata> {
     let metadata = guarded(|| ParquetMetaDataReader::new().parse_and_finish(file))?;
     let columns = metadata.file_metadata().schema_descr().columns();
     // A list takes two steps of a path.
-    if (columns.iter()).any(|column| column.path().parts().len() > 2 * MAX_DEPTH) {
+    if columns
+        .iter()
+        .any(|column| column.path().parts().len() > 2 * MAX_DEPTH)
+    {
         return Err(Error::usage(too_deep()));
     }
     let mut groups = metadata.row_groups().iter();
@@ -172,58 +174,11 @@ fn read_footer(file: &ParquetFile) -> Result<ArrowReaderMetadata> {
 fn leaf_count(data_type: &DataType) -> usize {
     match data_type {
         DataType::List(item) | DataType::Map(item, _) => leaf_count(item.data_type()),
-        DataType::Struct(members) => (members.iter())
+        DataType::Struct(members) => members
+            .iter()
             .map(|member| leaf_count(member.data_type()))
             .sum(),
         _ => 1,
-    }
-}
-
-/// One message for the file, in place of one for each of its rows.
-fn check_has_grids(schema: &Schema, options: &ReadOptions) -> Result<()> {
-    let mut fields = schema.fields().iter();
-    if !options.vocabulary.needs_grid() || fields.any(|field| may_hold_grids(field, options)) {
-        return Ok(());
-    }
-    let names = schema.fields().iter().map(|field| excerpt(field.name()));
-    let names = Vec::from_iter(names.take(8)).join(", ");
-    Err(Error::usage(match &options.field {
-        Some(field) => format!(
-            "no column {}, which --field names, among {names}",
-            excerpt(field)
-        ),
-        None => format!("no column of grids among {names}; name it with --field"),
-    }))
-}
-
-/// Whether leaving the column out could change what is read.
-fn is_needed(field: &Field, options: &ReadOptions) -> bool {
-    let name = field.name().as_bytes();
-    options.keep_fields
-        || options.keep_rejects
-        || options.is_id(name)
-        || options.is_named_in_a_path(name)
-        || names::rank(&["rows", "cols", "columns", "extra"], name).is_some()
-        || may_hold_grids(field, options)
-}
-
-fn may_hold_grids(field: &Field, options: &ReadOptions) -> bool {
-    let name = field.name().as_bytes();
-    let starts_the_path = |path: &String| names::starts_path(name, path);
-    options.grid_rank(name).is_some()
-        || options.field.iter().any(starts_the_path)
-        || names::is(name, "cells")
-        || (options.vocabulary.lists_cases)(name)
-        || may_hold_cases(field.data_type(), options)
-}
-
-fn may_hold_cases(data_type: &DataType, options: &ReadOptions) -> bool {
-    match data_type {
-        DataType::List(item) => may_hold_cases(item.data_type(), options),
-        DataType::Struct(members) => members.iter().any(|field| may_hold_grids(field, options)),
-        // Its names are among its values.
-        DataType::Map(..) => true,
-        _ => false,
     }
 }
 
@@ -250,7 +205,7 @@ pub(super) struct GroupReader {
     table: Arc<Table>,
     reader: ParquetRecordBatchReader,
     /// The rows of the file that are still to come.
-    rows: std::ops::Range<u64>,
+    rows: Range<u64>,
 }
 
 impl GroupReader {

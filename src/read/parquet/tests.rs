@@ -22,6 +22,8 @@ use parquet::schema::parser::parse_message_type;
 use super::file::ParquetFile;
 use super::plan::GroupPlan;
 use super::table::Table;
+use crate::job::Job;
+use crate::job::convert::Convert;
 use crate::sys::disk::Stored;
 use crate::testing::Dice;
 use crate::write::Captured;
@@ -237,6 +239,26 @@ fn carried_columns_keep_their_types_and_values() {
         if name != "grid" {
             assert_eq!(&batch[name], &column, "{name}");
         }
+    }
+}
+
+#[test]
+fn ids_keep_their_type_when_the_first_is_null() {
+    let ids = StringArray::from(vec![None, Some("b")]);
+    let input = file(vec![
+        ("id", Arc::new(ids)),
+        ("grid", grids("[[[1]], [[2]]]")),
+    ]);
+    let output = Captured::default();
+    let mut writers = [Writer::new(output.clone(), Format::Parquet).unwrap()];
+    let reader = Reader::new(&*input).unwrap();
+    Job::new(&Engine::new(), &mut writers)
+        .read(reader, &Convert, Ok)
+        .unwrap();
+    for bytes in [output.take(), rewritten(&[&input], Format::Parquet)] {
+        let builder = ParquetRecordBatchReaderBuilder::try_new(Bytes::from(bytes)).unwrap();
+        let batch = builder.build().unwrap().next().unwrap().unwrap();
+        assert_eq!(&batch["id"], &strings(&["1", "b"]));
     }
 }
 

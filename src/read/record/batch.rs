@@ -127,6 +127,8 @@ pub(crate) struct Batch {
     pub cells: Cells,
     pub sources: Vec<Arc<dyn Source>>,
     pub columns: Vec<Arc<dyn TypedColumn>>,
+    /// The column of the ids, which tells their type even where one is null.
+    pub id_column: Option<Arc<dyn TypedColumn>>,
     /// The grid of a batch that is one owned record.
     pub owned: Grid,
     pub entries: Vec<Entry>,
@@ -156,6 +158,7 @@ impl Batch {
         self.cells.clear();
         self.sources.clear();
         self.columns.clear();
+        self.id_column = None;
         self.entries.clear();
         self.fields.clear();
         self.failures.clear();

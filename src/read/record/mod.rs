@@ -6,6 +6,7 @@ mod owned;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
@@ -16,6 +17,7 @@ pub use owned::Record;
 use super::input::stream::Segment;
 use super::names;
 use super::node::{self, Field, Node};
+use super::typed::TypedColumn;
 use super::value::Value;
 use crate::error::{At, Error, Printable, Result, excerpt};
 use crate::grid::source::Dungeon;
@@ -35,6 +37,11 @@ pub struct RecordView<'a> {
 }
 
 impl<'a> RecordView<'a> {
+    /// The typed column that the ids of its input come from, even if its own is null.
+    pub fn id_column(&self) -> Option<&'a Arc<dyn TypedColumn>> {
+        self.batch.id_column.as_ref()
+    }
+
     /// The record's own id as text, else its position.
     pub fn id(&self) -> Cow<'a, str> {
         match self.own_id() {
@@ -195,6 +202,10 @@ impl<'a> RecordView<'a> {
 
     /// The record as it was written. It ends with a part in memory.
     pub(crate) fn raw(&self) -> Vec<Raw> {
+        // A binary format has no text, but its reader may have spelled the record out.
+        if self.batch.text.as_slice().is_empty() {
+            return vec![Raw::Bytes(self.batch.bytes(self.entry.raw).to_vec())];
+        }
         let range = self.raw_range();
         let text = node::Text::within(self.batch.text.as_slice(), &self.batch.gaps, range);
         let mut parts = Vec::new();

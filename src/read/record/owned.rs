@@ -120,6 +120,7 @@ impl Record {
         for (name, value) in view.fields().take(view.entry.fields.range().len()) {
             record.add_field(name, value);
         }
+        record.batch.id_column = view.id_column().cloned();
         let start = &mut record.batch.start;
         start.position = view.position - 1;
         start.index = view.index;

@@ -44,7 +44,9 @@ impl Carried {
             Kind::Names,
             Kind::Grid,
         ];
-        let own_kind = (kinds.into_iter()).find(|&kind| is_plain && type_of(kind) == stored);
+        let own_kind = kinds
+            .into_iter()
+            .find(|&kind| is_plain && type_of(kind) == stored);
         Self {
             arrays: vec![new_null_array(&stored, 1); 2],
             picks: Vec::new(),

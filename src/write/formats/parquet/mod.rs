@@ -114,7 +114,10 @@ impl OpenFile {
             self.append_oldest(out)?;
         }
         let index = self.writer.flushed_row_groups().len() + self.encoding.len();
-        let columns = (self.factory.create_column_writers(index)).map_err(cannot_write)?;
+        let columns = self
+            .factory
+            .create_column_writers(index)
+            .map_err(cannot_write)?;
         let group = self.filling.take().start(columns, &out.engine)?;
         self.encoding.push_back(group);
         Ok(())
