@@ -3,30 +3,50 @@
 use super::rule::{Backward, Int, Rule};
 use crate::grid::cells::{Cell, CellSlice, typed};
 use crate::grid::{View, with_cols};
+use crate::sys::simd::array_of;
+
+/// Each room waits for the one beside it, so several rows keep the processor busier than one.
+const ROWS_AT_ONCE: usize = 4;
 
 /// Sweeps a tile with a rolling row. `across` and `side` hold the values on the borders where the sweep
 /// comes in, and get those of the tile's own rooms where it leaves.
 pub(super) fn sweep<R: Rule, N: Int>(tile: &View<'_>, across: &mut [N], side: &mut [N]) {
     typed!(tile.cells, cells => {
-        for index in 0..side.len() {
-            let row = R::nth(index, side.len());
-            let cells = &cells[row * tile.stride..][..across.len()];
-            side[row] = sweep_row::<R, N, _>(cells, across, side[row]);
+        let rows = side.len();
+        let grouped = rows - rows % ROWS_AT_ONCE;
+        for first in (0..grouped).step_by(ROWS_AT_ONCE) {
+            sweep_rows::<R, N, _, ROWS_AT_ONCE>(cells, tile.stride, first, across, side);
+        }
+        for first in grouped..rows {
+            sweep_rows::<R, N, _, 1>(cells, tile.stride, first, across, side);
         }
     });
 }
 
+/// Sweeps `ROWS` rows from the `first` that is swept, column by column.
 #[inline(always)]
-fn sweep_row<R: Rule, N: Int, T: Cell>(cells: &[T], across: &mut [N], side: N) -> N {
-    let step = |side, (value, cell): (&mut N, &T)| {
-        *value = R::step(*value, side, N::of(cell.wide()));
-        *value
-    };
-    let rooms = across.iter_mut().zip(cells);
-    if R::FORWARD {
-        rooms.fold(side, step)
-    } else {
-        rooms.rev().fold(side, step)
+fn sweep_rows<R: Rule, N: Int, T: Cell, const ROWS: usize>(
+    cells: &[T],
+    stride: usize,
+    first: usize,
+    across: &mut [N],
+    side: &mut [N],
+) {
+    let cols = across.len();
+    let rows: [usize; ROWS] = array_of(|index| R::nth(first + index, side.len()));
+    let cells: [_; ROWS] = array_of(|index| &cells[rows[index] * stride..][..cols]);
+    let mut beside: [N; ROWS] = array_of(|index| side[rows[index]]);
+    for col in 0..cols {
+        let col = R::nth(col, cols);
+        let mut value = across[col];
+        for index in 0..ROWS {
+            value = R::step(value, beside[index], N::of(cells[index][col].wide()));
+            beside[index] = value;
+        }
+        across[col] = value;
+    }
+    for index in 0..ROWS {
+        side[rows[index]] = beside[index];
     }
 }
 

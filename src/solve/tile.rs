@@ -11,7 +11,7 @@ use crate::sys::simd::Kernel;
 /// Under this many rows too many lanes would be idle.
 const LEAST_VECTOR_ROWS: usize = 5;
 /// Under this many columns the lanes would spend most of their time on the ramps.
-const LEAST_VECTOR_COLS: usize = 3 * BLOCK;
+const LEAST_VECTOR_COLS: usize = 4 * BLOCK;
 
 /// The borders of a tile, converted for the lanes.
 #[derive(Default)]
@@ -91,7 +91,7 @@ impl<N: Int> Window<N> {
         side: &[N],
         reach: i128,
     ) -> Result<Option<Self>, Halt> {
-        let Bounds { low, high } = kernel.vectorize(
+        let Bounds { low, high } = kernel.vectorize_wide(
             #[inline(always)]
             || Bounds::of::<R>(across, side),
         );
@@ -119,8 +119,8 @@ impl<N: Int> Window<N> {
         sweep: impl FnOnce(&mut [L], &mut [L]),
     ) {
         let base = self.base;
-        let lowered = |value: N| L::of((value - base).exact());
-        let raised = |value: L| N::of(value.exact()) + base;
+        let lowered = move |value: N| L::of((value - base).exact());
+        let raised = move |value: L| N::of(value.exact()) + base;
         borders.resize(across.len() + side.len(), L::ZERO);
         let (lane_across, lane_side) = borders.split_at_mut(across.len());
         convert::<R, N, L>(kernel, across, lane_across, lowered);
@@ -138,9 +138,9 @@ fn convert<R: Rule, A: Int, B: Int>(
     to: &mut [B],
     change: impl Fn(A) -> B,
 ) {
-    kernel.vectorize(
+    kernel.vectorize_wide(
         #[inline(always)]
-        || {
+        move || {
             let to = &mut to[..from.len()];
             for (index, &value) in from.iter().enumerate() {
                 to[index] = if value == R::wall() {

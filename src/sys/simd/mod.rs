@@ -75,6 +75,12 @@ impl Kernel {
     pub(crate) fn vectorize<R>(self, work: impl FnOnce() -> R) -> R {
         dispatch!(self, _simd => work(), else work())
     }
+
+    /// Like [`Self::vectorize`], with a copy for AVX-512 too; see [`dispatch_wide`].
+    #[inline(always)]
+    pub(crate) fn vectorize_wide<R>(self, work: impl FnOnce() -> R) -> R {
+        dispatch_wide!(self, _simd => work(), else work())
+    }
 }
 
 /// Evaluates `$vector` compiled for the kernel's level with `$simd` as its token, or `$scalar` if it has none.
