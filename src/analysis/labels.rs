@@ -54,6 +54,11 @@ impl Labels {
         self.route || self.table || self.verify || self.rate
     }
 
+    /// Whether the route is traced, which also gives the answer.
+    pub fn needs_route(self) -> bool {
+        self.route || self.rate
+    }
+
     #[inline(always)]
     pub fn work_out(self, dungeon: &Dungeon<'_>, solver: &mut Solver<'_>) -> Result<Labelled> {
         let source = dungeon.source();
@@ -61,7 +66,7 @@ impl Labels {
         if self.table {
             solver.table(source)?;
         }
-        let min_health = if self.route || self.rate {
+        let min_health = if self.needs_route() {
             solver.trail(source)?.min_health
         } else {
             solver.answer(dungeon)?
@@ -134,6 +139,10 @@ impl Task for Solve {
             keeps: self.keep,
             ..Schema::default()
         }
+    }
+
+    fn wants_answers(&self, _: &[Encoder]) -> bool {
+        !self.labels.needs_route()
     }
 
     fn large_use(&self) -> Use {

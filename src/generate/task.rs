@@ -121,6 +121,11 @@ impl Task for Generate {
         }
     }
 
+    fn wants_answers(&self, outputs: &[Encoder]) -> bool {
+        let is_labelled = outputs.iter().any(|out| !out.format().holds_only_grids());
+        is_labelled && !self.prompt && !self.labels.needs_route()
+    }
+
     /// A set with holes is no use, so a dungeon past a limit ends the run.
     fn run(&self, record: &RecordView<'_>, worker: &mut Worker<'_>, (): &mut ()) -> Result<()> {
         match self.write(record, worker) {

@@ -1,5 +1,6 @@
 //! The one place that joins reading, a task and writing.
 
+mod answers;
 pub(crate) mod convert;
 mod rejects;
 mod steps;
@@ -35,6 +36,12 @@ pub(crate) trait Task: Sync {
 
     fn large_use(&self) -> Use {
         Use::Often
+    }
+
+    /// Whether it asks the solver for the least health of nearly every record. A batch's small
+    /// dungeons are then solved together beforehand, which is faster.
+    fn wants_answers(&self, _outputs: &[Encoder]) -> bool {
+        matches!(self.large_use(), Use::Answer(_))
     }
 
     /// Sees each batch in order, before any of its records is run. It must be brief.

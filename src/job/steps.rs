@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::answers::Answers;
 use super::rejects::Rejects;
 use super::{ECHOED, Job, Summary, Task, Worker};
 use crate::error::{At, Error, Result};
@@ -168,8 +169,14 @@ impl<T: Task> Stages for Steps<'_, T> {
         };
         report.counts.skipped = batch.skipped;
 
-        for record in batch.records(&origin) {
+        let mut answers = Answers::default();
+        if self.task.wants_answers(&worker.outputs) {
+            answers = Answers::of(self.engine, &batch, &origin)?;
+        }
+
+        for (index, record) in batch.records(&origin).enumerate() {
             report.counts.read += 1;
+            answers.tell(index, &record, &mut worker.solver);
             let outcome = match record.failure() {
                 None => self.task.run(&record, &mut worker, &mut tally),
                 Some(failure) => Err(failure.error.clone()),
@@ -193,6 +200,7 @@ impl<T: Task> Stages for Steps<'_, T> {
             .iter_mut()
             .map(Encoder::flush)
             .collect::<Result<_>>()?;
+        drop(worker);
         self.recycle(batch);
         Ok(Output {
             report,

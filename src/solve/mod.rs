@@ -20,6 +20,8 @@ mod trace;
 mod transpose;
 mod wavefront;
 
+use std::ptr;
+
 pub(crate) use batch::BatchSolver;
 use borders::Borders;
 pub(crate) use climb::climb;
@@ -31,7 +33,8 @@ pub(crate) use trace::Trail;
 use wavefront::Sweep;
 
 use crate::error::{Error, Result};
-use crate::grid::cells::Cells;
+use crate::grid::View;
+use crate::grid::cells::{CellSlice, Cells};
 use crate::grid::source::{Dungeon, Source};
 use crate::runtime::engine::Engine;
 
@@ -47,6 +50,13 @@ pub(crate) struct Solver<'a> {
     needs: Vec<i64>,
     table: Table,
     trail: Trail,
+    known: Option<Known<'a>>,
+}
+
+/// A dungeon that has been solved elsewhere. It is borrowed, so its cells cannot have changed since.
+struct Known<'a> {
+    grid: View<'a>,
+    answer: i64,
 }
 
 impl<'a> Solver<'a> {
@@ -58,7 +68,14 @@ impl<'a> Solver<'a> {
             needs: Vec::new(),
             table: Table::default(),
             trail: Trail::default(),
+            known: None,
         }
+    }
+
+    /// Has [`Self::min_health`] give `answer` for this very view, and forgets the one before.
+    #[inline(always)]
+    pub fn remember(&mut self, grid: View<'a>, answer: i64) {
+        self.known = Some(Known { grid, answer });
     }
 
     #[inline(always)]
@@ -66,11 +83,17 @@ impl<'a> Solver<'a> {
         if source.shape().is_empty() {
             return Ok(0);
         }
-        if let Some(grid) = source.resident()
-            && grid.shape.cells() <= self.engine.sizes.lone_tile
-            && let Some(answer) = scalar::narrow_dungeon(&grid)
-        {
-            return Ok(answer);
+        if let Some(grid) = source.resident() {
+            if let Some(known) = &self.known
+                && is_same_view(&known.grid, &grid)
+            {
+                return Ok(known.answer);
+            }
+            if grid.shape.cells() <= self.engine.sizes.lone_tile
+                && let Some(answer) = scalar::narrow_dungeon(&grid)
+            {
+                return Ok(answer);
+            }
         }
         match source.known_answer() {
             Some(answer) => Ok(answer),
@@ -156,6 +179,16 @@ impl<'a> Solver<'a> {
             )
         })
     }
+}
+
+#[inline(always)]
+fn is_same_view(one: &View<'_>, other: &View<'_>) -> bool {
+    let is_same_slice = match (one.cells, other.cells) {
+        (CellSlice::I16(one), CellSlice::I16(other)) => ptr::eq(one, other),
+        (CellSlice::I32(one), CellSlice::I32(other)) => ptr::eq(one, other),
+        _ => false,
+    };
+    is_same_slice && one.shape == other.shape && one.stride == other.stride
 }
 
 fn sweep<R: Rule, N: Int>(
