@@ -14,7 +14,8 @@ const CONVERTED_AT_ONCE: u64 = 1 << 16;
 /// A larger array would have too little company among those.
 const LARGEST_CONVERTED: u64 = CONVERTED_AT_ONCE / 16;
 
-/// Sets `answers[slot]` to the least health of `grid_at(slot)`. Returns the slots that have none, in order.
+/// Sets `answers[slot]` to the least health of `grid_at(slot)`. Returns the slots that have none,
+/// in order.
 pub(super) fn min_healths<'g>(
     engine: &Engine,
     solver: &mut Solver<'_>,

@@ -1,6 +1,7 @@
 //! [`cell_bits`](crate::grid::hashed::cell_bits) and its narrow range, sixteen cells at once.
 //!
-//! Each 32-bit value is held as two 16-bit halves: vector units multiply twice as many of those, and sooner.
+//! Each 32-bit value is held as two 16-bit halves: vector units multiply twice as many of those,
+//! and sooner.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u16x16, u32x8};

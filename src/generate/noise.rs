@@ -9,7 +9,8 @@ use crate::grid::cells::{Cell, Width};
 use crate::grid::hashed::{Formula, cell_bits};
 use crate::sys::simd::{Kernel, dispatch};
 
-/// A wider range takes more than 32 random bits a cell, so that its bias stays under one part in 65,536.
+/// A wider range takes more than 32 random bits a cell, so that its bias stays under one part in
+/// 65,536.
 const NARROW_COUNT: u64 = 1 << 16;
 
 /// Uniform values from `low` to `low + span`.

@@ -1,5 +1,5 @@
-//! The random numbers behind every seed. Their values are a lasting promise: nothing here may change, and
-//! nothing here uses floating point or another crate.
+//! The random numbers behind every seed. Their values are a lasting promise: nothing here may
+//! change, and nothing here uses floating point or another crate.
 
 use crate::grid::hashed::RowHash;
 
@@ -28,7 +28,8 @@ impl Key {
         Self(mix(self.0.wrapping_add(offset)))
     }
 
-    /// A value from 0 to `span`, both included. It takes 128 random bits, so no span has a bias that shows.
+    /// A value from 0 to `span`, both included. It takes 128 random bits, so no span has a bias
+    /// that shows.
     #[inline(always)]
     pub fn up_to(self, span: u64) -> u64 {
         let count = u128::from(span) + 1;
@@ -46,8 +47,8 @@ impl Key {
         bits ^ (bits >> 16)
     }
 
-    /// What the row with this key adds to the hash of each of its cells. Both halves of the key take part, so two
-    /// rows are alike only if their keys are, and no row is another one shifted.
+    /// What the row with this key adds to the hash of each of its cells. Both halves of the key
+    /// take part, so two rows are alike only if their keys are, and no row is another one shifted.
     #[inline(always)]
     pub fn row(self) -> RowHash {
         RowHash {

@@ -146,8 +146,8 @@ impl Hashed for Terrain {
     }
 }
 
-/// Every route crosses each anti-diagonal once. The planted route holds the highest cell of each, so no route
-/// is ever ahead of it, and its cost is the answer.
+/// Every route crosses each anti-diagonal once. The planted route holds the highest cell of each,
+/// so no route is ever ahead of it, and its cost is the answer.
 #[derive(Clone, Copy, Debug)]
 struct Planted {
     shape: Shape,

@@ -30,7 +30,8 @@ impl<'a> BatchSolver<'a> {
         }
     }
 
-    /// Takes on the dungeon if it suits a lane, and says whether it did. One that does has an answer above 0.
+    /// Takes on the dungeon if it suits a lane, and says whether it did. One that does has an
+    /// answer above 0.
     #[inline(always)]
     pub fn offer(&mut self, index: usize, grid: &View<'a>, answers: &mut [i64]) -> Result<bool> {
         let shape = grid.shape;
@@ -157,7 +158,8 @@ impl<T: StackCell> Queue<'_, T> {
     }
 }
 
-/// How many dungeons take as long one by one as a whole stack does. A larger one has vectors to itself too.
+/// How many dungeons take as long one by one as a whole stack does. A larger one has vectors to
+/// itself too.
 fn least_company(shape: Shape) -> usize {
     if shape.rows.min(shape.cols) < 64 {
         LANES / 4

@@ -1,4 +1,5 @@
-//! The wavefront over bands of unknown height, which lets a text file be solved in the pass that first reads it.
+//! The wavefront over bands of unknown height, which lets a text file be solved in the pass that
+//! first reads it.
 
 use super::borders::Borders;
 use super::plan::{Plan, Supply};

@@ -1,8 +1,9 @@
 //! The vector kernel that makes its own cells, so that none is stored, loaded or transposed.
 //!
 //! A step computes one anti-diagonal of a strip of `DEPTH` vectors. Lane `l` of vector `k` owns row
-//! `l * DEPTH + k`, so the row before it is the same lane of the vector before, and only the first vector takes
-//! values from other lanes. Rows, columns and diagonals are counted from the corner where the sweep starts.
+//! `l * DEPTH + k`, so the row before it is the same lane of the vector before, and only the first
+//! vector takes values from other lanes. Rows, columns and diagonals are counted from the corner
+//! where the sweep starts.
 
 use fearless_simd::prelude::*;
 
@@ -61,8 +62,8 @@ pub(super) fn sweep<R: Rule>(
 
 /// What stands for zero on each diagonal, from the one just before the first.
 ///
-/// Every route crosses each diagonal once. So the diagonal's lowest value need not be added to each of its cells:
-/// it is enough to move the zero from which all its values count.
+/// Every route crosses each diagonal once. So the diagonal's lowest value need not be added to each
+/// of its cells: it is enough to move the zero from which all its values count.
 fn zeros<R: Rule>(lows: &[i32]) -> Vec<i32> {
     let mut zeros = vec![0; lows.len() + 1];
     let mut sum = 0;

@@ -1,4 +1,5 @@
-//! Sweeps a tile of a hashed source: by its formula where it has one, and from loaded cells elsewhere.
+//! Sweeps a tile of a hashed source: by its formula where it has one, and from loaded cells
+//! elsewhere.
 
 use super::fused::STRIP_ROWS;
 use super::rule::{Halt, Int, Rule};

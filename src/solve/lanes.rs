@@ -1,8 +1,8 @@
 //! The vector kernel for stored cells: eight lanes on an anti-diagonal of blocks.
 //!
-//! The rows of a strip are shared out among the lanes, and each lane trails the one before it by a block of eight
-//! columns. Inside a block the lanes are independent. Values cross from lane to lane only between blocks, off the
-//! critical path.
+//! The rows of a strip are shared out among the lanes, and each lane trails the one before it by a
+//! block of eight columns. Inside a block the lanes are independent. Values cross from lane to lane
+//! only between blocks, off the critical path.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x8, i64x8};
@@ -15,14 +15,16 @@ use crate::grid::{Rect, Shape, View};
 use crate::sys::simd::{Kernel, arch, array_of, dispatch};
 
 pub(super) const LANES: usize = 8;
-/// Rows for each lane. More rows make the hand-over between lanes rarer, but read more streams at once.
+/// Rows for each lane. More rows make the hand-over between lanes rarer, but read more streams at
+/// once.
 const MAX_DEPTH: usize = 8;
 /// How far ahead of the sweep cells are prefetched.
 const PREFETCH_BYTES: usize = 192;
 
 /// An integer that can be the type of a lane.
 pub(super) trait Lane: Int {
-    /// Like [`scalar::sweep`]. The caller has proved that every value and cell is below `Self::HUGE`.
+    /// Like [`scalar::sweep`]. The caller has proved that every value and cell is below
+    /// `Self::HUGE`.
     fn sweep<R: Rule>(kernel: Kernel, tile: &View<'_>, across: &mut [Self], side: &mut [Self]);
 }
 
@@ -30,7 +32,12 @@ pub(super) trait Lane: Int {
 macro_rules! lane {
     ($type:ty, |$simd:ident, $blocks:ident| $($width:ident => $columns:expr,)*) => {
         impl Lane for $type {
-            fn sweep<R: Rule>(kernel: Kernel, tile: &View<'_>, across: &mut [Self], side: &mut [Self]) {
+            fn sweep<R: Rule>(
+                kernel: Kernel,
+                tile: &View<'_>,
+                across: &mut [Self],
+                side: &mut [Self],
+            ) {
                 match tile.cells {
                     $(CellSlice::$width(cells) => dispatch!(
                         kernel,
@@ -153,7 +160,8 @@ fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
     let first_rows: [usize; LANES] = array_of(|lane| shares.row::<R>(lane, 0) * stride);
 
     for step in 0..blocks + LANES - 1 {
-        // On the ramps some lanes have no block. They compute on the nearest one, and are masked out.
+        // On the ramps some lanes have no block. They compute on the nearest one, and are masked
+        // out.
         let all_busy = (LANES - 1..blocks).contains(&step);
         let started = step.min(LANES - 1) + 1;
         let finished = (step + 1).saturating_sub(blocks);
@@ -180,8 +188,9 @@ fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
             for &start in due {
                 arch::prefetch(row.wrapping_add(start).wrapping_offset(ahead));
             }
-            // SAFETY: each block lies in one of the strip's rows and within `across.len()` columns, which the
-            // assertion above places inside `cells`. Eight bounds checks here would outnumber the arithmetic.
+            // SAFETY: each block lies in one of the strip's rows and within `across.len()` columns,
+            // which the assertion above places inside `cells`. Eight bounds checks here would
+            // outnumber the arithmetic.
             let cells = columns(unsafe { blocks_at(row, &starts) });
             sweep_blocks::<S, R, V>(cells, values, &mut before, busy);
             row = row.wrapping_offset(direction * stride as isize);
@@ -224,7 +233,8 @@ unsafe fn blocks_at<'a, T>(row: *const T, starts: &[usize; LANES]) -> Blocks<'a,
     array_of(|lane| unsafe { &*row.wrapping_add(starts[lane]).cast::<[T; BLOCK]>() })
 }
 
-/// Sweeps one block of each lane. Only lanes that are `busy` change what is `beside` it; `None` stands for all.
+/// Sweeps one block of each lane. Only lanes that are `busy` change what is `beside` it; `None`
+/// stands for all.
 #[inline(always)]
 fn sweep_blocks<S: Simd, R: Rule, V: SimdInt<S, Element: Int>>(
     cells: [V; BLOCK],

@@ -1,4 +1,5 @@
-//! The needs along a coarse lattice of lines, from which any block between them can be solved again.
+//! The needs along a coarse lattice of lines, from which any block between them can be solved
+//! again.
 
 use std::mem;
 use std::sync::Mutex;

@@ -53,7 +53,8 @@ pub(crate) struct Solver<'a> {
     known: Option<Known<'a>>,
 }
 
-/// A dungeon that has been solved elsewhere. It is borrowed, so its cells cannot have changed since.
+/// A dungeon that has been solved elsewhere. It is borrowed, so its cells cannot have changed
+/// since.
 struct Known<'a> {
     grid: View<'a>,
     answer: i64,

@@ -9,8 +9,8 @@ use crate::runtime::engine::Engine;
 
 /// A band read from a file should still be in the cache when it is swept.
 const SLAB_BYTES: usize = 2 << 20;
-/// How many times taller and wider than others the tiles of a formula are. They take no memory, and their ramps
-/// and borders cost more.
+/// How many times taller and wider than others the tiles of a formula are. They take no memory, and
+/// their ramps and borders cost more.
 const FORMULA_SCALE: Shape = Shape::new(16, 4);
 
 #[derive(Clone, Copy, Debug)]
@@ -24,7 +24,8 @@ pub(super) struct Plan {
 /// How the kernel gets the cells of a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Supply {
-    /// They lie in memory, or are loaded this many columns at a time, which is a whole number of tiles.
+    /// They lie in memory, or are loaded this many columns at a time, which is a whole number of
+    /// tiles.
     Slabs { cols: usize },
     /// It makes them.
     Formula,

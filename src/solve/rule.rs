@@ -25,7 +25,8 @@ pub(crate) trait Int:
     const ZERO: Self;
     const ONE: Self;
     const MAX: Self;
-    /// Stands for infinity. Every real value and cell stays below it, so no sum of two can overflow.
+    /// Stands for infinity. Every real value and cell stays below it, so no sum of two can
+    /// overflow.
     const HUGE: Self;
 
     /// Keeps the low bits; the caller has proved that the value fits.
@@ -69,8 +70,9 @@ impl From<Error> for Halt {
     }
 }
 
-/// A bound on how far any value inside a tile can lie from the values on its borders: a path through the
-/// tile has fewer than `rows + cols` rooms, and each moves the value by at most the largest cell.
+/// A bound on how far any value inside a tile can lie from the values on its borders: a path
+/// through the tile has fewer than `rows + cols` rooms, and each moves the value by at most the
+/// largest cell.
 #[inline(always)]
 pub(crate) fn reach(tile: &View<'_>) -> i128 {
     let mut largest = 0;
@@ -110,7 +112,8 @@ pub(crate) trait Rule: 'static {
         }
     }
 
-    /// Where the `index`th part that is swept lies, when `total` items are cut into parts of `size`.
+    /// Where the `index`th part that is swept lies, when `total` items are cut into parts of
+    /// `size`.
     #[inline(always)]
     fn part(index: usize, size: usize, total: usize) -> Range<usize> {
         Self::swept(index * size..total.min((index + 1) * size), total)
@@ -149,8 +152,8 @@ impl Rule for Backward {
     }
 }
 
-/// The verifier: the most health with which a knight of a given start can leave each room, or a wall if
-/// none gets there alive.
+/// The verifier: the most health with which a knight of a given start can leave each room, or a
+/// wall if none gets there alive.
 pub(crate) struct Forward;
 
 impl Rule for Forward {

@@ -8,8 +8,8 @@ use crate::sys::simd::array_of;
 /// Each room waits for the one beside it, so several rows keep the processor busier than one.
 const ROWS_AT_ONCE: usize = 4;
 
-/// Sweeps a tile with a rolling row. `across` and `side` hold the values on the borders where the sweep
-/// comes in, and get those of the tile's own rooms where it leaves.
+/// Sweeps a tile with a rolling row. `across` and `side` hold the values on the borders where the
+/// sweep comes in, and get those of the tile's own rooms where it leaves.
 pub(super) fn sweep<R: Rule, N: Int>(tile: &View<'_>, across: &mut [N], side: &mut [N]) {
     typed!(tile.cells, cells => {
         let rows = side.len();
@@ -64,8 +64,9 @@ pub(super) fn sweep_row_into<N: Int, T: Cell>(
     }
 }
 
-/// The answer for a narrow dungeon whose needs surely fit 64 bits. With the width a constant the row of needs stays
-/// in registers, and the only unpredictable branches are the choice of width and the last row.
+/// The answer for a narrow dungeon whose needs surely fit 64 bits. With the width a constant the
+/// row of needs stays in registers, and the only unpredictable branches are the choice of width and
+/// the last row.
 #[inline(always)]
 pub(super) fn narrow_dungeon(grid: &View<'_>) -> Option<i64> {
     #[inline(never)]

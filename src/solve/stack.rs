@@ -1,7 +1,7 @@
 //! The vector kernel for a stack of dungeons of one shape, one a lane.
 //!
-//! A few rows at a time are transposed, so that each room becomes a vector with that room of every dungeon. The
-//! plain rolling row then runs on those vectors.
+//! A few rows at a time are transposed, so that each room becomes a vector with that room of every
+//! dungeon. The plain rolling row then runs on those vectors.
 
 use fearless_simd::prelude::*;
 
@@ -118,8 +118,9 @@ fn in_lanes<T: StackCell, N: Int>(
 
 /// Sweeps from the needs below the last row. It gives up if lanes of `N` might be too narrow.
 ///
-/// A route has `rows + cols - 1` rooms, and each adds at most the deepest loss to the need. So that product
-/// bounds every need. A gain cannot overflow, because it is taken from a need that is not negative.
+/// A route has `rows + cols - 1` rooms, and each adds at most the deepest loss to the need. So that
+/// product bounds every need. A gain cannot overflow, because it is taken from a need that is not
+/// negative.
 #[inline(always)]
 fn sweep<S: Simd, T: StackCell, N: Int>(
     simd: S,
@@ -140,7 +141,8 @@ fn sweep<S: Simd, T: StackCell, N: Int>(
         if deepest_loss * (rows + cols - 1) as i128 > N::MAX.exact() {
             return None;
         }
-        // Each room waits for the one to its right, so two rows at once keep the processor busier than one.
+        // Each room waits for the one to its right, so two rows at once keep the processor busier
+        // than one.
         let mut rest = &band[..end - start];
         while rest.len() >= 2 * cols {
             rest = sweep_last_rows::<2, T, N>(rest, needs);
@@ -153,7 +155,8 @@ fn sweep<S: Simd, T: StackCell, N: Int>(
     Some(array_of(|lane| needs[0].0[lane].exact() as i64 + 1))
 }
 
-/// Puts rooms `start..end` at the start of `band`. Returns a value that is no higher than any of their cells.
+/// Puts rooms `start..end` at the start of `band`. Returns a value that is no higher than any of
+/// their cells.
 #[inline(always)]
 fn load_band<S: Simd, T: StackCell>(
     simd: S,
@@ -163,7 +166,8 @@ fn load_band<S: Simd, T: StackCell>(
     band: &mut [Lanes<T>],
 ) -> T {
     let last_block = stack[0].len() - BLOCK;
-    // A tall dungeon goes on with the rows above. After a small one, an array goes on with the next stack.
+    // A tall dungeon goes on with the rows above. After a small one, an array goes on with the next
+    // stack.
     let ahead = match stack[0].len() {
         rooms @ ..=BAND_ROOMS => (LANES * rooms) as isize,
         _ => -(BAND_ROOMS as isize),

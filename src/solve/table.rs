@@ -80,7 +80,8 @@ impl TryFrom<Rows> for Table {
     }
 }
 
-/// Fills `needs` with the need less one of each room, then of the border below, then of the one to the right.
+/// Fills `needs` with the need less one of each room, then of the border below, then of the one to
+/// the right.
 pub(super) fn fill<N: Int>(
     grid: &View<'_>,
     borders: Borders<'_, N>,

@@ -50,7 +50,8 @@ pub(super) fn sweep<R: Rule, N: Int>(
     Ok(())
 }
 
-/// Like [`sweep`] for the cells of a formula, if 32-bit lanes are wide enough. Says whether they were.
+/// Like [`sweep`] for the cells of a formula, if 32-bit lanes are wide enough. Says whether they
+/// were.
 pub(super) fn try_formula<R: Rule, N: Int>(
     kernel: Kernel,
     formula: Formula,
@@ -75,9 +76,10 @@ pub(super) fn try_formula<R: Rule, N: Int>(
 
 /// A range that holds every value in a tile.
 ///
-/// Each lies within [`reach`] of a border value. So the lanes can count from just under the lowest possible value
-/// and not from zero: values far past 32 bits still take 32-bit lanes, as long as they are close to each other.
-/// The floor at zero cannot be touched whenever that base is positive.
+/// Each lies within [`reach`] of a border value. So the lanes can count from just under the lowest
+/// possible value and not from zero: values far past 32 bits still take 32-bit lanes, as long as
+/// they are close to each other. The floor at zero cannot be touched whenever that base is
+/// positive.
 struct Window<N> {
     base: N,
     size: i128,

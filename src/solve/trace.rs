@@ -1,7 +1,8 @@
 //! Finds the route in bounded memory.
 //!
-//! One sweep stores the needs along a coarse lattice of lines. The route crosses only a few of the blocks
-//! between the lines, and each of those is traced in the same way, until one is small enough for a table.
+//! One sweep stores the needs along a coarse lattice of lines. The route crosses only a few of the
+//! blocks between the lines, and each of those is traced in the same way, until one is small enough
+//! for a table.
 
 use rayon::prelude::*;
 
@@ -76,7 +77,8 @@ struct Tracer<'a, N> {
 }
 
 impl<N: Int> Tracer<'_, N> {
-    /// Follows the route from the first room of `rect` until it leaves. `budget` is the memory for the lines.
+    /// Follows the route from the first room of `rect` until it leaves. `budget` is the memory for
+    /// the lines.
     fn trace(
         &mut self,
         source: &dyn Source,
@@ -143,7 +145,8 @@ impl<N: Int> Tracer<'_, N> {
             } else {
                 right_border[row]
             };
-            // The moves are as good as random, so a branch on one would be mispredicted half the time.
+            // The moves are as good as random, so a branch on one would be mispredicted half the
+            // time.
             let other = right.max(down);
             let is_choice = other != Backward::wall();
             trail.choices += u64::from(is_choice);

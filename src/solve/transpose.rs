@@ -1,6 +1,7 @@
 //! Turns a block of cells from each lane into a vector for each column.
 //!
-//! Halves of vectors are filled straight from memory, which is cheaper than moving values between halves.
+//! Halves of vectors are filled straight from memory, which is cheaper than moving values between
+//! halves.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i16x8, i32x4, i32x8, i64x8};
@@ -75,7 +76,8 @@ pub(super) fn narrow_columns<S: Simd>(
     first: Blocks<'_, i16>,
     second: Blocks<'_, i16>,
 ) -> [i32x8<S>; BLOCK] {
-    // Interleaving two lanes makes a word of each column: of four columns in `left`, and of four in `right`.
+    // Interleaving two lanes makes a word of each column: of four columns in `left`, and of four in
+    // `right`.
     let mut left = [i32x8::splat(simd, 0); 4];
     let mut right = left;
     for pair in 0..4 {

@@ -1,8 +1,9 @@
 //! The anti-diagonal wavefront: tiles across threads, over any source, in either direction.
 //!
-//! A band of rows is a task that sweeps its tiles in turn, carrying its side border along. Each column of
-//! tiles holds the border that passes from band to band. A band that reaches a column before the band ahead
-//! has left it parks itself there, and is spawned again by that band: no worker ever waits.
+//! A band of rows is a task that sweeps its tiles in turn, carrying its side border along. Each
+//! column of tiles holds the border that passes from band to band. A band that reaches a column
+//! before the band ahead has left it parks itself there, and is spawned again by that band: no
+//! worker ever waits.
 
 use std::mem;
 use std::ops::Range;
@@ -22,7 +23,8 @@ use crate::runtime::engine::Engine;
 use crate::runtime::monitor::Stage;
 use crate::sys::lock;
 
-/// Sees each swept tile: where it lies in the rectangle, and the two borders where the sweep left it.
+/// Sees each swept tile: where it lies in the rectangle, and the two borders where the sweep left
+/// it.
 pub(super) type Observer<'a, N> = &'a (dyn Fn(&Rect, &[N], &[N]) + Sync);
 
 pub(super) struct Sweep<'a, N> {
@@ -130,7 +132,8 @@ impl<N: Int> Front<'_, N> {
                 rows: R::part(band.index, sweep.plan.tile.rows, self.shape.rows),
                 cols: R::part(band.next_tile, sweep.plan.tile.cols, self.shape.cols),
             };
-            // Reading overlaps the band ahead. A tile that is made, not read, may turn out to be unneeded.
+            // Reading overlaps the band ahead. A tile that is made, not read, may turn out to be
+            // unneeded.
             if sweep.source.least_run() > 0 {
                 self.fetch::<R>(&mut band, &tile)?;
             }

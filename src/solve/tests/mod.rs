@@ -1,7 +1,9 @@
-//! The chain of oracles: every route = the reference = each kernel, width, tile size and thread count.
+//! The chain of oracles: every route = the reference = each kernel, width, tile size and thread
+//! count.
 //!
-//! The grids lose health, because in any other the first few rooms decide the answer and a broken border
-//! would go unseen. They are not square, because a grid and its transpose have the same answer.
+//! The grids lose health, because in any other the first few rooms decide the answer and a broken
+//! border would go unseen. They are not square, because a grid and its transpose have the same
+//! answer.
 
 mod batches;
 mod formulas;

@@ -14,7 +14,8 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
-/// Packs the bits of `bits`, which all lie within `mask`, as if the bits outside `mask` were not there.
+/// Packs the bits of `bits`, which all lie within `mask`, as if the bits outside `mask` were not
+/// there.
 #[inline(always)]
 pub(crate) fn extract_bits<S: Simd>(simd: S, mut bits: u64, mask: u64) -> u64 {
     #[cfg(target_arch = "x86_64")]
@@ -46,8 +47,9 @@ pub(crate) fn high_products<S: Simd>(one: u16x16<S>, other: u16x16<S>) -> u16x16
             #[inline(always)]
             fn mulhi(avx2: Avx2, one: __m256i, other: __m256i) -> __m256i {
                 let high;
-                // SAFETY: the token proves AVX2, and the instruction touches only these registers. The intrinsic
-                // for it compiles to five instructions when one operand is constant in a loop.
+                // SAFETY: the token proves AVX2, and the instruction touches only these registers.
+                // The intrinsic for it compiles to five instructions when one operand is constant
+                // in a loop.
                 unsafe {
                     std::arch::asm!(
                         "vpmulhuw {}, {}, {}",
@@ -58,11 +60,10 @@ pub(crate) fn high_products<S: Simd>(one: u16x16<S>, other: u16x16<S>) -> u16x16
                 high
             }
         );
-        let [first, second] = [one, other].map(|lanes| bytemuck::cast(lanes.to_array()));
-        return u16x16::load_array(one.simd, bytemuck::cast(mulhi(avx2, first, second)));
+        return mulhi(avx2, one.into(), other.into()).simd_into(one.simd);
     }
-    let (one, other) = (one.widen(), other.widen());
-    ((one.0 * other.0) >> 16).narrow((one.1 * other.1) >> 16)
+    let (first, second) = one.widening_mul(other);
+    (first >> 16).narrow(second >> 16)
 }
 
 /// The high half of each 64-bit product. All lanes of `factor` must be equal.
@@ -102,12 +103,12 @@ pub(crate) fn high_products_32<S: Simd>(values: S::u32s, factor: S::u32s) -> S::
             return S::u32s::from_slice(simd, u32x8::simd_from(avx2, high).as_slice());
         }
     }
-    let (low, high) = values.widening_mul(factor);
-    (low >> 32).narrow(high >> 32)
+    let (first, second) = values.widening_mul(factor);
+    (first >> 32).narrow(second >> 32)
 }
 
-/// Defines a function that interleaves items of one size within each 128-bit half of two vectors. The first
-/// result comes from the low items of each half, and the second from the high ones.
+/// Defines a function that interleaves items of one size within each 128-bit half of two vectors.
+/// The first result comes from the low items of each half, and the second from the high ones.
 macro_rules! unpack {
     ($name:ident, $half:ident, $low:ident, $high:ident) => {
         #[inline(always)]

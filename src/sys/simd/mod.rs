@@ -70,7 +70,8 @@ impl Kernel {
         self.level.is_none()
     }
 
-    /// Runs plain loops compiled for this kernel. `work` and what it calls must be `#[inline(always)]`.
+    /// Runs plain loops compiled for this kernel. `work` and what it calls must be
+    /// `#[inline(always)]`.
     #[inline(always)]
     pub(crate) fn vectorize<R>(self, work: impl FnOnce() -> R) -> R {
         dispatch!(self, _simd => work(), else work())
@@ -83,19 +84,27 @@ impl Kernel {
     }
 }
 
-/// Evaluates `$vector` compiled for the kernel's level with `$simd` as its token, or `$scalar` if it has none.
+/// Evaluates `$vector` compiled for the kernel's level with `$simd` as its token, or `$scalar` if
+/// it has none.
 ///
-/// Unlike the macro of `fearless_simd`, it compiles only the levels that are tested. Each level is one more copy
-/// of the code to compile, so the AVX-512 kernel runs the AVX2 copy here; see [`dispatch_wide`].
+/// Unlike the macro of `fearless_simd`, it compiles only the levels that are tested. Each level is
+/// one more copy of the code to compile, so the AVX-512 kernel runs the AVX2 copy here; see
+/// [`dispatch_wide`].
 macro_rules! dispatch {
     ($kernel:expr, $simd:ident => $vector:expr, else $scalar:expr) => {
         match $kernel.narrow_level() {
             #[cfg(target_arch = "x86_64")]
-            Some(fearless_simd::Level::Avx2($simd)) => $crate::sys::simd::dispatch!(@run $simd, $vector),
+            Some(fearless_simd::Level::Avx2($simd)) => {
+                $crate::sys::simd::dispatch!(@run $simd, $vector)
+            }
             #[cfg(target_arch = "x86_64")]
-            Some(fearless_simd::Level::Sse4_2($simd)) => $crate::sys::simd::dispatch!(@run $simd, $vector),
+            Some(fearless_simd::Level::Sse4_2($simd)) => {
+                $crate::sys::simd::dispatch!(@run $simd, $vector)
+            }
             #[cfg(target_arch = "aarch64")]
-            Some(fearless_simd::Level::Neon($simd)) => $crate::sys::simd::dispatch!(@run $simd, $vector),
+            Some(fearless_simd::Level::Neon($simd)) => {
+                $crate::sys::simd::dispatch!(@run $simd, $vector)
+            }
             _ => $scalar,
         }
     };
@@ -105,20 +114,23 @@ macro_rules! dispatch {
 }
 pub(crate) use dispatch;
 
-/// Like [`dispatch`], with a copy for AVX-512 too. It is for loops that were measured to gain from that.
+/// Like [`dispatch`], with a copy for AVX-512 too. It is for loops that were measured to gain from
+/// that.
 macro_rules! dispatch_wide {
     ($kernel:expr, $simd:ident => $vector:expr, else $scalar:expr) => {
         match $kernel.level() {
             #[cfg(target_arch = "x86_64")]
-            Some(fearless_simd::Level::Avx512($simd)) => $crate::sys::simd::dispatch!(@run $simd, $vector),
+            Some(fearless_simd::Level::Avx512($simd)) => {
+                $crate::sys::simd::dispatch!(@run $simd, $vector)
+            }
             _ => $crate::sys::simd::dispatch!($kernel, $simd => $vector, else $scalar),
         }
     };
 }
 pub(crate) use dispatch_wide;
 
-/// `for $index in 0..8`, written out. The compiler does not unroll a long body by itself, and an array that a
-/// variable indexes cannot live in registers.
+/// `for $index in 0..8`, written out. The compiler does not unroll a long body by itself, and an
+/// array that a variable indexes cannot live in registers.
 macro_rules! unroll_eight {
     ($index:ident => $body:block) => {
         $crate::sys::simd::unroll_eight!(@each $index, $body, 0 1 2 3 4 5 6 7)
@@ -132,7 +144,8 @@ macro_rules! unroll_eight {
 }
 pub(crate) use unroll_eight;
 
-/// Like [`std::array::from_fn`], which the compiler may leave as a call, without the kernel's instructions.
+/// Like [`std::array::from_fn`], which the compiler may leave as a call, without the kernel's
+/// instructions.
 #[inline(always)]
 pub(crate) fn array_of<T: Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T; N] {
     let mut items = [item(0); N];
