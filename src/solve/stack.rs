@@ -4,6 +4,7 @@
 //! dungeon. The plain rolling row then runs on those vectors.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{SimdIntElement, i16x16, i32x8, i32x16, i64x8};
 
 use super::rule::{Backward, Int, Rule};
 use super::transpose::{self, BLOCK, Blocks};
@@ -22,53 +23,64 @@ pub(super) type Stack<'a, T> = [&'a [T]; LANES];
 /// One value for each dungeon. It is aligned, so that no vector straddles two cache lines.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
-pub(super) struct Lanes<T>([T; LANES]);
+struct Lanes<T>([T; LANES]);
 
 /// A type of cell that a stack can have.
-pub(super) trait StackCell: Cell + Int {
+pub(super) trait StackCell: Cell + Int + SimdIntElement {
     /// Lanes that are wide enough whatever the cells are.
-    type Wide: Int;
+    type Wide: Int + SimdIntElement;
+    /// A cell of each dungeon.
+    type Vector<S: Simd>: SimdInt<S, Element = Self>;
+    /// It may have room for only some of the dungeons.
+    type WideVector<S: Simd>: SimdInt<S, Element = Self::Wide>;
 
-    /// The block at `start` of each dungeon, as one value a lane for each of its rooms.
-    fn transposed<S: Simd>(simd: S, stack: &Stack<'_, Self>, start: usize) -> [Lanes<Self>; BLOCK];
+    /// A vector for each room of a block, from the first eight dungeons and the last eight.
+    fn transposed<S: Simd>(simd: S, blocks: [Blocks<'_, Self>; 2]) -> [Self::Vector<S>; BLOCK];
+
+    fn widened<S: Simd>(simd: S, cells: &[Self]) -> Self::WideVector<S>;
 }
 
 impl StackCell for i16 {
     type Wide = i32;
+    type Vector<S: Simd> = i16x16<S>;
+    type WideVector<S: Simd> = i32x16<S>;
 
     #[inline(always)]
-    fn transposed<S: Simd>(simd: S, stack: &Stack<'_, i16>, start: usize) -> [Lanes<i16>; BLOCK] {
-        let [first, second] = blocks(stack, start);
+    fn transposed<S: Simd>(simd: S, [first, second]: [Blocks<'_, i16>; 2]) -> [i16x16<S>; BLOCK] {
         let rooms = transpose::narrow_columns(simd, first, second);
-        array_of(|index| Lanes(bytemuck::cast(rooms[index].to_array())))
+        array_of(
+            #[inline(always)]
+            |index| rooms[index].bitcast(),
+        )
+    }
+
+    #[inline(always)]
+    fn widened<S: Simd>(simd: S, cells: &[i16]) -> i32x16<S> {
+        let (first, second) = i16x16::from_slice(simd, cells).widen();
+        first.combine(second)
     }
 }
 
 impl StackCell for i32 {
     type Wide = i64;
+    type Vector<S: Simd> = i32x16<S>;
+    type WideVector<S: Simd> = i64x8<S>;
 
     #[inline(always)]
-    fn transposed<S: Simd>(simd: S, stack: &Stack<'_, i32>, start: usize) -> [Lanes<i32>; BLOCK] {
-        let [first, second] = blocks(stack, start);
+    fn transposed<S: Simd>(simd: S, [first, second]: [Blocks<'_, i32>; 2]) -> [i32x16<S>; BLOCK] {
         let first = transpose::columns_32(simd, first);
         let second = transpose::columns_32(simd, second);
-        let mut rooms = [Lanes([0; LANES]); BLOCK];
-        for (index, room) in rooms.iter_mut().enumerate() {
-            *room = Lanes(first[index].combine(second[index]).to_array());
-        }
-        rooms
+        array_of(
+            #[inline(always)]
+            |index| first[index].combine(second[index]),
+        )
     }
-}
 
-/// The block at `start` of the first eight dungeons, and of the last eight.
-#[inline(always)]
-fn blocks<'a, T: Int>(stack: &Stack<'a, T>, start: usize) -> [Blocks<'a, T>; 2] {
-    let block = |lane: usize| {
-        stack[lane][start..start + BLOCK]
-            .first_chunk()
-            .expect("a block")
-    };
-    [array_of(block), array_of(|lane| block(8 + lane))]
+    #[inline(always)]
+    fn widened<S: Simd>(simd: S, cells: &[i32]) -> i64x8<S> {
+        let (first, second) = i32x8::from_slice(simd, cells).widen();
+        first.combine(second)
+    }
 }
 
 /// Solves stacks with one type of cell in the same buffers.
@@ -98,37 +110,59 @@ impl<T: StackCell> StackSolver<T> {
     ) -> Option<[i64; LANES]> {
         self.band
             .resize(BAND_ROOMS + BLOCK, Lanes([T::ZERO; LANES]));
-        let narrow = in_lanes(kernel, shape, stack, &mut self.band, &mut self.narrow_needs);
-        narrow.or_else(|| in_lanes(kernel, shape, stack, &mut self.band, &mut self.wide_needs))
+        let band = &mut self.band[..];
+        let needs = start_needs(&mut self.narrow_needs, shape.cols);
+        let fits = dispatch!(kernel, simd => {
+            sweep(simd, shape, stack, band, needs, #[inline(always)] |cells| {
+                T::Vector::from_slice(simd, cells)
+            })
+        }, else false);
+        if fits {
+            return Some(answers(needs));
+        }
+        let needs = start_needs(&mut self.wide_needs, shape.cols);
+        let fits = dispatch!(kernel, simd => {
+            sweep(simd, shape, stack, band, needs, #[inline(always)] |cells| {
+                T::widened(simd, cells)
+            })
+        }, else false);
+        if fits { Some(answers(needs)) } else { None }
     }
 }
 
-fn in_lanes<T: StackCell, N: Int>(
-    kernel: Kernel,
-    shape: Shape,
-    stack: &Stack<'_, T>,
-    band: &mut [Lanes<T>],
-    needs: &mut Vec<Lanes<N>>,
-) -> Option<[i64; LANES]> {
-    needs.clear();
-    needs.resize(shape.cols - 1, Lanes([N::MAX; LANES]));
-    needs.push(Lanes([N::ZERO; LANES]));
-    dispatch!(kernel, simd => sweep(simd, shape, stack, band, needs), else None)
+/// The needs below the last row.
+#[inline(always)]
+fn start_needs<N: Int>(needs: &mut Vec<Lanes<N>>, cols: usize) -> &mut [Lanes<N>] {
+    if needs.len() < cols {
+        needs.resize(cols, Lanes([N::MAX; LANES]));
+    }
+    for need in &mut needs[..cols - 1] {
+        need.0 = [N::MAX; LANES];
+    }
+    needs[cols - 1].0 = [N::ZERO; LANES];
+    &mut needs[..cols]
 }
 
-/// Sweeps from the needs below the last row. It gives up if lanes of `N` might be too narrow.
+#[inline(always)]
+fn answers<N: Int>(needs: &[Lanes<N>]) -> [i64; LANES] {
+    array_of(|lane| needs[0].0[lane].exact() as i64 + 1)
+}
+
+/// Sweeps in the vectors that `load` makes of cells, and says whether their lanes were surely wide
+/// enough.
 ///
 /// A route has `rows + cols - 1` rooms, and each adds at most the deepest loss to the need. So that
 /// product bounds every need. A gain cannot overflow, because it is taken from a need that is not
 /// negative.
 #[inline(always)]
-fn sweep<S: Simd, T: StackCell, N: Int>(
+fn sweep<S: Simd, T: StackCell, V: SimdInt<S, Element: Int>>(
     simd: S,
     shape: Shape,
     stack: &Stack<'_, T>,
     band: &mut [Lanes<T>],
-    needs: &mut [Lanes<N>],
-) -> Option<[i64; LANES]> {
+    needs: &mut [Lanes<V::Element>],
+    load: impl Fn(&[T]) -> V + Copy,
+) -> bool {
     let Shape { rows, cols } = shape;
     let rooms = rows * cols;
     // With equal lengths, one bounds check serves all lanes.
@@ -138,21 +172,21 @@ fn sweep<S: Simd, T: StackCell, N: Int>(
     while end > 0 {
         let start = end.saturating_sub(band_rooms);
         let deepest_loss = -load_band(simd, stack, start, end, band).exact();
-        if deepest_loss * (rows + cols - 1) as i128 > N::MAX.exact() {
-            return None;
+        if deepest_loss * (rows + cols - 1) as i128 > <V::Element as Int>::MAX.exact() {
+            return false;
         }
         // Each room waits for the one to its right, so two rows at once keep the processor busier
         // than one.
         let mut rest = &band[..end - start];
         while rest.len() >= 2 * cols {
-            rest = sweep_last_rows::<2, T, N>(rest, needs);
+            rest = sweep_last_rows::<2, S, T, V>(simd, rest, needs, load);
         }
         if !rest.is_empty() {
-            sweep_last_rows::<1, T, N>(rest, needs);
+            sweep_last_rows::<1, S, T, V>(simd, rest, needs, load);
         }
         end = start;
     }
-    Some(array_of(|lane| needs[0].0[lane].exact() as i64 + 1))
+    true
 }
 
 /// Puts rooms `start..end` at the start of `band`. Returns a value that is no higher than any of
@@ -165,58 +199,67 @@ fn load_band<S: Simd, T: StackCell>(
     end: usize,
     band: &mut [Lanes<T>],
 ) -> T {
-    let last_block = stack[0].len() - BLOCK;
+    let rooms = stack[0].len();
     // A tall dungeon goes on with the rows above. After a small one, an array goes on with the next
     // stack.
-    let ahead = match stack[0].len() {
-        rooms @ ..=BAND_ROOMS => (LANES * rooms) as isize,
-        _ => -(BAND_ROOMS as isize),
+    let ahead = if rooms > BAND_ROOMS {
+        -(BAND_ROOMS as isize)
+    } else {
+        (LANES * rooms) as isize
     };
-    let mut lowest = Lanes([T::ZERO; LANES]);
-    for block in (start..end).step_by(BLOCK) {
+    let mut lowest = T::Vector::splat(simd, T::ZERO);
+    for index in 0..(end - start).div_ceil(BLOCK) {
         // Nothing may be read past a dungeon's end, so its last block overlaps the one before.
-        let block = block.min(last_block);
+        let first = (start + index * BLOCK).min(rooms - BLOCK);
         // A cache line lasts several blocks, so the lanes take turns to be prefetched.
         let due = 2 * size_of::<T>();
-        for cells in &stack[block / BLOCK * due % LANES..][..due] {
-            arch::prefetch(cells.as_ptr().wrapping_add(block).wrapping_offset(ahead));
+        for cells in &stack[index * due % LANES..][..due] {
+            arch::prefetch(cells.as_ptr().wrapping_add(first).wrapping_offset(ahead));
         }
-        let rooms = T::transposed(simd, stack, block);
-        let slots = &mut band[block - start..][..BLOCK];
-        for (index, room) in rooms.iter().enumerate() {
-            slots[index] = *room;
-            for lane in 0..LANES {
-                lowest.0[lane] = lowest.0[lane].min(room.0[lane]);
-            }
+        let vectors = T::transposed(simd, blocks_at(stack, first));
+        let slots = &mut band[first - start..][..BLOCK];
+        for room in 0..BLOCK {
+            lowest = lowest.min(vectors[room]);
+            vectors[room].store_slice(&mut slots[room].0);
         }
     }
-    let mut lowest_of_all = T::ZERO;
-    for cell in lowest.0 {
-        lowest_of_all = lowest_of_all.min(cell);
-    }
-    lowest_of_all
+    lowest.reduce_min()
+}
+
+/// The block from room `first` on of the first eight dungeons, and of the last eight.
+#[inline(always)]
+fn blocks_at<'a, T: Int>(stack: &Stack<'a, T>, first: usize) -> [Blocks<'a, T>; 2] {
+    let block = |lane: usize| {
+        let cells = &stack[lane][first..first + BLOCK];
+        cells.first_chunk().expect("it is a block long")
+    };
+    [array_of(block), array_of(|lane| block(8 + lane))]
 }
 
 /// Sweeps the last `ROWS` rows of `band`, and returns the rest.
 #[inline(always)]
-fn sweep_last_rows<'a, const ROWS: usize, T: Cell, N: Int>(
+fn sweep_last_rows<'a, const ROWS: usize, S: Simd, T, V: SimdInt<S, Element: Int>>(
+    simd: S,
     band: &'a [Lanes<T>],
-    needs: &mut [Lanes<N>],
+    needs: &mut [Lanes<V::Element>],
+    load: impl Fn(&[T]) -> V,
 ) -> &'a [Lanes<T>] {
     let cols = needs.len();
     let rows: [_; ROWS] = array_of(|index| &band[band.len() - (index + 1) * cols..][..cols]);
-    let mut rights = [Lanes([N::MAX; LANES]); ROWS];
-    for col in (0..cols).rev() {
-        let mut below = needs[col];
-        for index in 0..ROWS {
-            let right = &mut rights[index];
-            for lane in 0..LANES {
-                let cell = N::of(rows[index][col].0[lane].wide());
-                right.0[lane] = Backward::step(below.0[lane], right.0[lane], cell);
+    let zero = V::splat(simd, V::Element::ZERO);
+    for part in 0..LANES / V::LEN {
+        let first = part * V::LEN;
+        let mut rights = [V::splat(simd, <V::Element as Int>::MAX); ROWS];
+        for col in (0..cols).rev() {
+            let needs = &mut needs[col].0[first..][..V::LEN];
+            let mut need = V::from_slice(simd, needs);
+            for index in 0..ROWS {
+                let cells = load(&rows[index][col].0[first..][..V::LEN]);
+                need = Backward::step_lanes(need, rights[index], cells, zero);
+                rights[index] = need;
             }
-            below = *right;
+            need.store_slice(needs);
         }
-        needs[col] = below;
     }
     &band[..band.len() - ROWS * cols]
 }
