@@ -294,6 +294,64 @@ mod many {
     }
 
     #[test]
+    fn a_stack_that_must_be_converted_gives_the_same_answers() {
+        // Each thread's part has more cells than are converted at once.
+        let grids = grids("25x31", 1500);
+        let bad = [5, 700];
+        let mut cells = Vec::new();
+        for (index, grid) in grids.iter().enumerate() {
+            cells.extend(grid.to_rows().concat().into_iter().map(i128::from));
+            if bad.contains(&index) {
+                cells[index * 25 * 31 + 40] = i128::MAX;
+            }
+        }
+        let stack = Vec::from_iter(cells.chunks(25 * 31));
+        let expected = |(index, grid): (usize, &Grid)| {
+            if bad.contains(&index) {
+                0
+            } else {
+                reference::min_health(grid) as i64
+            }
+        };
+        let expected = Vec::from_iter(grids.iter().enumerate().map(expected));
+        for kernel in Kernel::available() {
+            let engine = Engine::new().with_threads(1).with_kernel(kernel);
+            let mut answers = vec![-1; grids.len()];
+            let grid_at = |index: usize| GridView::new(25, 31, stack[index]);
+            let failures = engine.min_healths_into(&mut answers, grid_at).unwrap();
+            assert_eq!(
+                Vec::from_iter(failures.iter().map(|(index, _)| *index)),
+                bad
+            );
+            assert_eq!(answers, expected, "{kernel}");
+        }
+    }
+
+    #[test]
+    fn each_record_of_a_batch_gets_its_own_answer() {
+        let mut text = String::new();
+        let mut expected = Vec::new();
+        for (index, grid) in grids("1-5x2-6", 3000).iter().enumerate() {
+            if index % 97 == 96 {
+                text += "{\"grid\":[[1,2],[3]]}\n";
+                expected.push(None);
+            }
+            text += &format!("{{\"grid\":{grid}}}\n");
+            expected.push(Some(reference::min_health(grid) as i64));
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("mixed.jsonl");
+        std::fs::write(&path, text).unwrap();
+        for kernel in Kernel::available() {
+            let engine = Engine::new().with_kernel(kernel);
+            let mut answers = Vec::new();
+            let each = |_, answer: Result<i64>| answers.push(answer.ok());
+            engine.solve_file(&path, each).unwrap();
+            assert_eq!(answers, expected, "{kernel}");
+        }
+    }
+
+    #[test]
     fn an_answer_past_64_bits_costs_only_its_own_place() {
         let too_deep = Grid::from_rows([[i64::MIN]]).unwrap();
         let results = Engine::new().min_healths(&[too_deep, classic()]).unwrap();
