@@ -1,6 +1,7 @@
 //! NumPy's `.npy` files: one grid or a stack, and several arrays one after another.
 
 mod header;
+mod interleaved;
 mod stack;
 
 use std::sync::Arc;
@@ -103,15 +104,13 @@ impl<'r> NpyReader<'r> {
         let Current {
             stack, next_grid, ..
         } = current;
-        let is_large = stack.grid_bytes() > sizes.large_record as u128;
         let fitting = (sizes.chunk as u128 / stack.grid_bytes().max(1)) as u64;
-        let count = if is_large {
-            1
-        } else {
-            fitting
-                .clamp(1, GRIDS_PER_CHUNK)
-                .min(stack.count - next_grid)
-        };
+        let mut count = fitting.clamp(1, GRIDS_PER_CHUNK);
+        if stack.is_interleaved() {
+            count = count.max(interleaved::grids_per_pass(&stack, &self.context.engine));
+        }
+        let is_large = count == 1 && stack.grid_bytes() > sizes.large_record as u128;
+        let count = count.min(stack.count - next_grid);
         self.current = Some(Current {
             next_grid: next_grid + count,
             ..current
@@ -166,18 +165,18 @@ impl<'r> NpyReader<'r> {
         Ok(self.chunk(len, move |mapper| {
             let mut bytes = buffers.take();
             match slice {
-                Slice::Unread(file) if stack.is_fortran && count < stack.count => {
-                    gather(&file, current, count, &mut bytes)?;
+                Slice::Unread(file) if stack.is_interleaved() => {
+                    let grids = next_grid..next_grid + count;
+                    bytes.clear();
+                    interleaved::read(&file.stored, offset, &stack, grids, bytes.spare(len))?;
+                    bytes.advance(len);
                 }
                 slice => slice.load(&mut bytes, &buffers)?,
             }
-            let part = Stack { count, ..stack };
+            let alone = Stack { count: 1, ..stack };
             for index in 0..count {
-                add_grid(
-                    mapper,
-                    part.grid(Bytes::Memory(bytes.as_slice()), 0, index)
-                        .as_ref(),
-                );
+                let grid = alone.grid(Bytes::Memory(bytes.as_slice()), index * grid_bytes, 0);
+                add_grid(mapper, grid.as_ref());
             }
             buffers.put(bytes);
             Ok(())
@@ -255,24 +254,6 @@ impl<'r> NpyReader<'r> {
             None => Ok(Arc::new(store)),
         })
     }
-}
-
-/// Reads `count` grids of an interleaved stack: a run of their cells for each room.
-fn gather(file: &Segment, current: Current, count: u64, bytes: &mut Buffer<u8>) -> Result<()> {
-    let Current {
-        stack,
-        offset,
-        next_grid,
-    } = current;
-    let size = stack.dtype.size as u64;
-    let len = file.len() as usize;
-    bytes.clear();
-    for (room, run) in (0..).zip(bytes.spare(len).chunks_mut((count * size) as usize)) {
-        file.stored
-            .read_at(offset + (room * stack.count + next_grid) * size, run)?;
-    }
-    bytes.advance(len);
-    Ok(())
 }
 
 fn add_grid(mapper: &mut Mapper<'_>, grid: &dyn Source) {
