@@ -14,6 +14,8 @@
 //! # Ok::<(), dungeondp::Error>(())
 //! ```
 //!
+//! - A [`Reader`] yields the [`Record`]s of a file, and a [`Writer`] writes them.
+//! - [`Engine::run`] works on a reader's records in parallel and in order.
 //! - A [`GridView`] borrows cells where they lie, and a [`Solver`] works on it.
 //! - [`Engine::min_healths_into`] and [`Engine::map_indices`] work on many grids in parallel.
 //! - A [`Generator`] makes the dungeons of a [`Recipe`], and labels them.

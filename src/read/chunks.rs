@@ -65,7 +65,7 @@ impl<'r> TextReader<'r> {
             ),
         };
         origin.skipped_lines = Some(layout.skip as u64);
-        origin.header = layout.header;
+        origin.header = layout.rejects_header;
         origin.record_end = layout.record_end;
         origin.may_be_one_grid = layout.may_be_one_grid;
         let context = Arc::new(Context {
@@ -201,7 +201,10 @@ impl<'r> TextReader<'r> {
                     *target = end + self.chunk_size;
                     return Ok(None);
                 }
-                Outcome::Declined(failure) => self.declined = Some(failure),
+                Outcome::Declined(failure) => {
+                    self.declined = Some(failure);
+                    self.stream.fill_to(*target, stop)?;
+                }
             }
         }
         if *target >= self.context.record_limit() {
@@ -337,8 +340,8 @@ fn detect_layout(
         let is_last = stream.has_ended();
         if is_last || text.len() > HEAD_BYTES || !lines::complete(text).is_empty() {
             foreign::refuse(text)?;
-            if let Some(layout) = detect::detect(Window { text, is_last }, options) {
-                return layout;
+            if let Some(layout) = detect::detect(Window { text, is_last }, options)? {
+                return Ok(layout);
             }
         }
         if text.len() >= target {

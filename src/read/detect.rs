@@ -27,8 +27,9 @@ pub(crate) struct Layout {
     /// The lines before the first record.
     pub skip: usize,
     /// What a file of rejected records needs at its top, and after each record.
-    pub header: Vec<u8>,
+    pub rejects_header: Vec<u8>,
     pub record_end: &'static [u8],
+    /// Whether its records might be meant as the rows of one grid, which deserves a warning.
     pub may_be_one_grid: bool,
     pub warnings: Vec<String>,
 }
@@ -39,7 +40,7 @@ impl Layout {
             syntax: Box::new(syntax),
             description: description.into(),
             skip,
-            header: Vec::new(),
+            rejects_header: Vec::new(),
             record_end: b"\n",
             may_be_one_grid: false,
             warnings: Vec::new(),
@@ -81,9 +82,9 @@ impl Line<'_> {
 /// The start of some text.
 pub(crate) struct Head<'a> {
     pub text: &'a [u8],
-    /// Whether no more will be looked at.
+    /// Whether the decision is due: this is all the text, or all that is looked at.
     pub is_final: bool,
-    /// Whether there is no more.
+    /// Whether it is all the text.
     pub is_whole: bool,
     pub options: &'a ReadOptions,
     /// The delimiter that `--from tsv` or a `sep=;` line has named.
@@ -96,7 +97,7 @@ pub(crate) struct Head<'a> {
 }
 
 /// The layout of the text that starts with `start`, or `None` if that takes more of it.
-pub(crate) fn detect(start: Window<'_>, options: &ReadOptions) -> Option<Result<Layout>> {
+pub(crate) fn detect(start: Window<'_>, options: &ReadOptions) -> Result<Option<Layout>> {
     let mut size = HEAD_BYTES;
     loop {
         let is_whole = start.is_last && start.text.len() <= size;
@@ -138,7 +139,9 @@ impl<'a> Head<'a> {
             if csv::is_blank(line.text) {
                 continue;
             }
-            if let (Some(delimiter), []) = (csv::separator_hint(line.text), &head.lead[..]) {
+            if head.lead.is_empty()
+                && let Some(delimiter) = csv::separator_hint(line.text)
+            {
                 head.delimiter = Some(delimiter);
                 continue;
             }
@@ -155,7 +158,7 @@ impl<'a> Head<'a> {
         head
     }
 
-    fn layout(&self) -> Option<Result<Layout>> {
+    fn layout(&self) -> Result<Option<Layout>> {
         for detector in self.options.vocabulary.formats {
             if self
                 .options
@@ -165,18 +168,17 @@ impl<'a> Head<'a> {
                 continue;
             }
             match (detector.detect)(self) {
-                Verdict::Mine(layout) => return Some(Ok(layout)),
-                Verdict::Refused(error) => return Some(Err(error)),
-                Verdict::TooShort => return None,
+                Verdict::Mine(layout) => return Ok(Some(layout)),
+                Verdict::Refused(error) => return Err(error),
+                Verdict::TooShort => return Ok(None),
                 Verdict::NotMine => {}
             }
         }
-        self.is_final.then(|| {
-            Err(csv::no_grid_column(
-                self,
-                self.lead.first().or(self.data.as_ref()),
-            ))
-        })
+        if !self.is_final {
+            return Ok(None);
+        }
+        let first = self.lead.first().or(self.data.as_ref());
+        Err(csv::no_grid_column(self, first))
     }
 
     /// Whether the user has named this format.
@@ -229,8 +231,10 @@ impl<'a> Head<'a> {
 
     /// The cells of a line, without the empty ones at its end, or one that may have been cut.
     pub fn cells(&self, line: Line<'_>, delimiter: u8) -> Vec<Vec<u8>> {
-        let mut cells = self.splitter.borrow_mut().words(line.text, delimiter);
-        if self.is_cut(line) && cells.len() > 1 {
+        let text = csv::without_comment(line.text);
+        let mut cells = self.splitter.borrow_mut().words(text, delimiter);
+        let is_in_cell = self.is_cut(line) && !line.text.ends_with(&[delimiter]);
+        if is_in_cell && cells.len() > 1 {
             cells.pop();
         }
         cells

@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
-use crate::error::Error;
+use crate::error::{Error, excerpt};
 use crate::grid::{Shape, ragged};
+use crate::text::lines;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ParseError {
@@ -59,6 +60,16 @@ impl ParseError {
             (None, Some(col)) => self.cause.at(format_args!("cell {}", col + 1)),
             (None, None) => self.cause,
         }
+    }
+}
+
+/// The start of a line, quoted up to the cells of any grid: those of a large one are not at hand.
+pub(crate) fn found(text: &[u8]) -> String {
+    let line = text[..lines::end(text, 0)].trim_ascii();
+    let opens_grid = |&at: &usize| line[..at].trim_ascii_end().ends_with(b"[");
+    match memchr::memchr_iter(b'[', line).find(opens_grid) {
+        Some(row) => excerpt([&line[..=row], "…".as_bytes()].concat()),
+        None => excerpt(line),
     }
 }
 

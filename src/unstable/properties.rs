@@ -108,26 +108,38 @@ pub fn readers_agree(bytes: &[u8], format: &str) {
         large_record: 16,
         ..general
     };
-    for way in [general, large] {
-        let other = way.solve(bytes, &options);
-        let text = String::from_utf8_lossy(bytes);
-        match usual.ending {
-            Ok(_) => assert_eq!(
-                comparable(&usual),
-                comparable(&other),
-                "{way:?} on {text:?}"
-            ),
-            // How many results come before a fatal error depends on the chunks.
-            Err(_) => assert!(other.ending.is_err(), "{usual:?}, but {other:?} by {way:?}"),
-        }
+    let text = String::from_utf8_lossy(bytes);
+    let [by_general, by_large] = [general, large].map(|way| way.solve(bytes, &options));
+    if usual.ending.is_err() {
+        // How many results come before a fatal error depends on the chunks.
+        assert!(
+            by_general.ending.is_err() && by_large.ending.is_err(),
+            "{general:?} on {text:?}"
+        );
+        return;
+    }
+    assert_eq!(usual, by_general, "{general:?} on {text:?}");
+    // Between a large grid's cells a tab or line end is space, even in a string, where JSON bars it.
+    if !usual.results.contains("control character") {
+        assert_eq!(
+            dungeons(&usual),
+            dungeons(&by_large),
+            "{large:?} on {text:?}"
+        );
     }
 }
 
-/// A large grid that is carried is spelled anew, with no spaces.
-fn comparable(transcript: &Transcript) -> (String, &Result<Summary>) {
+/// The results without their ids, and whether any record was bad. The lines of a large grid in
+/// broken text are one bad record, where those of a small one are several.
+fn dungeons(transcript: &Transcript) -> (Vec<String>, Option<bool>) {
+    let lines = transcript.results.lines();
+    let results = lines.filter_map(|line| line.split_once(r#","rows":"#));
+    // A large grid that is carried is spelled anew, with no spaces.
+    let unspaced = results.map(|(_, result)| result.replace([' ', '\t'], ""));
+    let summary = transcript.ending.as_ref().ok();
     (
-        transcript.results.replace([' ', '\t'], ""),
-        &transcript.ending,
+        unspaced.collect(),
+        summary.map(|summary| summary.rejected > 0),
     )
 }
 

@@ -18,8 +18,10 @@ fn is_meant_as_number(cell: &[u8]) -> bool {
         text.starts_with(char::is_alphabetic) || text.matches(char::is_alphabetic).count() > 1;
     let has_typo = text.contains(char::is_numeric) && !is_word && !is_date;
     let is_dash = text.starts_with('-') && text.len() <= 3;
+    let is_loss = matches!(cell, [b'-', b'0'..=b'9', ..]);
     let is_missing = MISSING.iter().any(|word| text.eq_ignore_ascii_case(word));
-    is_number(cell) || has_typo || is_dash || is_missing || super::is_spreadsheet_error(cell)
+    let is_placeholder = is_dash || is_missing || super::is_spreadsheet_error(cell);
+    is_number(cell) || has_typo || is_loss || is_placeholder
 }
 
 /// Whether a line that is not all numbers is a row with a typo, and no title.
@@ -29,6 +31,22 @@ pub(crate) fn is_bad_row(cells: &[Vec<u8>], width: Option<usize>) -> bool {
     let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
     let numbers = cells.iter().filter(|cell| is_meant_as_number(cell)).count();
     2 * numbers > filled || numbers > 0 && Some(filled) == width
+}
+
+/// The same for a line above a row that is `width` wide.
+///
+/// Between spaces any words are cells, so `Dungeon 1` has the width of two columns by chance. No
+/// title has a negative number.
+pub(super) fn is_bad_row_above(cells: &[Vec<u8>], delimiter: Option<u8>, width: usize) -> bool {
+    let is_word = |cell: &Vec<u8>| {
+        let letters = cell.iter().filter(|byte| byte.is_ascii_alphabetic());
+        letters.count() > 2 && !is_meant_as_number(cell)
+    };
+    let has_loss = cells
+        .iter()
+        .any(|cell| cell.starts_with(b"-") && is_number(cell));
+    let is_sentence = delimiter == Some(b' ') && cells.iter().any(is_word) && !has_loss;
+    is_bad_row(cells, (!is_sentence).then_some(width))
 }
 
 /// Whether the cells count up from `first`.
@@ -71,7 +89,6 @@ pub(super) enum Labels {
 }
 
 pub(super) fn labels(cells: &[Vec<u8>]) -> Option<Labels> {
-    const CORNERS: [&str; 4] = ["", "index", "unnamed: 0", "row"];
     let (corner, rest) = cells.split_first()?;
     // `Dungeon 1` alone is a title.
     let is_numbered_title =
@@ -79,8 +96,14 @@ pub(super) fn labels(cells: &[Vec<u8>]) -> Option<Labels> {
     if are_serial_names(cells) && !is_numbered_title {
         return Some(Labels::Columns);
     }
-    let is_corner = CORNERS
+    let are_labels = count_from(0, rest) || are_serial_names(rest);
+    (is_corner(corner) && are_labels).then_some(Labels::WithCorner)
+}
+
+/// Whether a header's first cell stands above row labels.
+pub(super) fn is_corner(cell: &[u8]) -> bool {
+    const CORNERS: [&str; 4] = ["", "index", "unnamed: 0", "row"];
+    CORNERS
         .iter()
-        .any(|name| corner.eq_ignore_ascii_case(name.as_bytes()));
-    (is_corner && (count_from(0, rest) || are_serial_names(rest))).then_some(Labels::WithCorner)
+        .any(|name| cell.eq_ignore_ascii_case(name.as_bytes()))
 }

@@ -39,19 +39,26 @@ impl Matrix {
     }
 
     fn is_header(&mut self, line: &[u8]) -> bool {
-        let Some(header) = self.header.clone().filter(|_| !self.is_past_header) else {
+        if self.is_past_header {
+            return false;
+        }
+        let Some(header) = self.header.clone() else {
             return false;
         };
-        if *header == *line {
-            return true;
-        }
         let cells = self.cells(line);
-        labels::labels(&cells).is_some() || labels::count_from(0, &cells)
+        let counts_too =
+            labels::count_from(0, &cells) && labels::count_from(0, &self.cells(&header));
+        *header == *line || labels::labels(&cells).is_some() || counts_too
     }
 
-    fn is_title(&mut self, line: &[u8]) -> bool {
-        let may_be_title = self.has_titles && !self.is_past_header && !number::starts_at(line, 0);
-        may_be_title && !labels::is_bad_row(&self.cells(line), None)
+    fn may_be_title(&self, line: &[u8]) -> bool {
+        self.has_titles && !self.is_past_header && !number::starts_at(line, 0)
+    }
+
+    fn is_bad_row(&mut self, line: &[u8], below: &[u8]) -> bool {
+        let delimiter = Some(self.dialect.delimiter_of(below));
+        let width = self.cells(below).len();
+        labels::is_bad_row_above(&self.cells(line), delimiter, width)
     }
 }
 
@@ -72,8 +79,17 @@ impl Syntax for Matrix {
             self.is_past_header = true;
             return Some(Frame::Skip(next));
         }
-        if self.is_title(line) {
-            return Some(Frame::Skip(next));
+        if self.may_be_title(line) {
+            let below = &text[next..window.line_end(next)?];
+            // Above another title, the width of a line tells nothing.
+            let below = if number::starts_at(below, 0) {
+                below
+            } else {
+                &[]
+            };
+            if !self.is_bad_row(line, below) {
+                return Some(Frame::Skip(next));
+            }
         }
 
         let is_end =

@@ -152,24 +152,8 @@ impl<'a> Sample<'a> {
         cells.into_iter().skip(self.margin).collect()
     }
 
-    /// Between spaces any words are cells, so `Dungeon 1` has the width of two columns by chance.
     fn is_bad_row(&self, line: Line<'_>) -> bool {
-        let cells = self.cells(line);
-        let is_word = |cell: &Vec<u8>| {
-            cell.iter()
-                .filter(|byte| byte.is_ascii_alphabetic())
-                .count()
-                > 3
-        };
-        let is_sentence = self.delimiter == Some(b' ') && cells.iter().any(is_word);
-        labels::is_bad_row(
-            &cells,
-            if is_sentence {
-                None
-            } else {
-                Some(self.width())
-            },
-        )
+        labels::is_bad_row_above(&self.cells(line), self.delimiter, self.width())
     }
 
     fn layout(mut self, mut titles: Vec<Line<'a>>) -> Result<Layout> {
@@ -206,7 +190,9 @@ impl<'a> Sample<'a> {
         let description = describe(&matrix, titles.len());
         let warnings = self.warnings(&matrix);
         let may_be_one_grid = !matrix.has_titles && matrix.header.is_none();
+        let rejects_header = matrix.header.iter().flat_map(|header| [header, &b"\n"[..]]);
         Ok(Layout {
+            rejects_header: rejects_header.flatten().copied().collect(),
             warnings,
             may_be_one_grid,
             record_end: b"\n\n",
@@ -244,7 +230,8 @@ impl<'a> Sample<'a> {
         let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
         let fits_the_columns = filled > 1 && filled + 1 >= width && cells.len() <= width;
         let has_number = cells.iter().any(|cell| labels::is_number(cell));
-        if fits_the_columns && !has_number && !self.is_bad_row(line) {
+        let is_caption = line.text.trim_ascii_end().ends_with(b":");
+        if fits_the_columns && !has_number && !is_caption && !self.is_bad_row(line) {
             return Err(no_grid_column(self.head, Some(&line)));
         }
         Ok(None)
@@ -301,7 +288,7 @@ impl<'a> Sample<'a> {
 /// The labels of a line that is known to be a header.
 fn named_header(cells: &[Vec<u8>]) -> Labels {
     match cells.first() {
-        Some(corner) if corner.is_empty() => Labels::WithCorner,
+        Some(corner) if labels::is_corner(corner) => Labels::WithCorner,
         _ => Labels::Columns,
     }
 }

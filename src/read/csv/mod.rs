@@ -10,13 +10,13 @@ mod table_layout;
 
 pub(crate) use labels::is_bad_row;
 pub(crate) use matrix_layout::{MATRIX, is_numeric};
-pub(crate) use rows::{Dialect, Rows};
+pub(crate) use rows::{Dialect, Rows, without_comment};
 pub(crate) use split::Splitter;
 pub(crate) use table::{Header, needs_guard, unguarded};
 pub(crate) use table_layout::{TABLE, UNKNOWN_TABLE, no_grid_column};
 
 use crate::text::lines::{self, byte};
-use crate::text::number::Decimal;
+use crate::text::number::{self, Decimal};
 
 /// Whether the first line of `text` holds nothing but padding, such as a spreadsheet's `,,,`.
 #[inline]
@@ -48,17 +48,18 @@ fn is_markdown(line: &[u8]) -> bool {
     }
 }
 
+/// `#REF!`, `#NAME?` or `#N/A`, in any language, or the hashes of a column that is too narrow.
 fn is_spreadsheet_error(cell: &[u8]) -> bool {
-    const ERRORS: [&str; 8] = [
-        "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!",
-    ];
-    // A column that is too narrow shows only hashes.
     let hashes = lines::skip(cell, 0, |byte| byte == b'#');
-    let is_too_narrow = hashes > 2 && b",;\t|".contains(&byte(cell, hashes));
-    is_too_narrow
-        || ERRORS
-            .iter()
-            .any(|error| cell.starts_with(error.as_bytes()))
+    let end = lines::skip(cell, hashes, |byte| {
+        byte.is_ascii_uppercase() || !byte.is_ascii() || b"/0".contains(&byte)
+    });
+    let ends_cell = b",;\t|".contains(&byte(cell, end));
+    if hashes != 1 || byte(cell, 1) == b'0' || end == 1 {
+        return hashes > 2 && end == hashes && ends_cell;
+    }
+    let is_in_row = ends_cell && number::starts_at(cell, end + 1);
+    matches!(byte(cell, end), b'!' | b'?') || is_in_row || matches!(&cell[..end], b"#N/A" | b"#NV")
 }
 
 /// The delimiter of the first line of `text`; `None` if it has one cell.

@@ -165,7 +165,7 @@ impl<'a> Rows<'a> {
 }
 
 /// The line without a trailing ` # comment`.
-fn without_comment(line: &[u8]) -> &[u8] {
+pub(crate) fn without_comment(line: &[u8]) -> &[u8] {
     let is_comment = |&at: &usize| {
         let follows_space =
             line[..at].ends_with(b" ") && !line[..at].trim_ascii_end().ends_with(b",");

@@ -9,9 +9,9 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memchr3};
 
-use crate::error::{Error, excerpt};
+use crate::error::Error;
 use crate::read::node::MAX_FIELDS;
-use crate::read::parse_error::ParseError;
+use crate::read::parse_error::{self, ParseError};
 use crate::read::syntax::Window;
 use crate::text::lines::{self, byte, skip};
 
@@ -58,7 +58,7 @@ impl Cell<'_> {
     pub fn fault(&self, row: &[u8]) -> ParseError {
         match closing_quote(row, self.span.start, Escape::Doubled) {
             Some(closer) => {
-                let found = excerpt(&row[closer + 1..]);
+                let found = parse_error::found(&row[closer + 1..]);
                 ParseError::invalid(closer, format_args!("{found} follows a closing quote"))
             }
             None => ParseError::invalid(self.span.start, "a quote is never closed"),

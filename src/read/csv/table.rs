@@ -4,12 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::split::{self, Cell, Escape, Quoting, Splitter};
-use crate::error::excerpt;
 use crate::read::fast::TableShortcut;
 use crate::read::large::LargeStart;
 use crate::read::mapper::Mapper;
 use crate::read::node::{Field, MAX_FIELDS, Node, Text};
-use crate::read::parse_error::ParseError;
+use crate::read::parse_error::{self, ParseError};
 use crate::read::syntax::{Frame, Shortcut, Syntax, Window};
 use crate::read::text::brackets::{self, End};
 use crate::text::lines::{self, byte};
@@ -218,7 +217,7 @@ fn named<'t>(header: &'t Header, values: Vec<Text<'t>>) -> Vec<Field<'t>> {
 fn past_the_header(surplus: &[u8], header: &Header) -> ParseError {
     let cause = format_args!(
         "{} stands past the header's {} columns; a field with a delimiter in it needs quotes",
-        excerpt(surplus),
+        parse_error::found(surplus),
         header.names.len()
     );
     ParseError::invalid(0, cause)

@@ -61,7 +61,7 @@ fn detect(head: &Head<'_>) -> Verdict {
         }
         let rejects_header = [&header.line[..], b"\n"].concat();
         let mut layout = Layout::new(Table(Arc::new(header)), description, line.number + height);
-        layout.header = rejects_header;
+        layout.rejects_header = rejects_header;
         return Verdict::Mine(layout);
     }
     if head.data.is_some() {

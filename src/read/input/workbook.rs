@@ -50,10 +50,14 @@ pub(super) fn first_sheet(archive: &Archive, engine: &Engine) -> Result<Zipped> 
     // Cells come one by one, since a sheet with A1 and XFD1048576 in it has 17 billion.
     let mut cells = workbook.worksheet_cells_reader(&name)?;
     let mut sheet = Sheet::new();
-    while let Some(cell) = cells.next_cell()? {
-        let text = spelled(cell.get_value().clone().into());
+    while let Some(cell) = cells.next_cell_with_formula_metadata()? {
+        let text = match cell.value.into() {
+            // Scripts write formulas, and leave it to Excel to compute them.
+            Data::Empty if cell.formula.is_some() => "#UNCALCULATED!".to_owned(),
+            value => spelled(value),
+        };
         if !text.is_empty() {
-            sheet.put(cell.get_position(), text)?;
+            sheet.put(cell.pos, text)?;
             afford(sheet.csv.get_ref().len() as u128)?;
         }
     }
@@ -69,7 +73,7 @@ fn spelled(cell: Data) -> String {
             None => cell.to_string(),
         },
         // Past 2^53 a float is no exact integer, and must not pass for one.
-        Data::Float(number) if number.abs() > 9e15 => format!("~{number:e}"),
+        Data::Float(number) if number.abs() > 9e15 => format!("{number:e} (rounded)"),
         _ => cell.to_string(),
     }
 }

@@ -71,7 +71,13 @@ impl Framer {
         }
         let rest = &text[start..];
         if is_comment(rest) || rest.starts_with(b"```") || rest[0] == 0x1a {
-            return window.line_end(start).map(Frame::Skip);
+            let end = window.line_end(start)?;
+            // `}` at the end of a line looks like the end of a record to whoever cuts a chunk.
+            let has_closer = matches!(text[..end].trim_ascii_end(), [.., b']' | b'}']);
+            if has_closer && self.place == Place::BeforeItem {
+                self.place = Place::AfterItem;
+            }
+            return Some(Frame::Skip(end));
         }
         // Files that were joined with `cat` have a byte-order mark at each joint.
         if rest.starts_with("\u{feff}".as_bytes()) {

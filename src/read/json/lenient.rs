@@ -10,10 +10,10 @@ use crate::sys::simd::Kernel;
 use crate::text::lines::{self, byte, skip_space};
 use crate::text::number;
 
-/// A float too large for any parser is read back as infinity.
-const WORDS: [(&str, &str); 4] = [
+const WORDS: [(&str, &str); 5] = [
     ("NaN", "null"),
-    ("Infinity", "1e999"),
+    ("Infinity", "\"Infinity\""),
+    ("-Infinity", "\"-Infinity\""),
     ("−", "-"),
     ("+", ""),
 ];
@@ -33,7 +33,7 @@ pub(super) fn mend(text: &Text<'_>) -> Result<Text<'static>, ParseError> {
             .iter()
             .find(|(word, _)| bytes[at..].starts_with(word.as_bytes()));
         let is_exponent = at > 0 && bytes[at - 1].eq_ignore_ascii_case(&b'e');
-        if let (Some((word, json)), false) = (word, is_exponent) {
+        if !is_exponent && let Some((word, json)) = word {
             mended.extend(json.as_bytes());
             end = at + word.len();
         } else if starts_grid(bytes, at) {

@@ -15,11 +15,10 @@ use super::large::LargeStart;
 use super::mapper::Mapper;
 use super::node::{Node, Text};
 use super::options::InputFormat;
-use super::parse_error::ParseError;
+use super::parse_error::{self, ParseError};
 use super::syntax::{Frame, Shortcut, Syntax, Window};
 use super::text::brackets::{self, End};
 use super::text::{embedded, literal, prose};
-use crate::error::excerpt;
 use crate::text::lines::{self, byte, skip_blanks};
 use crate::text::number;
 
@@ -225,7 +224,7 @@ fn not_a_record(text: &[u8]) -> ParseError {
     } else {
         ""
     };
-    let found = excerpt(&text[..lines::end(text, 0)]);
+    let found = parse_error::found(text);
     ParseError::invalid(
         0,
         format_args!("expected a grid or a JSON object, found {found}{cure}"),

@@ -10,11 +10,10 @@ use serde::Deserializer;
 use serde::de::{Error as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::error::{Error, excerpt};
+use crate::error::Error;
 use crate::read::node::{Field, MAX_FIELDS, Node, Text};
-use crate::read::parse_error::ParseError;
+use crate::read::parse_error::{self, ParseError};
 use crate::read::value::Value;
-use crate::text::lines;
 
 /// Checks that the text is one JSON value.
 pub(super) fn check(json: &[u8]) -> Result<(), ParseError> {
@@ -125,6 +124,6 @@ fn not_json(json: &[u8], error: &serde_json::Error) -> ParseError {
     let at = at.min(json.len());
     let message = error.to_string();
     let cause = message.split(" at line ").next().unwrap_or_default();
-    let found = excerpt(&json[at..lines::end(json, at)]);
+    let found = parse_error::found(&json[at..]);
     ParseError::invalid(at, format_args!("not valid JSON: {cause} at {found}"))
 }

@@ -129,7 +129,12 @@ fn search_closer(text: &[u8]) -> (Search, bool) {
         }
         match (text[at], text.get(next)) {
             (_, None) if text.len() - at < LONG => return (Search::NotBefore(at), false),
-            (b']', Some(b'[')) => {}
+            (b']', Some(b'[')) => match text.get(skip_space(text, next + 1)) {
+                // That is no row, but the next record.
+                Some(b'[') => return (Search::Found(at + 1), false),
+                None if text.len() - at < LONG => return (Search::NotBefore(at), false),
+                _ => {}
+            },
             (b']', follows) => return (Search::Found(at + 1), follows == Some(&b']')),
             (_, Some(b'[') | None) => return (Search::Found(at), false),
             _ => {}

@@ -10,7 +10,7 @@ use crate::grid::fingerprint::fingerprint;
 use crate::read::names;
 use crate::read::node::{Field, Node, Text};
 use crate::read::options::ReadOptions;
-use crate::read::parse_error::ParseError;
+use crate::read::parse_error::{self, ParseError};
 use crate::read::record::Body;
 use crate::read::text::brackets::{MAX_DEPTH, opens_levels, too_deep};
 use crate::read::text::{embedded, judge, literal};
@@ -172,7 +172,7 @@ impl Mapper<'_> {
                 self.batch.grid(shape)
             }
             _ => {
-                let found = excerpt(node.value().json().unwrap_or_default());
+                let found = parse_error::found(&node.value().json().unwrap_or_default());
                 return Err(in_record(Error::invalid(format_args!(
                     "expected a grid, found {found}"
                 ))));

@@ -116,8 +116,8 @@ impl<'a> Mapper<'a> {
         self.map(&scope, fields);
     }
 
-    /// The same for the row of a table. If it was written here, its `extra` column holds further
-    /// fields, and its empty bookkeeping columns are none.
+    /// The same for the row of a table. One that dungeondp wrote has further fields in its `extra`
+    /// column, and columns such as `error` that are no fields where they are empty.
     pub fn row(&mut self, raw: Range<usize>, mut fields: Vec<Field<'_>>) {
         fields
             .retain(|field| !(names::is_bookkeeping(&field.name) && field.node.value().is_null()));
@@ -170,6 +170,7 @@ impl<'a> Mapper<'a> {
         self.failed(raw, failure, fields);
     }
 
+    /// The same for a fault that has its place already.
     pub fn failed(&mut self, raw: Range<usize>, failure: Failure, fields: &[Field<'_>]) {
         let body = self.batch.failed(failure);
         let id = fields.iter().find(|field| self.options.is_id(&field.name));
@@ -318,12 +319,13 @@ impl<'a> Mapper<'a> {
         let limit = self.context.record_limit();
         let fits = text.full_len() + self.batch.made.len() as u64 <= limit as u64;
         let is_json = matches!(field.node, Node::Json(_));
-        let is_one_grid = text
+        // Of a large grid only the outer brackets are left in the text.
+        let is_only_a_grid = text
             .bytes
             .iter()
             .filter(|byte| !byte.is_ascii_whitespace())
             .eq(b"[[]]");
-        let node = if is_one_grid && role != Role::Id && (is_json || !fits) {
+        let node = if is_only_a_grid && role != Role::Id && (is_json || !fits) {
             Node::Large(Arc::clone(&text.gaps[0].grid.cells))
         } else if !fits {
             return Err(Error::limit(format_args!(

@@ -38,7 +38,7 @@ pub struct RecordView<'a> {
 
 impl<'a> RecordView<'a> {
     /// The typed column that the ids of its input come from, even if its own is null.
-    pub fn id_column(&self) -> Option<&'a Arc<dyn TypedColumn>> {
+    pub(crate) fn id_column(&self) -> Option<&'a Arc<dyn TypedColumn>> {
         self.batch.id_column.as_ref()
     }
 

@@ -30,6 +30,7 @@ fn workbook(cells: &[(&str, &str)]) -> Vec<u8> {
         let row = place.trim_start_matches(char::is_alphabetic);
         let cell = match value.parse::<f64>() {
             Ok(_) => format!(r#"<c r="{place}"><v>{value}</v></c>"#),
+            Err(_) if value.starts_with('=') => format!(r#"<c r="{place}"><f>1</f><v></v></c>"#),
             Err(_) => format!(r#"<c r="{place}" t="inlineStr"><is><t>{value}</t></is></c>"#),
         };
         rows += &format!(r#"<row r="{row}">{cell}</row>"#);
@@ -171,6 +172,10 @@ fn a_sheet_is_a_table_or_a_matrix() {
         ("B5", "-9"),
     ];
     assert_eq!(solve(workbook(&matrix)).answers(), [8, 10]);
+    assert_eq!(
+        solve(workbook(&[("A1", "-1"), ("B1", "=1")])).answers(),
+        [-1]
+    );
     assert!(
         solve(workbook(&[("A1", "-1"), ("B1", "-9007199254740993")]))
             .answers()

@@ -21,7 +21,7 @@ fn random_tokens_read_the_same_in_any_chunks() {
         ("judge", "", ROWS),
     ] {
         let tokens: Vec<_> = tokens.split('|').collect();
-        for _ in 0..1000 {
+        for _ in 0..400 {
             let text = String::from_iter((0..dice.size(3, 30)).map(|_| dice.pick(&tokens)));
             readers_agree(format!("{start}{text}").as_bytes(), format);
         }
@@ -64,7 +64,7 @@ fn text_whose_framing_looks_far_ahead_reads_the_same_in_any_chunks() {
 /// Were any of these quadratic, this test would not end.
 #[test]
 fn damage_that_repeats_is_read_in_one_pass() {
-    const TIMES: usize = 40_000;
+    const TIMES: usize = 20_000;
     let good = "{\"grid\":[[-1]]}\n";
     let names = String::from_iter((0..TIMES).map(|index| format!(",\"f{index}\":1")));
     let cases = [

@@ -30,6 +30,9 @@ const ONE_DUNGEON: &[&str] = &[
     "Example 1:\nInput: dungeon = [[-2,-3,3],\n                  [-5,-10,1]]\nOutput: 6\n",
     "int[][] dungeon = {\n  {-2, -3, 3}, // the top\n  {-5, -10, 1}\n};\n",
     "Dungeon 1\n-2,-3,3\n-5,-10,1\n",
+    "Case 1:\n-2 -3 3\n-5 -10 1\n",
+    "-2 -3 3 # the top\n-5 -10 1\n",
+    "Unnamed: 0,0,1,2\n5,-2,-3,3\n9,-5,-10,1\n",
     "Week 3 puzzles\n-2 -3 3\n-5 -10 1\n",
     "MATLAB homework 3\n\n-2,-3,3\n-5,-10,1\n",
     "\"V1\" \"V2\" \"V3\"\n\"1\" -2 -3 3\n\"2\" -5 -10 1\n",
@@ -412,5 +415,49 @@ fn a_header_of_any_width_is_dropped() {
             solve(format!("{names}\n{row}\n{row}\n")).answers(),
             [cols as i64 + 2]
         );
+    }
+}
+
+#[test]
+fn a_stack_reads_the_same_in_either_order() {
+    let mut dice = crate::testing::Dice(19);
+    // Several blocks of rooms, gaps that are skipped, and grids that count as large.
+    for (count, rows, cols) in [(3, 90, 70), (1100, 2, 3), (5, 1, 9)] {
+        let cells = Vec::from_iter((0..count * rows * cols).map(|_| dice.size(0, 90) as i32 - 70));
+        let mut interleaved = Vec::new();
+        for col in 0..cols {
+            for row in 0..rows {
+                interleaved.extend((0..count).map(|grid| cells[(grid * rows + row) * cols + col]));
+            }
+        }
+        let shape = format!("{count}, {rows}, {cols}");
+        let in_c_order = solve(npy("<i4", false, &shape, bytemuck::cast_slice(&cells)));
+        assert_eq!(in_c_order.answers().len(), count);
+        let array = npy("<i4", true, &shape, bytemuck::cast_slice(&interleaved));
+        for (chunk, large_record) in [(1 << 20, 1 << 20), (64, 16)] {
+            let way = Way {
+                chunk,
+                large_record,
+                ..Way::usual()
+            };
+            assert_eq!(way.solve(&array, &ReadOptions::default()), in_c_order);
+        }
+    }
+}
+
+#[test]
+fn a_row_with_a_typo_is_never_taken_for_a_title_or_a_comment() {
+    let cases: [(&str, &[i64]); 8] = [
+        ("Dungeon 1\n-1,-2\n\nx,-2\n-3,-4\n", &[4, -1]),
+        ("Map 1\n-1 -2\n\nMap 2\n-3 -4\n\nO -2\n-3 -4\n", &[4, 8, -1]),
+        ("V1,V2\n-1,-2\n\n0,1\n-3,-4\n", &[4, 4]),
+        ("start -2\n-3 -4\n", &[-1]),
+        ("-5 hp\n-3\n-4\n", &[-1]),
+        ("-1;-2\n#NV;-4\n-5;-6\n", &[-1]),
+        ("-1,-2\n#ERROR!,-4\n-5,-6\n", &[-1]),
+        ("#TODO\n-1,-2\n#3,-4\n", &[4]),
+    ];
+    for (text, answers) in cases {
+        assert_eq!(solve(text).answers(), answers, "{text:?}");
     }
 }

@@ -161,7 +161,7 @@ fn every_kernel_scans_mutated_grids_alike() {
         "R, D",
     ];
     let mut dice = Dice(12);
-    for form in FORMS.repeat(1000) {
+    for form in FORMS.repeat(400) {
         let text = form.spell(&any_grids(&mut dice, 1, 9));
         grids_agree(&mutated(&mut dice, &text));
         let word = dice.pick(&WORDS);

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use super::{judge, literal, prose};
-use crate::error::excerpt;
 use crate::grid::Shape;
 use crate::grid::cells::Cells;
 use crate::read::csv::{Dialect, Rows};
-use crate::read::parse_error::ParseError;
+use crate::read::parse_error::{self, ParseError};
 use crate::read::parsers::Parsers;
 use crate::text::lines::{self, skip_space};
 use crate::text::number;
@@ -55,7 +54,7 @@ pub(super) fn whole_literal(
 
 pub(crate) fn stray_text(text: &[u8], at: usize, after: &str) -> ParseError {
     let at = skip_space(text, at);
-    let found = excerpt(text[at..lines::end(text, at)].trim_ascii());
+    let found = parse_error::found(&text[at..]);
     ParseError::invalid(at, format_args!("{found} follows {after}"))
 }
 
@@ -71,7 +70,10 @@ fn plain_rows(text: &[u8], parsers: &mut Parsers, cells: &mut Cells) -> Result<S
     let no_grid = |cure| {
         ParseError::invalid(
             first,
-            format_args!("expected a grid, found {}{cure}", excerpt(text)),
+            format_args!(
+                "expected a grid, found {}{cure}",
+                parse_error::found(&text[first..])
+            ),
         )
     };
     if !number::starts_at(text, first) {

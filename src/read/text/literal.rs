@@ -55,7 +55,9 @@ pub(crate) fn row(
 ) -> Result<Parsed, ParseError> {
     let mut parser = Parser::new(text, &mut parsers.scanner, cells);
     let before = parser.cells.len();
-    if let Some(end) = parser.scan_rows(start)?.filter(|_| parser.shape.rows == 1) {
+    if let Some(end) = parser.scan_rows(start)?
+        && parser.shape.rows == 1
+    {
         return Ok(Parsed {
             shape: parser.shape,
             end,

@@ -68,20 +68,21 @@ impl Syntax for Pasted {
 
         let has_seen_all = window.is_last || ahead.len() == end + LOOK_AHEAD;
         let has_seen_next = next.is_some_and(|next| prose::literal_end(text, next).is_some());
+        // Whether a bracket starts another literal may show only on a later line.
+        let may_have_next =
+            next.is_some() || own[end..line_end].iter().any(|byte| b"[{(".contains(byte));
         let has_seen_enough =
-            ends_line && next.is_none() && (answer.is_some() || !self.waits_for_answers);
+            ends_line && !may_have_next && (answer.is_some() || !self.waits_for_answers);
         if !has_seen_all && !has_seen_next && !has_seen_enough {
             return None;
         }
         let ends_text = window.is_last && line_end == text.len();
-        Some(Frame::Record(
-            first
-                ..at + if ends_line || ends_text {
-                    line_end
-                } else {
-                    last
-                },
-        ))
+        let record_end = if ends_line || ends_text {
+            line_end
+        } else {
+            last
+        };
+        Some(Frame::Record(first..at + record_end))
     }
 
     fn parse(&self, record: Range<usize>, mapper: &mut Mapper<'_>) {

@@ -169,10 +169,10 @@ pub(crate) fn stated_answer(text: &[u8], from: usize) -> Option<Range<usize>> {
     })
 }
 
-/// The whole of the number at `at`, grouping marks and all, for a strict reader to judge.
+/// The whole of the number at `at`, even `1,200` or `3+4`, for a strict reader to judge.
 fn number_at(text: &[u8], at: usize) -> Option<Range<usize>> {
     let mut end = number::scan(text, at).1;
-    while end > at && byte(text, end) == b',' && byte(text, end + 1).is_ascii_digit() {
+    while end > at && b",+-*/".contains(&byte(text, end)) && byte(text, end + 1).is_ascii_digit() {
         end = number::scan(text, end + 1).1;
     }
     (end > at).then_some(at..end)
