@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask8x64, u8x64};
-use memchr::{memchr_iter, memchr2, memrchr2};
+use memchr::{memchr_iter, memchr2, memchr3, memrchr2};
 
 use crate::sys::simd::{Kernel, dispatch_wide};
 
@@ -17,6 +17,30 @@ pub(crate) fn is_end(byte: u8) -> bool {
 #[inline]
 pub(crate) fn end(text: &[u8], at: usize) -> usize {
     memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |found| at + found)
+}
+
+/// The first `mark` or line end from `at` on. It is made for one that is near, as in a table.
+#[inline(always)]
+pub(crate) fn end_or_mark(text: &[u8], mut at: usize, mark: u8) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    // For the first two words, a call of `memchr` would cost more than the search.
+    for _ in 0..2 {
+        let Some(&word) = text[at..].first_chunk() else {
+            break;
+        };
+        let word = u64::from_le_bytes(word);
+        // The first byte that is `wanted` borrows, and so gains its top bit.
+        let find = |wanted: u8| {
+            let differences = word ^ (ONES * u64::from(wanted));
+            differences.wrapping_sub(ONES) & !differences & (ONES * 0x80)
+        };
+        let found = find(mark) | find(b'\n') | find(b'\r');
+        if found != 0 {
+            return Some(at + found.trailing_zeros() as usize / 8);
+        }
+        at += 8;
+    }
+    Some(at + memchr3(mark, b'\n', b'\r', &text[at..])?)
 }
 
 /// Where the line that holds `at` starts.
@@ -214,6 +238,17 @@ mod tests {
                         "{kernel}, {len}"
                     );
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn the_first_mark_or_line_end_is_found_at_any_distance() {
+        for distance in 0..30 {
+            for byte in 0..=u8::MAX {
+                let text = [&b";"[..], &b"\xbb:".repeat(15)[..distance], &[byte], b"::"].concat();
+                let expected = b";\n\r".contains(&byte).then_some(1 + distance);
+                assert_eq!(end_or_mark(&text, 1, b';'), expected);
             }
         }
     }

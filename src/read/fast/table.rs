@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use memchr::memchr3;
-
 use super::clean_grid;
 use crate::grid::Shape;
 use crate::read::csv::{Header, unguarded};
@@ -12,21 +10,20 @@ use crate::read::mapper::{Mapper, Role};
 use crate::read::names;
 use crate::read::syntax::Shortcut;
 use crate::read::value::Value;
-use crate::text::lines::{self, byte, skip};
+use crate::text::lines::{self, byte};
 
 pub(crate) struct TableShortcut<'a> {
     header: Arc<Header>,
     /// `None` until they are worked out, and empty if the table's rows are not plain.
-    columns: Option<Vec<Column>>,
-    /// The cells of the row that is being scanned.
-    cells: Vec<&'a [u8]>,
+    columns: Option<Vec<Column<'a>>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Column {
-    Field(Role),
-    /// One with no name, or for bookkeeping. A clean row has nothing in it.
-    Unused,
+struct Column<'a> {
+    name: Vec<u8>,
+    /// `None` for a column with no name, or for bookkeeping. A clean row has nothing in it.
+    role: Option<Role>,
+    /// Its cell in the row that was scanned last.
+    cell: &'a [u8],
 }
 
 impl<'a> Shortcut<'a> for TableShortcut<'a> {
@@ -44,7 +41,6 @@ impl<'a> TableShortcut<'a> {
         Self {
             header,
             columns: None,
-            cells: Vec::new(),
         }
     }
 
@@ -56,14 +52,13 @@ impl<'a> TableShortcut<'a> {
             .get_or_insert_with(|| columns_of(header, mapper).unwrap_or_default());
         let mut at = range.start;
         while at < range.end && !columns.is_empty() && !header.is_filler(&mapper.text[at..]) {
-            let Some(row) = scan_row(mapper, at, header.delimiter, columns, &mut self.cells) else {
+            let Some(row) = scan_row(mapper, at, header.delimiter, columns) else {
                 mapper.batch.cells.discard();
                 break;
             };
-            let named = columns.iter().zip(&header.names).zip(&self.cells);
-            let fields = named.filter_map(|((column, name), cell)| match column {
-                Column::Field(role) => Some((*role, name.as_slice(), Value::Text(unguarded(cell)))),
-                Column::Unused => None,
+            let fields = columns.iter().filter_map(|column| {
+                let value = Value::Text(unguarded(column.cell));
+                Some((column.role?, column.name.as_slice(), value))
             });
             mapper.plain(at..row.next, row.grid, fields);
             at = row.next;
@@ -72,7 +67,7 @@ impl<'a> TableShortcut<'a> {
     }
 }
 
-fn columns_of(header: &Header, mapper: &mut Mapper<'_>) -> Option<Vec<Column>> {
+fn columns_of<'a>(header: &Header, mapper: &mut Mapper<'_>) -> Option<Vec<Column<'a>>> {
     if header.delimiter == b' ' {
         return None;
     }
@@ -80,14 +75,12 @@ fn columns_of(header: &Header, mapper: &mut Mapper<'_>) -> Option<Vec<Column>> {
     let mut roles = mapper
         .roles(header.names.iter().filter(is_used).map(Vec::as_slice))?
         .into_iter();
-    let column = |name| {
-        if is_used(&name) {
-            roles.next().map(Column::Field)
-        } else {
-            Some(Column::Unused)
-        }
+    let column = |name: &Vec<u8>| Column {
+        name: name.clone(),
+        role: if is_used(&name) { roles.next() } else { None },
+        cell: &[],
     };
-    header.names.iter().map(column).collect()
+    Some(header.names.iter().map(column).collect())
 }
 
 struct Row {
@@ -101,14 +94,12 @@ fn scan_row<'a>(
     mapper: &mut Mapper<'a>,
     start: usize,
     delimiter: u8,
-    columns: &[Column],
-    cells: &mut Vec<&'a [u8]>,
+    columns: &mut [Column<'a>],
 ) -> Option<Row> {
     let text = mapper.text;
     let mut grid = None;
     let mut at = start;
-    cells.clear();
-    for (index, &column) in columns.iter().enumerate() {
+    for (index, column) in columns.iter_mut().enumerate() {
         if index > 0 {
             if byte(text, at) != delimiter {
                 return None;
@@ -117,19 +108,21 @@ fn scan_row<'a>(
         }
         let is_quoted = byte(text, at) == b'"';
         let first = if is_quoted { at + 1 } else { at };
-        let end = if column == Column::Field(Role::Grid) {
+        let end = if column.role == Some(Role::Grid) {
             let clean = clean_grid(mapper, first)?;
             grid = Some(clean.shape);
             clean.end
         } else if is_quoted {
-            first + memchr3(b'"', b'\n', b'\r', &text[first..])?
+            lines::end_or_mark(text, first, b'"')?
         } else {
             bare_cell_end(text, first, delimiter)?
         };
-        if is_quoted && byte(text, end) != b'"' || column == Column::Unused && end > first {
+        let is_unclosed = is_quoted && byte(text, end) != b'"';
+        let is_stray = column.role.is_none() && end > first;
+        if is_unclosed || is_stray {
             return None;
         }
-        cells.push(&text[first..end]);
+        column.cell = &text[first..end];
         at = if is_quoted { end + 1 } else { end };
     }
     let next = lines::skip_end(text, at);
@@ -139,15 +132,7 @@ fn scan_row<'a>(
 /// Where a cell without quotes ends, if it needs no trimming and is no list with delimiters in it.
 #[inline(always)]
 fn bare_cell_end(text: &[u8], start: usize, delimiter: u8) -> Option<usize> {
-    // Most are so short that a call of `memchr` would cost more.
-    const SHORT: usize = 16;
-    let near = &text[..text.len().min(start + SHORT)];
-    let mut end = skip(near, start, |byte| {
-        byte != delimiter && !lines::is_end(byte)
-    });
-    if end == start + SHORT {
-        end += memchr3(delimiter, b'\n', b'\r', &text[end..])?;
-    }
+    let end = lines::end_or_mark(text, start, delimiter)?;
     match text[start..end] {
         [b'[' | b' ' | 0xef, ..] | [.., b' ' | b'\t' | 0x0c] => None,
         _ => Some(end),

@@ -124,8 +124,8 @@ impl Mapper<'_> {
         for (role, name, value) in fields {
             match role {
                 Role::Id if is_too_long(value) => body = self.long_id(raw.start),
-                Role::Id if value.is_null() => {}
-                Role::Id => id = id.or_else(|| Some(self.batch.hold(self.text, value))),
+                Role::Id if id.is_some() || value.is_null() => {}
+                Role::Id => id = Some(self.batch.hold(self.text, value)),
                 Role::Rows | Role::Cols => self.check_declared(raw.start, body, role, value),
                 Role::Grid | Role::Other => {}
             }
