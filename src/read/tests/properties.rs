@@ -145,6 +145,31 @@ fn mutated_input_reads_the_same_on_every_path() {
 }
 
 #[test]
+fn the_fast_path_reads_nested_fields_and_replies_like_the_general_reader() {
+    let general = Way {
+        kernel: crate::Kernel::SCALAR,
+        ..Way::usual()
+    };
+    let mut dice = Dice(21);
+    for _ in 0..600 {
+        let mut text = String::new();
+        for grid in any_grids(&mut dice, 4, 3) {
+            let space = dice.pick(&["", "", " "]);
+            let meta = r#"{"by": "Zoë", "at":[-0.5e1,true,null,{}]}"#;
+            let reply = r#"So \"need\" ≥ 7.\n\u00e9\\"#.repeat(dice.size(0, 6));
+            text += &format!(r#"{{"meta":{space}{meta},"grid":{grid},"reply":"{reply}"}}"#);
+            text += "\n";
+        }
+        let bytes = mutated(&mut dice, &text);
+        let options = ReadOptions::default();
+        assert_eq!(
+            Way::usual().solve(&bytes, &options),
+            general.solve(&bytes, &options)
+        );
+    }
+}
+
+#[test]
 fn every_kernel_scans_mutated_grids_alike() {
     const FORMS: [Form; 5] = [
         Form::BareLines,
