@@ -7,11 +7,11 @@ use std::sync::OnceLock;
 use super::claim::{Claim, Doubt, Require, plain_number};
 use super::field::{self, Among, ClaimField};
 use super::files::Files;
-use super::harness::Harness;
+
 use super::join::ids::{ANY_FILE, Ids};
 use super::look_ahead::reader_of;
 use super::names::{Name, Role};
-use crate::error::{Error, Result};
+use crate::error::{Error, Printable, Result};
 use crate::job::{Job, Task, Worker};
 use crate::read::record::{Batch, Origin, RecordView};
 use crate::read::typed::Kind;
@@ -205,6 +205,17 @@ impl Task for Load<'_> {
         if records.is_empty() {
             return Ok(());
         }
+        let is_question = |record: &RecordView<'_>| {
+            record
+                .value("role")
+                .is_some_and(|role| role.text() == "user")
+                && record.value("content").is_some()
+        };
+        if records.iter().any(is_question) {
+            let cause =
+                "these are single messages of chats; write each chat as {\"messages\": [...]}";
+            return Err(Error::usage(cause).at(Printable(&origin.name)));
+        }
         let listed = field::list_fields(&records);
         let Some(field) = ClaimField::choose(&records, self.options.claim, Among::Answers) else {
             return Err(field::no_claims(&origin.name, &listed));
@@ -252,12 +263,21 @@ fn id_paths(
     let mut paths = vec!["id".to_owned()];
     paths.extend(options.id.map(str::to_owned));
     match field.harness {
-        Some(harness) => paths.extend(harness_paths(harness, &records[0])),
+        Some(harness) => {
+            paths.push(harness.id.to_owned());
+            paths.extend(harness.position.map(str::to_owned));
+            if let Some(puzzle) = harness.puzzle {
+                paths.extend(ids_within(&records[0], puzzle));
+            }
+        }
         None => {
             let mut others: Vec<_> = field.other_fields().collect();
             others.retain(|name| may_hold_ids(records, name, options));
             others.sort_by_key(|name| !Name::new(name.as_bytes()).may_say_id());
             paths.extend(others);
+            for name in field.other_fields() {
+                paths.extend(ids_within(&records[0], &name));
+            }
         }
     }
     let mut seen = HashSet::new();
@@ -266,21 +286,17 @@ fn id_paths(
     paths
 }
 
-fn harness_paths(harness: &Harness, record: &RecordView<'_>) -> Vec<String> {
-    let mut paths = vec![harness.id.to_owned()];
-    paths.extend(harness.position.map(str::to_owned));
-    if let Some(puzzle) = harness.puzzle
-        && let Some(node) = record.at_path(puzzle)
-    {
-        for member in node.members().unwrap_or_default() {
-            let is_scalar = matches!(member.node.kind(), Kind::Scalar | Kind::Text);
-            let is_short = member.node.value().bytes().len() <= MAX_ID_LEN;
-            if is_scalar && is_short && Name::new(&member.name).may_say_id() {
-                paths.push(format!(
-                    "{puzzle}.{}",
-                    String::from_utf8_lossy(&member.name)
-                ));
-            }
+/// The members of an object whose names may say "id", as paths such as `metadata.task_id`.
+fn ids_within(record: &RecordView<'_>, name: &str) -> Vec<String> {
+    let Some(object) = record.at_path(name) else {
+        return Vec::new();
+    };
+    let mut paths = Vec::new();
+    for member in object.members().unwrap_or_default() {
+        let is_scalar = matches!(member.node.kind(), Kind::Scalar | Kind::Text);
+        let is_short = member.node.value().bytes().len() <= MAX_ID_LEN;
+        if is_scalar && is_short && Name::new(&member.name).may_say_id() {
+            paths.push(format!("{name}.{}", String::from_utf8_lossy(&member.name)));
         }
     }
     paths
@@ -294,7 +310,8 @@ fn may_hold_ids(records: &[RecordView<'_>], name: &str, options: AnswerOptions<'
         .filter(|value| !value.is_null())
         .map(|value| value.bytes())
         .collect();
-    if values.is_empty() || values.iter().any(|value| value.len() > MAX_ID_LEN) {
+    let is_no_id = |value: &[u8]| value.len() > MAX_ID_LEN || matches!(value, [b'{' | b'[', ..]);
+    if values.is_empty() || values.iter().any(|value| is_no_id(value)) {
         return false;
     }
     let name = Name::new(name.as_bytes());

@@ -37,9 +37,11 @@ pub(crate) fn list(
     if let Some(warning) = listing.warning() {
         warn(&warning);
     }
-    let named_files = || match puzzles.has_several_files() {
-        true => Files::Named(puzzles.inputs.iter().map(Input::name).zip(0..).collect()),
-        false => Files::One,
+    let named_files = || {
+        if !puzzles.has_several_files() {
+            return Files::One;
+        }
+        Files::Named(puzzles.inputs.iter().map(Input::name).zip(0..).collect())
     };
     let whole = |inputs, files| {
         let name = path.display().to_string();

@@ -115,7 +115,7 @@ impl<'a> Totals<'a> {
             let mut own = few_samples(tally, &asked);
             match &self.grader.claims {
                 Claims::InFiles(submissions) => {
-                    own.extend(enter_submission(&submissions[index], score))
+                    own.extend(enter_submission(&submissions[index], tally, score))
                 }
                 Claims::InRecords(claims) => warnings.extend(enter_own_claims(claims, score)?),
             }
@@ -184,7 +184,7 @@ fn few_samples(tally: &Tally, asked: &Questions) -> Vec<String> {
     warnings
 }
 
-fn enter_submission(submission: &Submission, score: &mut Score) -> Vec<String> {
+fn enter_submission(submission: &Submission, tally: &Tally, score: &mut Score) -> Vec<String> {
     let unknown = submission.unknown();
     let shared = submission.shared();
     score.source.clone_from(&submission.source);
@@ -196,6 +196,14 @@ fn enter_submission(submission: &Submission, score: &mut Score) -> Vec<String> {
         examples => format!(", such as {}", examples.join(", ")),
     };
     let mut warnings = Vec::new();
+    let puzzles = tally.outcomes.puzzles();
+    if submission.is_by_order() && (1..puzzles).contains(&submission.rows()) {
+        warnings.push(format!(
+            "{} joined by order to {}; one that was left out would shift all after it",
+            counted(submission.rows(), "answer"),
+            counted(puzzles, "puzzle")
+        ));
+    }
     for (surplus, noun, advice) in [
         (
             &submission.duplicates,

@@ -2,7 +2,7 @@
 //!
 //! | Step | Modules |
 //! |---|---|
-//! | Find the reply | `names`, `field`, `harness`; in the puzzles `own_claims` and `look_ahead`, elsewhere `files` and `answers` |
+//! | Find the reply | `names`, `field`, `unknown`, `harness`; in the puzzles `own_claims` and `look_ahead`, elsewhere `files` and `answers` |
 //! | Read it | `reply`, `claim` |
 //! | Join it to its puzzle | `join` |
 //! | Hold it against the dungeon | `verdict`, `task` |
@@ -25,4 +25,5 @@ pub(crate) mod own_claims;
 mod reply;
 pub(crate) mod tally;
 pub(crate) mod task;
+mod unknown;
 pub(crate) mod verdict;

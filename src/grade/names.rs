@@ -81,11 +81,10 @@ impl Name {
             Role::Route
         } else if is_in(QUANTIFIERS, first) {
             Role::Other
+        } else if is_in(AUTHORITIES, first) && (says_reply || last == "answer") {
+            Role::Label
         } else if is_in(AUTHORITIES, first) {
-            match says_reply || last == "answer" {
-                true => Role::Label,
-                false => Role::Other,
-            }
+            Role::Other
         } else if says_reply
             || words.len() > 1 && is_in(SPEAKERS, first) && is_in(ANSWER_WORDS, last)
         {

@@ -195,6 +195,13 @@ pub(super) fn conclusion(first: &str, second: &str, paired: &Paired) -> String {
     match paired.lead() {
         Lead::First => format!("{first} is better than {second}"),
         Lead::Second => format!("{first} is worse than {second}"),
+        Lead::Unclear
+            if paired
+                .difference()
+                .is_some_and(|points| points.low * points.high > 0.0) =>
+        {
+            format!("too few puzzles differ to tell {first} from {second}")
+        }
         Lead::Unclear => format!("these puzzles do not tell {first} from {second}"),
     }
 }

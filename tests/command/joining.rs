@@ -27,6 +27,7 @@ fn ids_join_quietly_under_any_name() {
         "which,answer\np3,31\np1,11\np2,21\n",
         "Homework 3,,\nPuzzle ID, Expected, Student Answer\np3, 0, 31\np1, 0, 11\np2, 0, 21\n",
         "id,task_id,pred\n1,p3,31\n2,p1,11\n3,p2,21\n",
+        r#"[{"meta":{"id":"p3"},"pred":31},{"meta":{"id":"p1"},"pred":11},{"meta":{"id":"p2"},"pred":21}]"#,
         "Aufgabe;Wert\np3;31\np1;11\np2;21\n",
         "p3: 31\np1: 11\np2: 21\n",
         r#"[{"q":"p3","value":31},{"q":"p1","value":11},{"q":"p2","value":21}]"#,
@@ -37,6 +38,7 @@ fn ids_join_quietly_under_any_name() {
     for answers in [
         "id,answer\n3.0,31\n1.0,11\n2.0,21\n",
         "student_id,k,answer\n2,3,31\n2,1,11\n2,2,21\n",
+        "[11,11]\n[21,21]\n[31,31]\n",
         ",answer\n0,11\n1,21\n2,31\n",
         "3,31\n1,11\n2,21\n",
         "Answer: 11\nAnswer: 21\nAnswer: 31\n\n",
@@ -60,6 +62,8 @@ fn an_unclear_join_is_asked_about_or_warned_of() {
         .says("`task_id`, so the answers are joined by order");
     grade(&folder, "idx,answer\n2,31\n0,11\n1,21\n", 0).says("positions from 0");
     grade(&folder, "id,puzzle,answer\n1,3,31\n2,1,11\n3,2,21\n", 0).says("only numbers the rows");
+    grade(&folder, "Wert\n11\n21\n31\n", 0).says("taken as a header");
+    grade(&folder, "11\n31\n", 1).says("2 answers joined by order to 3 puzzles");
     grade(&folder, "3,301\n1,101\n", 2).says("`id,answer`");
     grade(&folder, "id,task_id,answer\n2,3,31\n3,1,11\n1,2,21\n", 2).says("--id");
     let chosen = "grade set.jsonl --answers answers.txt --id";

@@ -129,6 +129,9 @@ impl Submission {
             passed_over.retain(|other| other != path);
             joined_by = match files {
                 Files::Paired(_) => "file name".to_owned(),
+                _ if matches!(key, PuzzleKey::Position(_)) => {
+                    format!("the positions in {}", excerpt(path))
+                }
                 _ => excerpt(path),
             };
             let index = Index::new(ids.swap_remove(column), file_of_row, strictness);
@@ -139,10 +142,12 @@ impl Submission {
                 key,
                 is_batch,
             });
-        } else if options.samples {
-            submission
-                .warnings
-                .push("the answers have no ids, so --samples finds no repeats".to_owned());
+        } else {
+            submission.drop_unknown_header(puzzles)?;
+            if options.samples {
+                let warning = "the answers have no ids, so --samples finds no repeats";
+                submission.warnings.push(warning.to_owned());
+            }
         }
         submission
             .warnings
@@ -153,6 +158,32 @@ impl Submission {
         );
         submission.has_samples = submission.rows.iter().any(|row| row.claims.len() > 1);
         Ok(submission)
+    }
+
+    /// A first line of words, above as many answers as there are puzzles, is their header.
+    fn drop_unknown_header(&mut self, puzzles: &mut Puzzles<'_>) -> Result<()> {
+        let starts_with_words = self.claims.first() == Some(&Claim::unreadable(Doubt::NoNumber));
+        if !starts_with_words || !puzzles.can_be_read() {
+            return Ok(());
+        }
+        puzzles.read(&[])?;
+        let last = (0..self.rows.len()).rfind(|&row| !self.is_blank(row));
+        if last == puzzles.column(puzzles::ID).map(|index| index.ids.rows()) {
+            self.rows.remove(0);
+            self.warnings.push(
+                "the first line is taken as a header, since there is one line too many".to_owned(),
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether a row has neither an id nor a claim.
+    fn is_blank(&self, row: usize) -> bool {
+        let id = self
+            .by_id
+            .as_ref()
+            .and_then(|by_id| by_id.index.ids.get(row));
+        id.is_none() && self.claims_of(row) == [Claim::default()]
     }
 
     /// Gives the first row of each id the claims of all its rows.
@@ -220,10 +251,9 @@ impl Submission {
         self.claims_of(row)
     }
 
-    /// The answers that no puzzle has asked for. Blank lines after the last puzzle are none.
+    /// The answers that no puzzle has asked for. Blank rows are none.
     pub fn unknown(&self) -> Surplus {
-        let is_blank = |row| self.by_id.is_none() && self.claims_of(row) == [Claim::default()];
-        self.surplus(|row, uses| uses == 0 && !is_blank(row))
+        self.surplus(|row, uses| uses == 0 && !self.is_blank(row))
     }
 
     /// The answers that several puzzles have asked for, since those share an id.
@@ -250,6 +280,10 @@ impl Submission {
         self.by_id
             .as_ref()
             .is_some_and(|by_id| matches!(by_id.key, PuzzleKey::Field(_)))
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.rows.len() as u64
     }
 
     pub fn is_by_order(&self) -> bool {

@@ -19,7 +19,7 @@ pub(crate) struct Header {
     /// As it was written.
     pub line: Vec<u8>,
     pub names: Vec<Vec<u8>>,
-    /// Whether a blank line is a row with one empty cell, as in a single column of answers.
+    /// Whether a line of empty cells is a row, as among answers, where it keeps the others in place.
     pub keeps_blank_rows: bool,
 }
 
@@ -34,7 +34,12 @@ impl Header {
                 .get(self.line.len())
                 .is_none_or(|&next| lines::is_end(next));
         let is_markdown = matches!(byte(text, 0), b'`' | b'|') && super::is_comment(text);
-        is_header || is_markdown || super::is_blank(text) && !self.keeps_blank_rows
+        is_header || is_markdown || super::is_blank(text) && !self.is_blank_row(text)
+    }
+
+    fn is_blank_row(&self, text: &[u8]) -> bool {
+        let line = &text[..lines::end(text, 0)];
+        self.keeps_blank_rows && (self.names.len() == 1 || line.contains(&self.delimiter))
     }
 }
 

@@ -50,10 +50,11 @@ fn detect(head: &Head<'_>) -> Verdict {
             Some(true) => {}
         }
         let mut description = format!("a table{}", super::with_delimiter(header.delimiter));
+        header.keeps_blank_rows = !head.options.vocabulary.needs_grid();
         if header.names.len() == 1 {
             // With one column, the commas of an unquoted value are its own.
             header.delimiter = head.delimiter.unwrap_or(b'\t');
-            header.keeps_blank_rows = !head.options.vocabulary.needs_grid();
+
             description = "a table of one column".to_owned();
         }
         if line.number > 0 {

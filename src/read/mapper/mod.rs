@@ -222,7 +222,10 @@ impl<'a> Mapper<'a> {
     fn map_unnamed(&mut self, scope: &Scope, node: Node<'_>) {
         let vocabulary = self.options.vocabulary;
         let name = self.options.field.as_deref().unwrap_or(vocabulary.unnamed);
-        if !vocabulary.needs_grid() && node.kind() == Kind::List && scope.depth == 0 {
+        // One list among others, each on its line, is one record's.
+        let stands_alone = self.text.trim_ascii().len() <= scope.raw.len();
+        if !vocabulary.needs_grid() && node.kind() == Kind::List && scope.depth == 0 && stands_alone
+        {
             return self.add_list(scope, &node);
         }
         if grids::is_nested(&node, 3)
