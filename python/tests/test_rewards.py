@@ -1,9 +1,8 @@
 import importlib.util
 
+import dungeondp
 import numpy as np
 import pytest
-
-import dungeondp
 from dungeondp import rewards
 
 CLASSIC = [[-2, -3, 3], [-5, -10, 1], [10, 30, -5]]

@@ -38,6 +38,13 @@ pub(crate) struct Source {
     has_repeats: bool,
 }
 
+impl Source {
+    #[inline]
+    fn is_copy(&self, record: &RecordView<'_>) -> bool {
+        self.copy.is_some() && self.field.copy_of(record) != self.copy
+    }
+}
+
 #[derive(Default)]
 struct Repeats {
     /// By id and dungeon: the place of the puzzle's next sample.
@@ -71,6 +78,14 @@ impl OwnClaims {
         self.sources.iter().filter_map(OnceLock::get)
     }
 
+    /// Whether a table of results needs a column for the sample, as far as the first input shows.
+    pub(super) fn may_have_samples(&self) -> bool {
+        let has_more_inputs = self.sources.len() > 1;
+        self.sources().next().is_some_and(|first| {
+            first.has_lists || first.has_repeats || has_more_inputs && first.field.is_reply()
+        })
+    }
+
     pub(super) fn is_named(&self) -> bool {
         self.named.is_some()
     }
@@ -87,7 +102,7 @@ impl OwnClaims {
         let field = ClaimField::choose(records, self.named.as_deref(), Among::Puzzles)?;
         let mut claims = Vec::new();
         let has_lists = field.may_have_lists()
-            && records.iter().take(16).any(|record| {
+            && records.iter().take(field::SEARCHED_RECORDS).any(|record| {
                 claims.clear();
                 field.read(record, self.require, &mut claims).is_ok() && claims.len() > 1
             });
@@ -127,6 +142,9 @@ impl OwnClaims {
         let repeats = &mut *lock(&self.repeats);
         let mut claims = Vec::new();
         for record in field::whole_records(batch, origin) {
+            if source.is_copy(&record) {
+                continue;
+            }
             claims.clear();
             source.field.read(&record, self.require, &mut claims)?;
             let id = record.own_id().map(|id| id.bytes().into_owned());
@@ -156,7 +174,7 @@ impl OwnClaims {
         let Some(source) = self.sources[record.origin.index].get() else {
             return Ok(None);
         };
-        if source.copy.is_some() && source.field.copy_of(record) != source.copy {
+        if source.is_copy(record) {
             return Ok(None);
         }
         source.field.read(record, self.require, claims)?;

@@ -283,7 +283,7 @@ impl Task for Grader {
             columns.insert(0, SUBMISSION);
         }
         let may_have_samples = match &self.claims {
-            Claims::InRecords(_) => true,
+            Claims::InRecords(claims) => claims.may_have_samples(),
             Claims::InFiles(submissions) => {
                 submissions.iter().any(|submission| submission.has_samples)
             }

@@ -147,12 +147,14 @@ impl<T: Task> Stages for Steps<'_, T> {
             return;
         };
         lock(&self.numbering).number(origin, batch);
+        // The schema may depend on what the task sees in the first batch.
+        let surveyed = self.task.survey(batch, origin);
         if let Some(encoders) = self.encoders.first()
             && let Some(first) = batch.records(origin).next()
         {
             self.layout(encoders, Some(first));
         }
-        if let Err(error) = self.task.survey(batch, origin) {
+        if let Err(error) = surveyed {
             *decoded = Err(error);
         }
     }
