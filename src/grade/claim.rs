@@ -156,6 +156,7 @@ impl Claim {
         }
     }
 
+    #[inline]
     pub(crate) const fn saying(said: Said) -> Self {
         Self { said, route: None }
     }

@@ -192,7 +192,7 @@ impl ClaimField {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_value(
         &self,
         value: Value<'_>,
@@ -206,13 +206,9 @@ impl ClaimField {
         if !self.may_be_cut_off
             && let Some(number) = plain_number(value)
         {
-            return claims.push(Claim::from_number(number));
+            return claims.push(Claim::saying(Said::Number(number)));
         }
-        claims.extend(
-            replies(value, record)
-                .iter()
-                .map(|reply| reply.claim(require)),
-        );
+        read_replies(value, record, require, claims);
     }
 
     /// Most records have the same fields in the same order, so `index` is tried first.
@@ -273,6 +269,17 @@ impl ClaimField {
 fn label_disagrees(name: &[u8], other: &[Claim], claims: &[Claim]) -> bool {
     let may_be_reply = name.eq_ignore_ascii_case(b"output");
     other != claims && (may_be_reply || other.iter().any(Claim::is_clear))
+}
+
+#[inline(never)]
+fn read_replies(
+    value: Value<'_>,
+    record: &RecordView<'_>,
+    require: Require,
+    claims: &mut Vec<Claim>,
+) {
+    let replies = replies(value, record);
+    claims.extend(replies.iter().map(|reply| reply.claim(require)));
 }
 
 /// The replies in a field, cut off where the record's `finish_reason` or the like says so.

@@ -207,34 +207,50 @@ fn in_list(items: &[Json]) -> Vec<Reply<'static>> {
     items.iter().flat_map(replies).collect()
 }
 
+/// As `object[name]`, but the few names of a response are compared faster than one is hashed.
+fn member<'a>(object: &'a Json, name: &str) -> &'a Json {
+    let mut members = object.as_object().into_iter().flatten();
+    members
+        .find(|(key, _)| *key == name)
+        .map_or(&Json::Null, |(_, value)| value)
+}
+
 fn role(message: &Json) -> Option<&str> {
-    message["role"].as_str().or(message["from"].as_str())
+    member(message, "role")
+        .as_str()
+        .or(member(message, "from").as_str())
 }
 
 fn in_object(object: &Json) -> Vec<Reply<'static>> {
     if role(object).is_some_and(|role| !ASSISTANTS.contains(&role)) {
         return vec![Reply::NOTHING];
     }
-    if object["refusal"]
+    if member(object, "refusal")
         .as_str()
         .is_some_and(|why| !why.is_empty())
-        || object["stop_reason"] == "refusal"
+        || member(object, "stop_reason") == "refusal"
     {
         return vec![Reply::REFUSED];
     }
-    let wrapper = WRAPPERS.iter().find(|name| !object[**name].is_null());
+    let wrapper = WRAPPERS.iter().find(|name| !member(object, name).is_null());
     let mut found = match wrapper {
-        _ if object["error"].is_object() || object["status"] == "failed" => vec![Reply::FAILED],
+        _ if member(object, "error").is_object() || member(object, "status") == "failed" => {
+            vec![Reply::FAILED]
+        }
         Some(&"parts") => vec![in_blocks(
-            object["parts"].as_array().map_or(&[], Vec::as_slice),
+            member(object, "parts")
+                .as_array()
+                .map_or(&[], Vec::as_slice),
         )],
-        Some(&name) => replies(&object[name]),
+        Some(&name) => replies(member(object, name)),
         None if WRAPPERS.iter().any(|name| object.get(name).is_some()) => vec![Reply::NOTHING],
         None => vec![Reply::UNKNOWN],
     };
-    let has_thinking = THINKING
-        .iter()
-        .any(|name| object[name].as_str().is_some_and(|text| !text.is_empty()));
+    let has_thinking = THINKING.iter().any(|name| {
+        member(object, name)
+            .as_str()
+            .is_some_and(|text| !text.is_empty())
+    });
     let is_blank = match &found[..] {
         [Reply::Text(text, _)] => text.trim().is_empty(),
         [only] => *only == Reply::NOTHING,
@@ -243,7 +259,9 @@ fn in_object(object: &Json) -> Vec<Reply<'static>> {
     if has_thinking && is_blank {
         found = vec![Reply::ONLY_THINKING];
     }
-    let mut stops = STOP_FIELDS.iter().filter_map(|name| object[name].as_str());
+    let mut stops = STOP_FIELDS
+        .iter()
+        .filter_map(|name| member(object, name).as_str());
     if stops.any(is_cut) {
         found.iter_mut().for_each(Reply::cut_off);
     }

@@ -166,7 +166,7 @@ pub(crate) struct Index {
     pub strictness: Strictness,
     pub repeats: Vec<Repeat>,
     rows: HashTable<u32>,
-    hasher: foldhash::fast::RandomState,
+    hasher: foldhash::quality::RandomState,
 }
 
 impl Index {

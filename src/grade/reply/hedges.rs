@@ -75,6 +75,18 @@ pub(super) fn settle(
     last.said
 }
 
+/// How far back a phrase could stand beside the one that starts at `at`. Only a sentence that
+/// offers an alternative reaches past what is near.
+pub(super) fn first_possible_rival(text: &str, at: usize) -> usize {
+    const NEAR: usize = 200;
+    let lead = tokens::before(text, at);
+    let sentence = tokens::last_sentence(&lead);
+    if any_in(sentence, OFFERS) || any_in(sentence, ALTERNATIVES) {
+        return 0;
+    }
+    at.saturating_sub(NEAR)
+}
+
 /// Whether the text from an earlier answer to the one that starts at `end` leaves both standing.
 fn are_listed_together(text: &str, earlier: &Statement, end: usize) -> bool {
     let start = earlier.span.end;

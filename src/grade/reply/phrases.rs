@@ -1,8 +1,9 @@
 //! Answers with no mark: "the answer is 7", "the least health is 7", a plain ending, or the only number.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, Input};
 
 use super::hedges;
 use super::statement::{self, Statement};
@@ -40,8 +41,7 @@ const MAX_SENTENCE: usize = 240;
 
 /// What the last phrase or the closing sentence says, if there is either.
 pub(super) fn last(text: &str) -> Option<Said> {
-    let mut phrases = backward(text);
-    let statement = match (phrases.next(), closing(text)) {
+    let statement = match (backward(text, 0..text.len()).next(), closing(text)) {
         (Some(phrase), Some(closing)) => {
             // In `The least health is 9 that way. [...] So he needs 7.` the phrase was a step.
             let says_answer = text[phrase.span.clone()].starts_with("answer");
@@ -54,7 +54,9 @@ pub(super) fn last(text: &str) -> Option<Said> {
         }
         (phrase, closing) => phrase.or(closing)?,
     };
-    Some(settle_loose(text, &statement, phrases))
+    let start = statement.span.start;
+    let earlier = backward(text, hedges::first_possible_rival(text, start)..start);
+    Some(settle_loose(text, &statement, earlier))
 }
 
 fn settle_loose(text: &str, last: &Statement, earlier: impl Iterator<Item = Statement>) -> Said {
@@ -68,13 +70,24 @@ fn settle_loose(text: &str, last: &Statement, earlier: impl Iterator<Item = Stat
     hedges::settle(text, last, earlier)
 }
 
-/// The phrases, from the last to the first.
-fn backward(text: &str) -> impl Iterator<Item = Statement> {
-    let subjects: Vec<_> = SEARCHER
-        .find_iter(text)
-        .map(|found| found.range())
-        .collect();
-    subjects.into_iter().rev().filter_map(|subject| {
+/// The subjects that start in a range, from the last. The answer is mostly near the end, so the
+/// range is searched a block at a time.
+fn subjects(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    const BLOCK: usize = 256;
+    const LONGEST: usize = "hit points".len();
+    range.clone().step_by(BLOCK).rev().flat_map(move |start| {
+        let end = range.end.min(start + BLOCK);
+        let block = Input::new(text).range(start..text.len().min(end + LONGEST));
+        let found = SEARCHER.find_iter(block).map(|found| found.range());
+        Vec::from_iter(found.filter(|subject| subject.start < end))
+            .into_iter()
+            .rev()
+    })
+}
+
+/// The phrases that start in a range, from the last to the first.
+fn backward(text: &str, range: Range<usize>) -> impl Iterator<Item = Statement> {
+    subjects(text, range).filter_map(|subject| {
         let is_letter = |letter: char| letter.is_ascii_alphabetic();
         if text[..subject.start].ends_with(is_letter) || text[subject.end..].starts_with(is_letter)
         {
@@ -184,7 +197,9 @@ pub(super) fn final_answer<'a>(text: &'a str, at: usize, after: &mut Tokens<'a>)
         return None;
     }
     let line = &text[line_start..line_end];
-    let phrase = backward(line).next().or_else(|| closing(line))?;
+    let phrase = backward(line, 0..line.len())
+        .next()
+        .or_else(|| closing(line))?;
     *after = Tokens::starting_at(text, line_start + phrase.span.end);
     Some(phrase.said)
 }
