@@ -80,8 +80,12 @@ impl ParquetReader {
 
     fn whole_group(&self, plan: GroupPlan) -> Chunk {
         let table = Arc::clone(&self.table);
-        // Its cells are narrowed as they come, and their arrays dropped.
-        let weight = plan.bytes as usize / 2;
+        // Cells are narrowed as they come, but a task that keeps the fields writes them out again.
+        let weight = if self.context.options.keep_fields {
+            plan.bytes as usize
+        } else {
+            plan.bytes as usize / 2
+        };
         self.chunk(plan.rows, weight, move |mapper| {
             let mut group = GroupReader::new(&table, &plan)?;
             while let Some(rows) = group.next()? {
