@@ -8,6 +8,7 @@ use super::claim::{Claim, Doubt, Require, plain_number};
 use super::field::{self, Among, ClaimField};
 use super::files::Files;
 
+use super::join::grids::QuotedGrids;
 use super::join::ids::{ANY_FILE, Ids};
 use super::look_ahead::reader_of;
 use super::names::{Name, Role};
@@ -15,6 +16,7 @@ use crate::error::{Error, Printable, Result};
 use crate::job::{Job, Task, Worker};
 use crate::read::record::{Batch, Origin, RecordView};
 use crate::read::typed::Kind;
+use crate::read::value::Value;
 use crate::read::vocabulary::Vocabulary;
 use crate::read::{Input, ReadOptions, csv, json, text};
 
@@ -80,6 +82,8 @@ pub(super) struct Layout {
     pub listed: String,
     /// Of the copies that a harness writes of each record, the one that is read.
     copy: Option<Vec<u8>>,
+    /// Whether the file is one object from id to answer.
+    is_keyed: bool,
 }
 
 /// The records, column by column.
@@ -93,6 +97,7 @@ pub(super) struct Rows {
     pub files: Vec<u32>,
     /// Empty, unless a harness numbers the samples.
     pub epochs: Vec<i64>,
+    pub grids: QuotedGrids,
     /// Whether any record has the field of the claims.
     has_field: bool,
 }
@@ -114,6 +119,7 @@ impl Rows {
         self.spans.extend(moved);
         self.files.append(&mut more.files);
         self.epochs.append(&mut more.epochs);
+        self.grids.append(more.grids);
         self.has_field |= more.has_field;
     }
 }
@@ -164,9 +170,29 @@ struct Load<'a> {
 }
 
 impl Load<'_> {
+    /// Adds a row for each member of an object from id to answer.
+    fn add_keyed(&self, record: &RecordView<'_>, rows: &mut Rows) -> Result<()> {
+        if record.index > 0 {
+            let listed = field::list_fields(&[*record]);
+            return Err(field::no_claims(&record.origin.name, &listed));
+        }
+        for (id, answer) in record.fields() {
+            let first = rows.claims.len();
+            field::read_replies(answer, record, self.options.require, &mut rows.claims);
+            self.end_row(record, Some(Value::Text(id)), first, rows);
+        }
+        Ok(())
+    }
+
     /// Closes the row whose claims start at `first`.
     #[inline]
-    fn end_row(&self, record: &RecordView<'_>, first: usize, rows: &mut Rows) {
+    fn end_row(
+        &self,
+        record: &RecordView<'_>,
+        id: Option<Value<'_>>,
+        first: usize,
+        rows: &mut Rows,
+    ) {
         rows.spans.push(first as u32..rows.claims.len() as u32);
         match self.files {
             Files::One => {}
@@ -180,8 +206,8 @@ impl Load<'_> {
         let paths = layout.map_or(&[][..], |layout| &layout.id_paths);
         rows.ids.resize_with(paths.len().max(1), Ids::default);
         match self.files {
-            Files::Paired(_) => rows.ids[0].push_id(record),
-            _ => rows.ids[0].push(record.own_id()),
+            Files::Paired(_) if id.is_none() => rows.ids[0].push_id(record),
+            _ => rows.ids[0].push(id),
         }
         for (ids, path) in rows.ids.iter_mut().zip(paths).skip(1) {
             ids.pad_to(rows.spans.len() - 1);
@@ -217,12 +243,23 @@ impl Task for Load<'_> {
             return Err(Error::usage(cause).at(Printable(&origin.name)));
         }
         let listed = field::list_fields(&records);
-        let Some(field) = ClaimField::choose(&records, self.options.claim, Among::Answers) else {
+        let is_keyed = self.options.claim.is_none() && is_keyed(&records);
+        let named = if is_keyed {
+            Some(ANSWERS.unnamed)
+        } else {
+            self.options.claim
+        };
+        let Some(field) = ClaimField::choose(&records, named, Among::Answers) else {
             return Err(field::no_claims(&origin.name, &listed));
         };
         let sample = &records[..records.len().min(SAMPLED_RECORDS)];
         self.layout.get_or_init(|| Layout {
-            id_paths: id_paths(sample, &field, self.options),
+            id_paths: if is_keyed {
+                vec!["id".to_owned()]
+            } else {
+                id_paths(sample, &field, self.options)
+            },
+            is_keyed,
             copy: field.copy_of(&records[0]),
             field,
             listed,
@@ -235,6 +272,9 @@ impl Task for Load<'_> {
         let Some(layout) = self.layout.get() else {
             return Ok(());
         };
+        if layout.is_keyed {
+            return self.add_keyed(record, rows);
+        }
         if layout.copy.is_some() && layout.field.copy_of(record) != layout.copy {
             return Ok(());
         }
@@ -243,15 +283,32 @@ impl Task for Load<'_> {
             .field
             .read(record, self.options.require, &mut rows.claims)?;
         rows.has_field = rows.has_field || field::has_path(record, &layout.field.name);
-        self.end_row(record, first, rows);
+        rows.grids.note(record);
+        self.end_row(record, record.own_id(), first, rows);
         Ok(())
     }
 
     /// A broken answer keeps its place, or all after it would go to the wrong puzzles.
     fn reject(&self, record: &RecordView<'_>, _: &Error, rows: &mut Rows) {
         rows.claims.push(Claim::unreadable(Doubt::BadRecord));
-        self.end_row(record, rows.claims.len() - 1, rows);
+        self.end_row(record, record.own_id(), rows.claims.len() - 1, rows);
     }
+}
+
+/// Whether the records are one JSON object whose names are ids: `{"1": 7, "2": 12}`.
+fn is_keyed(records: &[RecordView<'_>]) -> bool {
+    let [record] = records else {
+        return false;
+    };
+    let has_digit = |name: &[u8]| name.iter().any(u8::is_ascii_digit);
+    let is_entry = |(name, value): (&[u8], Value<'_>)| {
+        let words = Name::new(name);
+        let names_a_field = words.role() != Role::Other || words.says_id() && !has_digit(name);
+        matches!(value, Value::Json(_)) && !names_a_field
+    };
+    // `{"value": 7}` is one answer under an unknown name.
+    let has_ids = record.fields().count() > 1 || record.fields().any(|(name, _)| has_digit(name));
+    record.own_id().is_none() && has_ids && record.fields().all(is_entry)
 }
 
 /// The fields that might hold the puzzles' ids. The first is always `id`.

@@ -61,14 +61,13 @@ impl ClaimField {
         if named.is_none() && harness.is_some() {
             role = Role::Reply;
         }
-        if named.is_none() && role >= Role::Label {
+        if named.is_none() && !role.is_reply() {
             passed_over = unknown_answers(&seen, records, &name);
         }
-        let is_reply = role < Role::Label;
         Some(Self {
             takes_route: match among {
                 Among::Puzzles => role == Role::Label && named.is_none(),
-                Among::Answers => !is_reply,
+                Among::Answers => !role.is_reply(),
             },
             name,
             role,
@@ -81,7 +80,7 @@ impl ClaimField {
     }
 
     pub fn is_reply(&self) -> bool {
-        self.role < Role::Label
+        self.role.is_reply()
     }
 
     /// For the summary: ``labels from `answer` ``.
@@ -243,7 +242,7 @@ impl ClaimField {
             let casts_doubt = match role {
                 Role::Chat if !has_model_turn(value) => false,
                 // It came too late to be chosen.
-                _ if role < Role::Label && !self.is_reply() => true,
+                _ if role.is_reply() && !self.is_reply() => true,
                 // A chat beside a reply is its prompt, or its copy.
                 Role::Chat if self.role == Role::Reply => false,
                 Role::Label => label_disagrees(name, &other(), claims),
@@ -272,7 +271,7 @@ fn label_disagrees(name: &[u8], other: &[Claim], claims: &[Claim]) -> bool {
 }
 
 #[inline(never)]
-fn read_replies(
+pub(super) fn read_replies(
     value: Value<'_>,
     record: &RecordView<'_>,
     require: Require,

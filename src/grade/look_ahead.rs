@@ -8,7 +8,7 @@ use std::sync::{Mutex, OnceLock};
 use rayon::prelude::*;
 
 use super::field;
-use super::names::{Name, Role};
+use super::names::Name;
 use super::own_claims::OwnClaims;
 use crate::error::{Error, Result};
 use crate::job::{Job, Task, Worker};
@@ -178,6 +178,6 @@ fn names_reply(json: &[u8]) -> bool {
             next = cleared.len();
             cleared.push(name);
         }
-        Name::new(name).role() < Role::Label
+        Name::new(name).role().is_reply()
     })
 }

@@ -195,7 +195,7 @@ fn enter_submission(submission: &Submission, tally: &Tally, score: &mut Score) -
         [] => " with no id".to_owned(),
         examples => format!(", such as {}", examples.join(", ")),
     };
-    let mut warnings = Vec::new();
+    let mut warnings = Vec::from_iter(submission.doubt_of_order().map(str::to_owned));
     let puzzles = tally.outcomes.puzzles();
     if submission.is_by_order() && (1..puzzles).contains(&submission.rows()) {
         warnings.push(format!(

@@ -6,6 +6,9 @@ use crate::read::names::{LABELS, REPLIES, ROUTES};
 const REPLY_WORDS: &str = "response resp completion prediction pred predicted reply replies \
     generation generated guess guesses rollout attempt hypothesis assistant outputs";
 
+/// After the name of a reply these only say in which form it is: `output_text`, `responses_raw`.
+const FORMS: &str = "text txt str string raw content";
+
 /// Names that hold a reply only if their value is a model's turn. In a set, `messages` may be the
 /// question alone, and `choices` the options.
 const CHATS: &str = "messages message conversation chat choice";
@@ -25,6 +28,9 @@ const QUANTIFIERS: &str = "n no num number max is has prompt";
 const ID_WORDS: &str = "id uid uuid qid pid key index idx";
 const PUZZLE_WORDS: &str = "puzzle problem question task case dungeon item name number no nr";
 
+/// A word in the name of a number that tells how the answers were made: `worker_id`, `finish_order`.
+const RUN_WORDS: &str = "order rank worker thread process gpu device node host shard batch run";
+
 /// The last word of a name whose numbers are no answers.
 const METADATA: &str = "row col column size width height seed level difficulty tier fork defeat \
     table route count token time timestamp date second ms latency duration elapsed line version \
@@ -41,6 +47,13 @@ pub(super) enum Role {
     Label,
     Route,
     Other,
+}
+
+impl Role {
+    /// Whether the field holds what was said, as a text or as a chat.
+    pub fn is_reply(self) -> bool {
+        matches!(self, Self::Reply | Self::Chat)
+    }
 }
 
 /// A field's name as words in lower case: `modelAnswer` and `Model Answer` are the same.
@@ -74,7 +87,10 @@ impl Name {
             return Role::Other;
         };
         let joined = self.0.join("_");
-        let says_reply = is_in(REPLY_WORDS, last) || joined == "claim";
+        let says_reply = match words {
+            [.., what, form] if is_in(FORMS, form) => is_in(REPLY_WORDS, what) || what == "output",
+            _ => is_in(REPLY_WORDS, last) || joined == "claim",
+        };
         if LABELS.contains(&joined.as_str()) {
             Role::Label
         } else if ROUTES.contains(&joined.as_str()) {
@@ -113,6 +129,15 @@ impl Name {
         self.says_id() || self.ends_in(PUZZLE_WORDS) || self.0.is_empty()
     }
 
+    /// `task_id`, `problem_index`
+    pub fn mentions_puzzles(&self) -> bool {
+        self.0.iter().any(|word| is_in(PUZZLE_WORDS, word))
+    }
+
+    pub fn is_about_the_run(&self) -> bool {
+        self.0.iter().any(|word| is_in(RUN_WORDS, word)) && !self.mentions_puzzles()
+    }
+
     pub fn is_metadata(&self) -> bool {
         self.ends_in(METADATA) || self.may_say_id()
     }
@@ -147,6 +172,10 @@ mod tests {
             "predicted_min_health",
             "y_pred",
             "outputs",
+            "output_text",
+            "prediction_text",
+            "responses_raw",
+            "completion_str",
         ];
         let labels = [
             "answer",
@@ -160,6 +189,7 @@ mod tests {
             "num_generations",
             "completion_tokens",
             "solution",
+            "prompt_text",
         ];
         for (names, role) in [
             (&[&replies, REPLIES].concat()[..], Role::Reply),

@@ -1,5 +1,6 @@
 //! The records that evaluation tools write. A new tool is one more entry in `HARNESSES`.
 
+mod cells;
 mod shapes;
 #[cfg(test)]
 mod tests;

@@ -96,7 +96,7 @@ pub(crate) fn replies_in(value: Value<'_>) -> Vec<Reply<'_>> {
         return vec![Reply::NOTHING];
     }
     if let Value::Text(cell) = value
-        && let Some(replies) = chat_in_cell(cell)
+        && let Some(replies) = super::cells::replies(cell)
     {
         return replies;
     }
@@ -112,16 +112,6 @@ pub(crate) fn replies_in(value: Value<'_>) -> Vec<Reply<'_>> {
         _ if *json == *b"NaN" => vec![Reply::NOTHING],
         _ => vec![Reply::Text(value.text(), Finish::Complete)],
     }
-}
-
-/// A table holds a chat as JSON text. Any other JSON in a cell may be the model's own words.
-fn chat_in_cell(cell: &[u8]) -> Option<Vec<Reply<'static>>> {
-    if !cell.starts_with(b"[{") && !cell.starts_with(b"{\"") {
-        return None;
-    }
-    let json = parse(cell)?;
-    let is_chat = role(&json[0]).is_some() || json["choices"].is_array();
-    is_chat.then(|| replies(&json))
 }
 
 /// Marks the replies that a field beside them, such as `finish_reason`, says were cut off. It may
@@ -161,9 +151,7 @@ fn mend(json: &[u8]) -> Vec<u8> {
     let mut at = 0;
     while at < mended.len() {
         match &mut mended[at..] {
-            [b'\\', b'u', digits @ ..]
-                if matches!(digits, [b'd' | b'D', b'8'..=b'f', _, _, ..]) =>
-            {
+            [b'\\', b'u', digits @ ..] if is_surrogate_escape(digits) => {
                 digits[..4].copy_from_slice(b"fffd");
             }
             [b'\\', ..] => at += 1,
@@ -180,6 +168,20 @@ fn mend(json: &[u8]) -> Vec<u8> {
         at += 1;
     }
     mended
+}
+
+/// Whether the digits after `\u` are from `d800` to `dfff`.
+fn is_surrogate_escape(digits: &[u8]) -> bool {
+    matches!(
+        digits,
+        [
+            b'd' | b'D',
+            b'8' | b'9' | b'a'..=b'f' | b'A'..=b'F',
+            _,
+            _,
+            ..,
+        ]
+    )
 }
 
 pub(super) fn replies(json: &Json) -> Vec<Reply<'static>> {

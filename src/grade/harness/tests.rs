@@ -175,3 +175,34 @@ fn a_value_gives_its_replies_in_any_common_shape() {
     let cell = br#"[{"role":"user","content":"\\boxed{6}"},{"role":"assistant","content":"7"}]"#;
     assert_eq!(said(&replies_in(Value::Text(cell))), [SEVEN]);
 }
+
+#[test]
+fn a_cell_gives_the_list_or_chat_that_python_printed() {
+    const NO_NUMBER: Said = Said::Unreadable(Doubt::NoNumber);
+    let cases: &[(&str, &[Said])] = &[
+        (
+            r"['I give up', None, '\\boxed{7}']",
+            &[NO_NUMBER, Said::Nothing, SEVEN],
+        ),
+        (
+            r#"["I can't", 'It\'s "7"\xa0\U000e0001']"#,
+            &[NO_NUMBER, SEVEN],
+        ),
+        (r#"["I give up", "\\boxed{7}"]"#, &[NO_NUMBER, SEVEN]),
+        (
+            r"[{'role': 'assistant', 'content': 'I give up', 'reasoning_content': '\\boxed{7}'}]",
+            &[NO_NUMBER],
+        ),
+        (
+            r"['I give up' '\\boxed{7}']",
+            &[Said::Unreadable(Doubt::UnknownShape)],
+        ),
+        ("{'steps': 3, 'answer': 7}", &[SEVEN]),
+        ("[7]", &[SEVEN]),
+    ];
+    for (cell, expected) in cases {
+        let replies = replies_in(Value::Text(cell.as_bytes()));
+        assert_eq!(said(&replies), *expected, "{cell}");
+    }
+    assert_eq!(replies_in(Value::Text(b"['R', 'D']")).len(), 1);
+}

@@ -11,6 +11,9 @@ use crate::grade::names::Name;
 /// How many answers are held against the puzzles.
 const TESTED_ROWS: usize = 2000;
 
+/// A column that reaches this share of the puzzles that the best one reaches is its rival.
+const RIVAL_PERCENT: usize = 90;
+
 /// How the APIs' own ids start. They name a response, never a puzzle.
 const RESPONSE_IDS: &[&str] = &["chatcmpl-", "cmpl-", "resp_", "msg_", "batch_req_"];
 
@@ -88,15 +91,10 @@ pub(super) fn choose(
         columns = vec![columns.swap_remove(named)];
         columns[0].standing = Standing::Named;
     }
-    let is_clear = match &columns[..] {
-        _ if options.id.is_some() => false,
-        [] => return Ok(Choice::default()),
-        [only] => {
-            let is_odd = |id: Id<'_>| id.has_decimals() || id.text == b"0";
-            only.standing == Standing::Fixed && !only.ids.iter().any(is_odd)
-        }
-        _ => false,
-    };
+    if columns.is_empty() && options.id.is_none() {
+        return Ok(Choice::default());
+    }
+    let is_clear = options.id.is_none() && matches!(&columns[..], [only] if only.is_plainly_ids());
     if puzzles.are_cheap() || puzzles.can_be_read() && !is_clear {
         let paths = columns.iter().map(Column::own_name).chain(options.id);
         puzzles.read(&Vec::from_iter(paths))?;
@@ -131,10 +129,20 @@ pub(super) fn choose(
         }
     }
     fits.retain(|fit| fit.is_credible(options));
-    match best(fits, puzzle_ids)? {
-        Some(choice) => Ok(choice),
-        None => Ok(without_match(&columns, layout, puzzle_ids)),
+    let (chance_fits, fits): (Vec<_>, Vec<_>) = fits
+        .into_iter()
+        .partition(|fit| fit.may_be_chance(puzzle_ids, options));
+    if let Some(choice) = best(fits)? {
+        return Ok(choice);
     }
+    let mut choice = without_match(&columns, layout, puzzle_ids);
+    if let (None, Some(fit)) = (&choice.link, chance_fits.first()) {
+        choice.warning = Some(format!(
+            "joined by order, though the numbers in {} are ids of puzzles too; --id chooses",
+            excerpt(fit.column.path)
+        ));
+    }
+    Ok(choice)
 }
 
 /// The columns that have any ids, the most likely first.
@@ -156,6 +164,7 @@ fn columns<'a>(layout: &'a Layout, ids: &'a [Ids]) -> Vec<Column<'a>> {
             Some(harness) if harness.id == path => Standing::Fixed,
             Some(_) if path == ID => continue,
             _ if path == ID || path == REQUEST_ID => Standing::Fixed,
+            _ if name.is_about_the_run() => Standing::Unknown,
             _ if name.says_id() => Standing::SaysId,
             _ if name.may_say_id() => Standing::Plausible,
             _ => Standing::Unknown,
@@ -183,6 +192,12 @@ impl Column<'_> {
             key,
             strictness,
         }
+    }
+
+    /// Whether it needs no look at the puzzles. A 0 may be a position, and `1.0` may or may not be 1.
+    fn is_plainly_ids(&self) -> bool {
+        let is_doubtful = |id: Id<'_>| id.has_decimals() || id.text == b"0";
+        self.standing == Standing::Fixed && !self.ids.iter().any(is_doubtful)
     }
 
     /// Whether it only numbers the rows, from 0 or from 1.
@@ -252,6 +267,19 @@ impl<'a> Fit<'a> {
         }
     }
 
+    /// Whether the numbers are more likely something else: their name says so, or they go round
+    /// while there is one answer for each puzzle.
+    fn may_be_chance(&self, puzzles: &Index, options: AnswerOptions<'_>) -> bool {
+        let column = self.column;
+        if column.standing >= Standing::Fixed || column.has_words() || column.numbers_rows() {
+            return false;
+        }
+        let name = Name::new(column.path.as_bytes());
+        let goes_round = 2 * self.reached <= self.targets.len() && !options.samples;
+        let has_one_each = column.ids.rows() == puzzles.ids.rows();
+        name.is_about_the_run() || goes_round && has_one_each && !name.mentions_puzzles()
+    }
+
     fn is_named(&self) -> bool {
         self.column.standing > Standing::Unknown || self.column.has_words()
     }
@@ -263,14 +291,14 @@ impl<'a> Fit<'a> {
 }
 
 /// The fit that reaches the most puzzles, unless another does as well and leads elsewhere.
-fn best(mut fits: Vec<Fit<'_>>, puzzles: &Index) -> Result<Option<Choice>> {
+fn best(mut fits: Vec<Fit<'_>>) -> Result<Option<Choice>> {
     if fits.iter().any(Fit::is_named) {
         fits.retain(Fit::is_named);
     }
     let Some(most) = fits.iter().map(|fit| fit.reached).max() else {
         return Ok(None);
     };
-    fits.retain(|fit| 10 * fit.reached >= 9 * most);
+    fits.retain(|fit| 100 * fit.reached >= RIVAL_PERCENT * most);
     // The same field on both sides says more than a match with the puzzles' positions.
     fits.sort_by_key(|fit| {
         (
@@ -298,8 +326,7 @@ fn best(mut fits: Vec<Fit<'_>>, puzzles: &Index) -> Result<Option<Choice>> {
             ));
         }
     }
-    let covers_all = best.column.ids.rows() >= puzzles.distinct();
-    if !best.is_named() && !covers_all && !best.column.numbers_rows() {
+    if !best.is_named() && !best.column.numbers_rows() {
         warning = Some(format!(
             "joined by {chosen}, whose numbers are all ids of puzzles; --id chooses"
         ));

@@ -227,10 +227,6 @@ impl Index {
         Some(*row as usize)
     }
 
-    pub fn distinct(&self) -> usize {
-        self.rows.len()
-    }
-
     #[inline]
     fn key_of(&self, row: u32) -> Option<(u32, Id<'_>)> {
         let file = self.files.get(row as usize).copied().unwrap_or(ANY_FILE);

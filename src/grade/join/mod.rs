@@ -1,6 +1,7 @@
 //! A submission: one file's answers, joined to the puzzles by id or by order.
 
 mod choice;
+pub(super) mod grids;
 pub(super) mod ids;
 mod puzzles;
 
@@ -10,6 +11,7 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 pub(crate) use puzzles::Puzzles;
 
 use self::choice::{Choice, Link, PuzzleKey};
+use self::grids::QuotedGrids;
 use self::ids::{ANY_FILE, Id, Index, Repeat, Strictness};
 use super::answers::{AnswerOptions, Answers, Rows};
 use super::claim::{Claim, Doubt, Said};
@@ -34,6 +36,9 @@ pub(crate) struct Submission {
     rows: Vec<Row>,
     /// With none, the answers go by order.
     by_id: Option<ById>,
+    grids: QuotedGrids,
+    /// Whether `--where` leaves out puzzles.
+    is_filtered: bool,
 }
 
 struct Row {
@@ -95,6 +100,7 @@ impl Submission {
             mut ids,
             files: file_of_row,
             epochs,
+            grids,
             ..
         } = rows;
         let mut submission = Self {
@@ -112,6 +118,8 @@ impl Submission {
                 })
                 .collect(),
             by_id: None,
+            grids,
+            is_filtered: puzzles.are_filtered(),
         };
         let Some(layout) = layout else {
             return Ok(submission);
@@ -239,7 +247,10 @@ impl Submission {
     pub fn claims_for(&self, puzzle: &RecordView<'_>) -> &[Claim] {
         let row = match &self.by_id {
             Some(by_id) => by_id.find(puzzle),
-            None => Some(puzzle.index as usize),
+            None => {
+                self.grids.compare(puzzle);
+                Some(puzzle.index as usize)
+            }
         };
         let Some(row) = row.filter(|&row| row < self.rows.len()) else {
             return &[];
@@ -280,6 +291,23 @@ impl Submission {
         self.by_id
             .as_ref()
             .is_some_and(|by_id| matches!(by_id.key, PuzzleKey::Field(_)))
+    }
+
+    /// What the run has shown to be wrong with a join by order.
+    pub fn doubt_of_order(&self) -> Option<&'static str> {
+        if self.is_by_order() && self.is_filtered && self.unknown().count > 0 {
+            return Some(
+                "--where leaves out puzzles but not their answers, which shifts a join by order; \
+                 give the answers ids",
+            );
+        }
+        if self.grids.has_mismatch() {
+            return Some(
+                "the answers are joined by order, but their own grids are not those of the puzzles \
+                 at their places; grade the file alone, without --answers",
+            );
+        }
+        None
     }
 
     pub fn rows(&self) -> u64 {

@@ -40,6 +40,10 @@ impl<'a> Puzzles<'a> {
         self.bytes.is_some()
     }
 
+    pub(super) fn are_filtered(&self) -> bool {
+        !self.options.filters.is_empty()
+    }
+
     pub(super) fn are_cheap(&self) -> bool {
         self.bytes.is_some_and(|bytes| bytes <= CHEAP_BYTES)
     }

@@ -1,5 +1,6 @@
 //! Tells an answer from one of several candidates.
 
+use super::phrases::ON_THE_WAY;
 use super::statement::{self, Statement, UNITS};
 use super::tokens::{self, Token, Tokens, any_in};
 use crate::grade::claim::{Doubt, Said};
@@ -8,6 +9,9 @@ use crate::grade::claim::{Doubt, Said};
 const OFFERS: &str = "maybe perhaps possibly potentially probably alternatively alternative \
     otherwise could might may";
 
+/// These head a list of them: `other candidates: 6, 8`.
+const LISTS: &str = "candidates alternatives possibilities options answers guesses";
+
 /// These offer one next to the answer: `7 or 8`, `7, 8`.
 const JOINS: &str = "or and to vs versus either , ; / | &";
 
@@ -15,7 +19,7 @@ const JOINS: &str = "or and to vs versus either , ; / | &";
 const BOUNDS: &str = "so more less fewer higher lower above below thereabouts not";
 
 /// These take back what was said: `No, it is 8`.
-const CORRECTIONS: &str = "no wait actually rather correction corrected sorry oops mistake error \
+pub(super) const CORRECTIONS: &str = "no wait actually rather correction corrected sorry oops mistake error \
     wrong incorrect instead mean recheck rechecking recompute recomputing revised";
 
 /// After these an earlier number was only a step.
@@ -25,7 +29,7 @@ const CONCLUSIONS: &str = "so therefore thus hence final finally";
 const ALTERNATIVES: &str = "or either else another possible option candidate guess also if";
 
 /// What may stand between an offer and its candidate.
-const FILLERS: &str = "it it's that that's the answer is be been have would should also even just \
+pub(super) const FILLERS: &str = "it it's that that's the answer is are be been have would should also even just \
     else well very as he needs i think guess say rather a , : ( ) - — … .";
 
 const NUMBER_WORDS: &str = "two three four five six seven eight nine ten eleven twelve";
@@ -66,7 +70,11 @@ pub(super) fn settle(
     }
     let lead = tokens::before(text, first);
     let after = Tokens::starting_at(text, last.span.end);
-    if follows_candidate(&lead, last.said) || precedes_candidate(after, last.said) {
+    let is_tag_or_box = text[first..].starts_with(['<', '\\']);
+    let has_rival = follows_candidate(&lead, last.said)
+        || is_tag_or_box && ends_list(&lead, last.said)
+        || precedes_candidate(after, last.said);
+    if has_rival {
         return TWO_CANDIDATES;
     }
     if is_denied(&tokens::before(text, last.span.start), after) {
@@ -100,14 +108,36 @@ fn are_listed_together(text: &str, earlier: &Statement, end: usize) -> bool {
         return false;
     }
     let says_final = |at: usize| text[at..].starts_with("final");
-    let concludes =
-        any_in(sentence, CONCLUSIONS) || says_final(end) && !says_final(earlier.span.start);
+    // `The lowest health is -6, answer: 7`
+    let says_answer = |at: usize| text[at..].starts_with("answer");
+    let outranks = says_final(end) && !says_final(earlier.span.start)
+        || says_answer(end) && is_about_health(text, earlier) && !any_in(sentence, ALTERNATIVES);
+    let concludes = any_in(sentence, CONCLUSIONS) || outranks;
     if concludes && !any_in(tokens::last_clause(sentence), "or") {
         return false;
     }
     let words = between.filter(|token| token.is_word()).count();
     let is_one_sentence = !between.into_iter().any(Token::ends_sentence);
     is_one_sentence || words < MIN_WORDS_OF_A_REVISION || any_in(sentence, ALTERNATIVES)
+}
+
+fn is_about_health(text: &str, statement: &Statement) -> bool {
+    Tokens::starting_at(text, statement.span.start).next_is_in("health hp hit")
+}
+
+/// `5, 6, \boxed{7}`, but not `He loses 6, \boxed{7}`.
+fn ends_list(lead: &[Token<'_>], said: Said) -> bool {
+    let sentence = tokens::last_sentence(lead);
+    let Some(item) = sentence.iter().rposition(|token| !token.is_in(JOINS)) else {
+        return false;
+    };
+    let is_joined = item + 1 < sentence.len();
+    let is_item = match &sentence[..item] {
+        [] => true,
+        [.., Token::Number(_), join] if join.is_in(JOINS) => true,
+        before => any_in(before, LISTS),
+    };
+    is_joined && is_item && is_rival(sentence[item], said)
 }
 
 /// `6 or \boxed{7}`, `It could be 6, but maybe the answer is 7`
@@ -131,6 +161,7 @@ fn precedes_candidate(mut after: Tokens<'_>, said: Said) -> bool {
     if is_joined_to_rival(after, said) || is_alone_on_its_line(after, said) {
         return true;
     }
+    let is_conditional = after.next_is_in("if when unless assuming");
     // In `row 1 or 2` the "or" offers nothing, so it counts only after a mark.
     let mut previous = Token::Symbol(',');
     while let Some(token) = after.next() {
@@ -142,7 +173,14 @@ fn precedes_candidate(mut after: Tokens<'_>, said: Said) -> bool {
             Token::Word("or") => {
                 matches!(previous, Token::Symbol(_)) && leads_to_rival(after, said)
             }
-            Token::Number(_) => is_rival(token, said) && is_also_offered(after),
+            Token::Number(_) => {
+                // `7 if he goes right, 8 if he goes down`
+                let starts_clause = previous.is_in(JOINS) || previous.is_in("but ( .");
+                let is_other_case = is_conditional && starts_clause && has_condition(after);
+                is_rival(token, said) && (is_other_case || is_also_offered(after))
+            }
+            _ if token.is_in(LISTS) => leads_to_rival(after, said),
+            _ if previous.is_in("health hp") && tells_of_the_way(after) => false,
             _ => token.is_in(OFFERS) && leads_to_rival(after, said),
         };
         if offers {
@@ -175,8 +213,21 @@ fn is_joined_to_rival(mut after: Tokens<'_>, said: Said) -> bool {
 /// After a number: `is also possible`.
 fn is_also_offered(mut after: Tokens<'_>) -> bool {
     after.pass("is could might would");
-    after.take_if(|token| token.is_in("also"))
-        && after.next_is_in("possible be correct valid right")
+    if after.take_if(|token| token.is_in("also")) {
+        return after.next_is_in("possible be correct valid right work works");
+    }
+    after.take_if(|token| token.is_in("work works")) && after.next_is_in("too")
+}
+
+fn has_condition(mut after: Tokens<'_>) -> bool {
+    after.pass(UNITS);
+    after.next_is_in("if when otherwise")
+}
+
+/// After "health may": `be 1 at the end`.
+fn tells_of_the_way(mut after: Tokens<'_>) -> bool {
+    after.pass("be just even");
+    after.take_if(Token::is_number) && after.next_is_in(ON_THE_WAY)
 }
 
 /// Whether the first thing after an answer is another number, with nothing else on its line.
@@ -185,42 +236,14 @@ fn is_alone_on_its_line(mut after: Tokens<'_>, said: Said) -> bool {
     after.take_if(|token| is_rival(token, said)) && statement::ends_line(after)
 }
 
-/// Whether the text after a loose answer takes it back: `No wait, it is 8`.
-pub(super) fn is_retracted(mut after: Tokens<'_>, said: Said) -> bool {
-    while let Some(token) = after.next() {
-        if token.is_in(CORRECTIONS) && leads_to_rival(after, said) {
-            return true;
-        }
-        let calls_it_wrong = token.is_in("that that's this which") && {
-            let mut verdict = after;
-            verdict.pass("is was");
-            verdict.next_is_in("wrong incorrect")
-        };
-        if calls_it_wrong {
-            return true;
-        }
-    }
-    false
-}
-
-/// Whether the text breaks off while it doubts a loose answer: `7, but let me check row`. A
-/// template that opens the thinking in the prompt leaves no other sign of a cut.
-pub(super) fn breaks_off(after: Tokens<'_>) -> bool {
-    let doubts = after
-        .into_iter()
-        .any(|token| token.is_in("wait but hmm however let let's"));
-    let last = after.filter(|token| !token.is_line_end()).last();
-    doubts && !last.is_some_and(|token| token.is_in(". ! )"))
-}
-
-fn leads_to_rival(after: Tokens<'_>, said: Said) -> bool {
+pub(super) fn leads_to_rival(after: Tokens<'_>, said: Said) -> bool {
     after
         .take(MAX_FILLERS)
         .find(|token| !token.is_in(FILLERS) && !token.is_in(OFFERS) && !token.is_line_end())
         .is_some_and(|token| is_rival(token, said))
 }
 
-fn is_rival(token: Token<'_>, said: Said) -> bool {
+pub(super) fn is_rival(token: Token<'_>, said: Said) -> bool {
     match token {
         Token::Number(other) => other != said,
         _ => token.is_in(NUMBER_WORDS),

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::statement::{self, Statement};
-use super::tokens::{Token, Tokens};
-use super::{Finish, hedges, phrases};
+use super::tokens::{self, Token, Tokens, any_in};
+use super::{Finish, corrections, hedges, phrases};
 use crate::grade::claim::{Doubt, Said};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -57,6 +57,10 @@ pub(super) fn last(text: &str, finish: Finish) -> Option<Said> {
         .rev()
         .filter_map(|opening| opening.read(text, finish));
     let last = statements.next()?;
+    let after = Tokens::starting_at(text, last.span.end);
+    if matches!(last.said, Said::Number(_)) && corrections::is_replaced(after, last.said) {
+        return Some(Said::Unreadable(Doubt::TwoCandidates));
+    }
     Some(hedges::settle(text, &last, statements))
 }
 
@@ -186,8 +190,20 @@ impl Opening {
             return None;
         }
         let value = value[..length.unwrap_or(value.len())].trim_end_matches([',', ' ', '\r']);
+        if self.is_code(text, value) {
+            return None;
+        }
         *after = Tokens::starting_at(text, start + value.len());
         Some(phrases::enclosed(value))
+    }
+
+    /// `{'answer': dp[0][0]}` and `return {'answer': best}` state nothing.
+    fn is_code(self, text: &str, value: &str) -> bool {
+        if !value.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
+            return false;
+        }
+        let lead = tokens::before(text, self.start);
+        value.contains(['[', '(']) || any_in(tokens::last_sentence(&lead), "return print")
     }
 }
 

@@ -3,6 +3,7 @@
 //! A model that is trained on these rules will probe them. So wherever a reply could mean two
 //! things it is unreadable, and no rule reads any part of the text more than a few times.
 
+mod corrections;
 mod hedges;
 mod marks;
 mod phrases;

@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, Input};
 
-use super::hedges;
 use super::statement::{self, Statement};
 use super::tokens::{self, Token, Tokens, any_in};
+use super::{corrections, hedges};
 use crate::grade::claim::{Doubt, Said};
 
 const SUBJECTS: &[&str] = &["answer", "health", "hp", "hit points"];
@@ -19,7 +19,7 @@ const LEAST: &str = "minimum minimal min least smallest lowest required necessar
 const INITIAL: &str = "initial starting start";
 
 /// "The least health along the way" is not the least health to start with.
-const ON_THE_WAY: &str = "along during reached after seen ever at on left remaining encountered \
+pub(super) const ON_THE_WAY: &str = "along during reached after seen ever at on left remaining encountered \
     cell room here there";
 
 const LINKS: &str = "is be equals of : =";
@@ -32,6 +32,9 @@ const SUPPOSITIONS: &str = "if whether unless suppose supposing assume assuming 
 
 /// What a closing sentence says about its number: `So he needs 7 HP.`
 const NEEDS: &str = "need needs require requires start output result";
+
+/// A number after one of these is a name: `row 7`, `Error 7`.
+const NUMBERED: &str = "row column col room cell step line error errno code status http";
 
 /// How many tokens may stand between a subject and its "is".
 const MAX_SUBJECT: usize = 24;
@@ -61,10 +64,10 @@ pub(super) fn last(text: &str) -> Option<Said> {
 
 fn settle_loose(text: &str, last: &Statement, earlier: impl Iterator<Item = Statement>) -> Said {
     let after = Tokens::starting_at(text, last.span.end);
-    if hedges::breaks_off(after) {
+    if corrections::breaks_off(after) {
         return Said::Unreadable(Doubt::CutOff);
     }
-    if hedges::is_retracted(after, last.said) {
+    if corrections::is_retracted(after, last.said) {
         return Said::Unreadable(Doubt::TwoCandidates);
     }
     hedges::settle(text, last, earlier)
@@ -232,7 +235,9 @@ fn is_last_line(lead: &[Token<'_>], after: Tokens<'_>) -> bool {
         return false;
     };
     let starts_line = above + 1 < lead.len();
-    let is_under_a_sentence = lead[above].is_in(". !")
+    let is_set_apart = above + 2 < lead.len();
+    let is_finished = lead[above].is_in(". !") || is_set_apart && lead[above].is_in("]");
+    let is_under_a_sentence = is_finished
         && tokens::last_sentence(&lead[..above])
             .iter()
             .any(|token| token.is_word());
@@ -307,6 +312,9 @@ pub(super) fn only_number(text: &str) -> Said {
         });
     }
     let lead = tokens::before(text, start);
+    if lead.last().is_some_and(|word| word.is_in(NUMBERED)) {
+        return Said::Unreadable(Doubt::NoNumber);
+    }
     let is_signed = match lead[..] {
         [.., Token::Symbol('-' | '='), Token::Symbol('>')] => false,
         [.., last] => last.is_in("- > ~ ^ / ±"),

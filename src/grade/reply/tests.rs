@@ -73,6 +73,18 @@ const PLAIN: &[&str] = &[
     "Row 1 loses 6. The initial health must be at least N.",
     "Row 1 loses 6. So N is the answer.",
     "\\boxed{N}, 3 rows on",
+    "The answer is N. Let me know if you need more help",
+    "Answer: N\nExplanation: greedy goes down but the best path goes right",
+    "\\boxed{N}\n\nNote that health may be 1 at the end.",
+    "The lowest health is -6, answer: N",
+    "Path 2: minimum health = N\nPath 1: minimum health = 8\n\nThe answer is N.",
+    "\\boxed{N}\n```python\nreturn {'answer': dp[0][0]}\n```",
+    "\\boxed{N}\n```python\nreturn {'answer': best}\n```",
+    "\\boxed{N}\nGreedy gives 0, which is wrong.",
+    "\\boxed{N}\nWait, 0 would not do. Yes.",
+    "He loses 6, \\boxed{N}",
+    "Row 1: [7, 5, 2]\n\n**N**",
+    "The minimum initial health is N.\n\nLet's verify:\n- Start N\n- End: 1 ✓",
     "Row 1 loses 6, and row 2 loses 3.\n\nN",
 ];
 
@@ -122,6 +134,15 @@ const HEDGED: &[&str] = &[
     "<answer>A</answer> or \\boxed{B}",
     "<answer>A B</answer>",
     "<answer>A or \\boxed{B}</answer>",
+    "Possible answers: A, \\boxed{B}",
+    "A, A, \\boxed{B}",
+    "The answer is A (other candidates: B, 0)",
+    "\\boxed{A}, B also works",
+    "\\boxed{A}. The least health may be B.",
+    "The answer is A if we go right, B if we go down.",
+    "The least health is A. Another answer is B.",
+    "Final answer: A\nNo wait, it is B.",
+    "<answer>A</answer>\n\nOops, I made a mistake. The answer is B.",
     "#### A or B",
     "#### A\n#### B",
     "{\"answer\": [A, B]}",
@@ -150,6 +171,12 @@ fn with_candidates(form: &str, one: i64, other: i64) -> String {
         .replace('A', &one.to_string())
         .replace('B', &other.to_string());
     filled.replace('\0', "An").replace('\u{1}', "Al")
+}
+
+#[test]
+fn reasoning_may_follow_the_answer() {
+    let reply = "<answer>7</answer>\n<reasoning>He loses 6 on the way.</reasoning>";
+    assert_eq!(said(reply), Said::Number(7));
 }
 
 #[test]
@@ -192,6 +219,14 @@ fn each_doubt_is_named() {
         ("[THINK]\\boxed{7}", Doubt::CutOff),
         ("analysisWe get \\boxed{7}.", Doubt::CutOff),
         ("so the answer is 7, but let me check row", Doubt::CutOff),
+        ("The answer is 7 because the", Doubt::CutOff),
+        ("Let me look at row 7 and", Doubt::NoNumber),
+        ("Error 7: rate limited", Doubt::NoNumber),
+        ("<answer>7</answer><think>6</think>", Doubt::OnlyThinking),
+        (
+            "<think><answer>7</answer><reasoning>6</reasoning>",
+            Doubt::OnlyThinking,
+        ),
         ("<answer>7", Doubt::CutOff),
         ("<answer>7</answer> No: <answer>8", Doubt::CutOff),
         ("\\boxed{7", Doubt::CutOff),
