@@ -36,7 +36,7 @@ fn a_worked_solution_is_graded_correct() {
     folder.write("replies.jsonl", replies);
     folder
         .run("grade replies.jsonl", 0)
-        .says("50 of 50 correct; claims from `response`");
+        .says("50 of 50 correct; replies from `response`");
 }
 
 #[test]
