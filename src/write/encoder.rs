@@ -127,10 +127,8 @@ impl Encoder {
 
     /// Adds the record's own fields.
     pub fn carry(&mut self, record: &RecordView<'_>) {
-        let fields = record.fields().filter_map(|(name, value)| {
-            let name = self.layout.carried_name(record, name, value)?;
-            Some((name, Item::of(value, record)?))
-        });
+        let fields = self.layout.carried(record);
+        let fields = fields.filter_map(|(name, value)| Some((name, Item::of(value, record)?)));
         match &mut self.rows {
             Rows::Objects(_) => {
                 fields.for_each(|(name, item)| json::put_named(&name, item, &mut self.out));

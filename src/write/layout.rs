@@ -5,7 +5,8 @@
 //! ```
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -107,10 +108,8 @@ impl Layout {
     }
 
     fn add_fields(&mut self, format: Format, record: &RecordView<'_>) {
-        for (name, value) in record.fields() {
-            let Some(name) = self.carried_name(record, name, value) else {
-                continue;
-            };
+        let fields: Vec<_> = self.carried(record).collect();
+        for (name, value) in fields {
             let heading = Heading::of_value(&utf8(&name), value);
             let has_type = heading.source.is_some() || kind_of(value).is_some();
             let is_taken = heading.name == ID.name || self.index_of_kept.contains_key(&*name);
@@ -146,24 +145,32 @@ impl Layout {
         self.index_of_kept.get(name).copied()
     }
 
-    /// The name under which a field is carried, if it is: `input_NAME` where its own is taken.
-    pub(super) fn carried_name<'a>(
+    /// The fields that are carried, each with its name: `input_NAME` where its own is taken.
+    pub(super) fn carried<'a>(
         &self,
-        record: &RecordView<'_>,
-        name: &'a [u8],
-        value: Value<'_>,
-    ) -> Option<Cow<'a, [u8]>> {
-        if self.schema.writes_grid && is_the_grid(record, name, value) {
-            return None;
-        }
-        if !self.is_own_column(name) {
-            return Some(name.into());
-        }
-        let mut renamed = [b"input_", name].concat();
-        while record.fields().any(|(other, _)| other == renamed) {
-            renamed.splice(..0, *b"input_");
-        }
-        Some(renamed.into())
+        record: &RecordView<'a>,
+    ) -> impl Iterator<Item = (Cow<'a, [u8]>, Value<'a>)> {
+        const PREFIX: &[u8] = b"input_";
+        let names = || record.fields().map(|(name, _)| name);
+        let prefixed = LazyCell::new(move || {
+            HashSet::<&[u8]>::from_iter(names().filter(|name| name.starts_with(PREFIX)))
+        });
+        let is_flat = LazyCell::new(|| !record.fields().any(|(_, value)| value.is_grid()));
+
+        record.fields().filter_map(move |(name, value)| {
+            let is_the_grid = value.is_grid() || name.eq_ignore_ascii_case(b"cells") && *is_flat;
+            if self.schema.writes_grid && is_the_grid {
+                return None;
+            }
+            if !self.is_own_column(name) {
+                return Some((name.into(), value));
+            }
+            let mut renamed = [PREFIX, name].concat();
+            while prefixed.contains(&renamed[..]) {
+                renamed = [PREFIX, &renamed].concat();
+            }
+            Some((renamed.into(), value))
+        })
     }
 
     fn is_own_column(&self, name: &[u8]) -> bool {
@@ -172,14 +179,6 @@ impl Layout {
             || [EXTRA, LINE, ERROR].iter().any(is_named)
             || self.shows_file && is_named(&FILE)
     }
-}
-
-/// Whether the field holds the record's dungeon, as a grid or as flat `cells`.
-fn is_the_grid(record: &RecordView<'_>, name: &[u8], value: Value<'_>) -> bool {
-    if value.is_grid() {
-        return true;
-    }
-    name.eq_ignore_ascii_case(b"cells") && !record.fields().any(|(_, value)| value.is_grid())
 }
 
 /// The kind that suits a value; `None` for nested values that are neither names nor a grid.

@@ -76,6 +76,11 @@ fn damage_that_repeats_is_read_in_one_pass() {
         ),
         (format!("{good}{}", "[[\n".repeat(TIMES)), 1, TIMES),
         (format!("{{\"grid\":[[1]]{names}}}\n"), 1, 0),
+        (
+            format!("{{\"grid\":[[1]]{}}}\n", ",\"rows\":1".repeat(TIMES)),
+            1,
+            0,
+        ),
         (format!("Input: {}", "x [[-1]] ".repeat(TIMES)), TIMES, 0),
         (
             format!("id,grid\n1,[[1]]{}\n", ",".repeat(100 * TIMES)),
