@@ -334,8 +334,11 @@ fn detect_layout(
     stop: &Stop<'_>,
 ) -> Result<Layout> {
     let mut target = HEAD_BYTES + 1;
-    loop {
+    // A pipe may have given a whole record already, and then wait for its answer.
+    if stream.is_file() {
         stream.fill(target, stop)?;
+    }
+    loop {
         let text = stream.buffered();
         let is_last = stream.has_ended();
         if is_last || text.len() > HEAD_BYTES || !lines::complete(text).is_empty() {
@@ -347,6 +350,7 @@ fn detect_layout(
         if text.len() >= target {
             target = 4 * (target - 1) + 1;
         }
+        stream.fill(target, stop)?;
     }
 }
 
