@@ -40,7 +40,6 @@ pub(super) struct TextReader<'r> {
     declined: Option<Failure>,
     seam_rest: usize,
     last_unread: usize,
-    is_first: bool,
     is_done: bool,
 }
 
@@ -84,7 +83,6 @@ impl<'r> TextReader<'r> {
             declined: None,
             seam_rest: 0,
             last_unread: 0,
-            is_first: true,
             is_done: false,
         })
     }
@@ -288,7 +286,6 @@ impl<'r> TextReader<'r> {
         self.declined = None;
         let weight = if gaps.is_empty() { text.len() } else { ALONE };
         let warnings = std::mem::take(&mut self.warnings);
-        let is_first = std::mem::take(&mut self.is_first);
         let mut syntax = self.syntax.duplicate();
         let context = Arc::clone(&self.context);
         let buffers = Arc::clone(&self.stream.buffers);
@@ -299,11 +296,6 @@ impl<'r> TextReader<'r> {
                 .extend(warnings.into_iter().map(Warning::on_input));
             let mut bytes = std::mem::take(&mut batch.text);
             text.load(&mut bytes, &buffers)?;
-            let sieve = context.options.sieve.as_ref();
-            if !is_first && sieve.is_some_and(|sieve| !sieve.is_match(bytes.as_slice())) {
-                batch.text = bytes;
-                return Ok(());
-            }
             let census = lines::census(context.engine.kernel, bytes.as_slice());
             if !census.is_ascii
                 && let Some(text) = as_utf8(bytes.as_slice(), &mut frames, &mut gaps)

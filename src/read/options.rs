@@ -105,9 +105,6 @@ pub struct ReadOptions {
     /// Whether bad records will be saved whole.
     pub(crate) keep_rejects: bool,
     pub(crate) large_use: Use,
-    /// For a quick look through a file: after the first chunk of text, only those in which this
-    /// matches are decoded. Positions and lines then mean nothing.
-    pub(crate) sieve: Option<aho_corasick::AhoCorasick>,
 }
 
 impl Default for ReadOptions {
@@ -126,7 +123,6 @@ impl Default for ReadOptions {
             known_columns: Vec::new(),
             keep_rejects: false,
             large_use: Use::default(),
-            sieve: None,
         }
     }
 }

@@ -455,7 +455,7 @@ fn a_row_with_a_typo_is_never_taken_for_a_title_or_a_comment() {
         ("-5 hp\n-3\n-4\n", &[-1]),
         ("-1;-2\n#NV;-4\n-5;-6\n", &[-1]),
         ("-1,-2\n#ERROR!,-4\n-5,-6\n", &[-1]),
-        ("#TODO\n-1,-2\n#3,-4\n", &[4]),
+        ("#DRAFT\n-1,-2\n#3,-4\n", &[4]),
     ];
     for (text, answers) in cases {
         assert_eq!(solve(text).answers(), answers, "{text:?}");
