@@ -129,6 +129,8 @@ fn search_closer(text: &[u8]) -> (Search, bool) {
         }
         match (text[at], text.get(next)) {
             (_, None) if text.len() - at < LONG => return (Search::NotBefore(at), false),
+            // Rows need something between them.
+            (b']', Some(b'[')) if next == at + 1 => return (Search::Found(next), false),
             (b']', Some(b'[')) => match text.get(skip_space(text, next + 1)) {
                 // That is no row, but the next record.
                 Some(b'[') => return (Search::Found(at + 1), false),

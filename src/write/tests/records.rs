@@ -59,6 +59,9 @@ fn one_by_one_gives_the_bytes_of_convert_however_it_is_chunked() {
         {"id":"b","grid":[[70000,4]],"late":{"a":1}}
         {"grid":[[5,6]],"level":"high","error":1}"#;
     let streams = Format::all().filter(|&format| !matches!(format, Format::Cases | Format::Table));
+    // A batch of requests holds questions for a model, not records.
+    let streams =
+        streams.filter(|format| !matches!(format, Format::OpenAiBatch | Format::AnthropicBatch));
     for format in streams.filter(|&format| format != Format::Parquet || cfg!(feature = "parquet")) {
         let wanted = converted(input, format, &Engine::new());
         for engine in [Engine::new(), in_chunks(1)] {
