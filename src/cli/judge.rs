@@ -11,8 +11,10 @@ use super::console::{Console, Verbosity};
 use super::reading::Reading;
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status};
-use crate::error::{Error, Printable, Result};
-use crate::judge::{self, Allowance, Case, Judgement, Program, Protocol, Verdict};
+use crate::error::{Error, ErrorKind, Printable, Result};
+use crate::judge::{
+    self, Allowance, Case, Judgement, Program, Protocol, RunRule, Submission, Submissions, Verdict,
+};
 use crate::read::Input;
 use crate::read::Reader;
 use crate::render::gradebook::failure_as_text;
@@ -30,7 +32,7 @@ Examples:
   dungeondp judge class/ --scores scores.csv --report report.html
   dungeondp judge --cases tests.jsonl --time-limit 1 -- ./my-solver")]
 pub(super) struct Judge {
-    /// Python, Java, C++ or JavaScript files as on LeetCode, or folders of them
+    /// Python, Java, C, C++, Rust, Go or JavaScript files, or folders or zip archives of them
     #[arg(
         value_name = "SOLUTION",
         required_unless_present = "command",
@@ -43,6 +45,9 @@ pub(super) struct Judge {
     /// The command reads a count first, then that many dungeons
     #[arg(long, requires = "command")]
     many: bool,
+    /// Run the files with this extension as programs that read standard input: 'rb=ruby {}'
+    #[arg(long, value_name = "EXT=COMMAND", conflicts_with = "command")]
+    run: Vec<RunRule>,
     /// A file or folder of dungeons [default: a built-in set that passes `audit`]
     #[arg(long, value_name = "FILE")]
     cases: Vec<PathBuf>,
@@ -82,6 +87,9 @@ struct Cases {
 struct Tally {
     judged: u64,
     accepted: u64,
+    /// Submissions with nothing that could be run.
+    empty: u64,
+    /// Programs that this machine could not run.
     unjudged: u64,
 }
 
@@ -89,9 +97,11 @@ impl Judge {
     pub fn run(self, context: &Context) -> Result<Status> {
         let console = &context.console;
         let outputs = self.reports.paths(&self.writing);
-        let programs = self.programs()?;
-        let files = programs.iter().flat_map(Program::files);
-        let sources: Vec<_> = files.map(Input::path).collect();
+        let submissions = self.submissions()?;
+        if let Some(warning) = submissions.warning() {
+            console.warn(&warning);
+        }
+        let sources: Vec<_> = submissions.files.into_iter().map(Input::path).collect();
         keep_apart(&sources, &outputs)?;
 
         let Cases { cases, bad_records } = self.cases(context, &outputs)?;
@@ -102,31 +112,33 @@ impl Judge {
             return Err(Error::usage("--cases holds no dungeon to judge with"));
         }
 
-        let tally = self.judge_all(&programs, &cases, context)?;
+        let tally = self.judge_all(&submissions.list, &cases, context)?;
         let judged = counted(tally.judged, "program");
         let dungeons = counted(cases.len() as u64, "dungeon");
-        let remarks = [
-            format!("{} accepted", tally.accepted),
-            "they ran with limits, but in no sandbox".to_owned(),
-        ];
+        let mut remarks = vec![format!("{} accepted", tally.accepted)];
+        if tally.empty + tally.unjudged > 0 {
+            remarks.push(format!("{} more not judged", tally.empty + tally.unjudged));
+        }
+        remarks.push("they ran with limits, but in no sandbox".to_owned());
         console.conclude(&format!("Judged {judged} on {dungeons}"), remarks);
-        if tally.unjudged > 0 {
+        if tally.unjudged > 0 || tally.judged == 0 {
             return Ok(Status::Unfinished);
         }
-        let all_accepted = tally.accepted == tally.judged;
+        let all_accepted = tally.accepted == tally.judged + tally.empty;
         Ok(Status::well_if(all_accepted && bad_records == 0))
     }
 
-    fn programs(&self) -> Result<Vec<Program>> {
+    fn submissions(&self) -> Result<Submissions> {
         if self.command.is_empty() {
-            return Program::list(&self.solutions);
+            return Submissions::find(&self.solutions, &self.run);
         }
         let protocol = if self.many {
             Protocol::Many
         } else {
             Protocol::OneEach
         };
-        Ok(vec![Program::Command(self.command.clone(), protocol)])
+        let program = Program::Command(self.command.clone(), protocol);
+        Ok(Submissions::of_command(program))
     }
 
     fn cases(&self, context: &Context, outputs: &[Option<&Path>]) -> Result<Cases> {
@@ -165,9 +177,14 @@ impl Judge {
     }
 
     /// Judges the programs in parallel, and writes the results and the reports.
-    fn judge_all(&self, programs: &[Program], cases: &[Case], context: &Context) -> Result<Tally> {
+    fn judge_all(
+        &self,
+        submissions: &[Submission],
+        cases: &[Case],
+        context: &Context,
+    ) -> Result<Tally> {
         let Context { engine, console } = context;
-        let names: Vec<_> = programs.iter().map(Program::name).collect();
+        let names: Vec<_> = submissions.iter().map(|one| one.name.clone()).collect();
         let subject = format!("Programs run on {}", counted(cases.len() as u64, "dungeon"));
         let mut class = self.reports.open(context, subject, COUNTED, &names)?;
         let mut sink = self.writing.results(console)?;
@@ -187,6 +204,7 @@ impl Judge {
         let mut tally = Tally::default();
         let record = |index: usize, result: Result<Judgement>| {
             let name = &names[index];
+            let student = submissions[index].student.as_ref();
             match &result {
                 Ok(judgement) => {
                     tally.judged += 1;
@@ -195,6 +213,7 @@ impl Judge {
                     }
                     let judged = Judged {
                         name,
+                        student,
                         cases,
                         judgement,
                     };
@@ -202,16 +221,23 @@ impl Judge {
                     judged.enter(engine, &mut class.book, index)
                 }
                 Err(error) => {
-                    tally.unjudged += 1;
+                    match error.kind() {
+                        ErrorKind::Invalid | ErrorKind::Limit => tally.empty += 1,
+                        _ => tally.unjudged += 1,
+                    }
                     console.error(&format!("{}: {error}", Printable(name)));
-                    let unjudged = Unjudged { name, error };
+                    let unjudged = Unjudged {
+                        name,
+                        student,
+                        error,
+                    };
                     unjudged.write_row(&mut report)?;
                     unjudged.enter(&mut class.book, index)
                 }
             }
         };
         console.watch(engine);
-        judge::judge_all(engine, programs, cases, allowance, record)?;
+        judge::judge_all(engine, submissions, cases, allowance, record)?;
         report.finish()?;
         sink.finish()?;
 

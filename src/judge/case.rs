@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::group::Group;
 use crate::error::{Result, excerpt};
 use crate::generate::sets;
 use crate::grid::Grid;
@@ -19,6 +20,7 @@ pub(crate) struct Case {
     pub name: String,
     pub grid: Grid,
     pub min_health: i64,
+    pub group: Group,
     /// The dungeon as judge text, which is all that a program sees.
     pub(super) text: Arc<[u8]>,
     /// How far from zero the cells reach.
@@ -34,9 +36,11 @@ impl Case {
             .map(|room| view.cells.get(room).unsigned_abs())
             .max()
             .unwrap_or(0);
+        let mut solver = Solver::new(engine);
         Ok(Self {
             name,
-            min_health: Solver::new(engine).min_health(&view)?,
+            min_health: solver.min_health(&view)?,
+            group: Group::of(&grid, &mut solver)?,
             grid,
             text: text.into(),
             largest_cell,

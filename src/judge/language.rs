@@ -4,7 +4,6 @@
 //! text, and prints `@dungeondp ANSWER` for each. It exits with [`REFUSED`] if the solution cannot
 //! be loaded.
 
-use std::path::Path;
 use std::sync::OnceLock;
 
 pub(super) const MARKER: &[u8] = b"@dungeondp ";
@@ -132,8 +131,9 @@ pub(crate) static LANGUAGES: [Language; 4] = [
 ];
 
 impl Language {
-    pub fn of(path: &Path) -> Option<&'static Self> {
-        let extension = path.extension()?.to_str()?.to_lowercase();
+    pub fn of(file_name: &str) -> Option<&'static Self> {
+        let (_, extension) = file_name.rsplit_once('.')?;
+        let extension = extension.to_lowercase();
         LANGUAGES
             .iter()
             .find(|language| language.extensions.contains(&extension.as_str()))

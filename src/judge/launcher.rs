@@ -51,7 +51,7 @@ impl Launcher {
         }
     }
 
-    pub fn write_file(&self, name: &str, text: &str) -> io::Result<()> {
+    pub fn write_file(&self, name: &str, text: impl AsRef<[u8]>) -> io::Result<()> {
         fs::write(self.folder.join(name), text)
     }
 

@@ -2,19 +2,25 @@
 
 mod case;
 mod counter_example;
+mod group;
 mod language;
 mod launcher;
 mod process;
 mod program;
+mod run_rule;
 mod runner;
 mod shrink;
 mod source;
+mod submission;
 
 pub(crate) use case::{Case, Cause, Failure, Outcome, Verdict};
+pub(crate) use group::{Group, GroupScore};
 pub(crate) use launcher::Allowance;
 use program::Prepared;
 pub(crate) use program::{Program, Protocol};
+pub(crate) use run_rule::RunRule;
 use runner::{Runner, Start};
+pub(crate) use submission::{Student, Submission, Submissions};
 
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::consistent_with;
@@ -46,6 +52,24 @@ impl Judgement {
             Some(failure) => failure.outcome.verdict(&failure.case),
             None => Verdict::Accepted,
         }
+    }
+
+    /// One score for each of [`Group::ALL`]. `cases` are those that it was judged on.
+    pub fn groups(&self, cases: &[Case]) -> [GroupScore; 4] {
+        let mut scores = Group::ALL.map(|group| GroupScore {
+            group,
+            passed: 0,
+            total: 0,
+        });
+        for case in cases {
+            scores[case.group as usize].total += 1;
+        }
+        for (case, outcome) in cases.iter().zip(&self.outcomes) {
+            if outcome.verdict(case) == Verdict::Accepted {
+                scores[case.group as usize].passed += 1;
+            }
+        }
+        scores
     }
 
     fn not_started(outcome: Outcome, first_case: &Case) -> Self {
@@ -109,27 +133,31 @@ fn mistakes_that_give(
 
 /// Judges the programs in parallel, and hands `each` the index and the result of each in order.
 ///
-/// There must be a case. A result that is an error is not the program's fault.
+/// There must be a case. A result is an error if there was nothing to run, or no way to run it.
 pub(crate) fn judge_all(
     engine: &Engine,
-    programs: &[Program],
+    submissions: &[Submission],
     cases: &[Case],
     allowance: Allowance,
     mut each: impl FnMut(usize, Result<Judgement>) -> Result<()>,
 ) -> Result<()> {
     let _kills_orphans = cleanup::register(crate::sys::process::adopt_orphans());
-    let runs = programs.len() * cases.len();
+    let runs = submissions.len() * cases.len();
     engine.monitor.input.expect(runs as u64);
-    let work = |(index, program)| {
-        let result = judge(engine, program, cases, allowance);
-        if let Ok(judgement) = &result {
-            let not_run = cases.len() - judgement.outcomes.len();
-            engine.monitor.input.advance(not_run as u64);
-        }
+    let work = |(index, submission): (usize, &Submission)| {
+        let result = match &submission.program {
+            Ok(program) => judge(engine, program, cases, allowance),
+            Err(error) => Err(error.clone()),
+        };
+        let were_run = result.as_ref().map_or(0, |judged| judged.outcomes.len());
+        engine
+            .monitor
+            .input
+            .advance((cases.len() - were_run) as u64);
         Ok((index, result))
     };
-    let programs = programs.iter().enumerate();
-    pipeline::map(engine, programs, work, |(index, result)| {
+    let submissions = submissions.iter().enumerate();
+    pipeline::map(engine, submissions, work, |(index, result)| {
         each(index, result)
     })
 }
@@ -171,7 +199,7 @@ fn judge(
 
 /// A Java solution takes `int[][]`, for example, and must not be blamed for cells that do not fit.
 fn check_cells_fit(program: &Program, cases: &[Case]) -> Result<()> {
-    let Program::Solution(_, language) = program else {
+    let Program::Source(_, language) = program else {
         return Ok(());
     };
     let limit = language.largest_cell;

@@ -1,25 +1,25 @@
 //! A submission, and what it takes to make it ready to run in a scratch folder.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
 
-use super::language::{LANGUAGES, Language, MEMORY, TOOL};
+use super::language::{Language, MEMORY, TOOL};
 use super::launcher::{Allowance, Launcher, ToolRun};
+use super::run_rule::{FILE, RunRule};
 use super::source;
-use crate::error::{At, Error, Result, shown};
-use crate::read::input::files_in;
+use crate::error::{Error, Result};
 
-const MAX_SOURCE: u64 = 1 << 20;
 const COMPILER: Allowance = Allowance {
     time: Duration::from_secs(60),
     memory: 4 << 30,
 };
 
 pub(crate) enum Program {
-    /// A source file as on LeetCode, which is run in a harness.
-    Solution(PathBuf, &'static Language),
+    /// The bytes of a source file in one of our languages.
+    Source(Vec<u8>, &'static Language),
+    /// The bytes of a file that reads standard input, and how to run it.
+    Script(Vec<u8>, RunRule),
     /// Any program that reads standard input, with its arguments.
     Command(Vec<OsString>, Protocol),
 }
@@ -40,54 +40,27 @@ pub(super) enum Prepared {
 }
 
 impl Program {
-    /// The solutions that `paths` stand for. A folder stands for its source files, in name order.
-    pub fn list(paths: &[PathBuf]) -> Result<Vec<Self>> {
-        let mut programs = Vec::new();
-        for path in paths {
-            let solutions = Self::solutions_at(path)?;
-            if solutions.is_empty() {
-                return Err(no_solution().at(shown(path)));
-            }
-            programs.extend(solutions);
-        }
-        Ok(programs)
-    }
-
-    fn solutions_at(path: &Path) -> Result<Vec<Self>> {
-        let is_folder = fs::metadata(path).at(shown(path))?.is_dir();
-        let files = if is_folder {
-            files_in(path, &|_| true)?
-        } else {
-            vec![path.to_owned()]
-        };
-        let mut solutions = Vec::new();
-        for file in files {
-            if let Some(language) = Language::of(&file) {
-                solutions.push(Self::Solution(file, language));
-            }
-        }
-        Ok(solutions)
-    }
-
-    pub fn name(&self) -> String {
+    fn words(&self) -> &[OsString] {
         match self {
-            Self::Solution(path, _) => path.display().to_string(),
-            Self::Command(words, _) => words.join(OsStr::new(" ")).display().to_string(),
+            Self::Command(words, _) => words,
+            Self::Source(..) | Self::Script(..) => &[],
         }
     }
 
-    /// The paths that may name its files.
-    pub fn files(&self) -> Vec<PathBuf> {
-        match self {
-            Self::Solution(path, _) => vec![path.clone()],
-            Self::Command(words, _) => words.iter().map(PathBuf::from).collect(),
-        }
+    pub(super) fn command_line(&self) -> String {
+        self.words().join(OsStr::new(" ")).display().to_string()
+    }
+
+    /// The words of a command, any of which may name a file.
+    pub(super) fn named_files(&self) -> Vec<PathBuf> {
+        self.words().iter().map(PathBuf::from).collect()
     }
 
     /// Does what is needed only once, such as compiling.
     pub(super) fn prepare(&self, allowance: Allowance) -> Result<Prepared> {
         match self {
-            Self::Solution(path, language) => compile(path, language, allowance),
+            Self::Source(bytes, language) => compile(bytes, language, allowance),
+            Self::Script(bytes, rule) => script(bytes, rule, allowance).map(Prepared::Ready),
             Self::Command(words, _) => {
                 let launcher = Launcher::new(with_full_paths(words), allowance)?;
                 Ok(Prepared::Ready(launcher))
@@ -96,27 +69,29 @@ impl Program {
     }
 }
 
-fn no_solution() -> Error {
-    let describe = |language: &Language| format!("{} (.{})", language.name, language.extensions[0]);
-    let known: Vec<_> = LANGUAGES.iter().map(describe).collect();
-    Error::usage(format_args!(
-        "no solution in {}; any other program is judged with `judge -- COMMAND`",
-        known.join(", ")
-    ))
+/// The file gets a name of ours, so the student's own never reaches a command.
+fn script(bytes: &[u8], rule: &RunRule, allowance: Allowance) -> Result<Launcher> {
+    let file = format!("./solution.{}", rule.extension);
+    let words: Vec<_> = rule.words.iter().map(OsString::from).collect();
+    let mut words = with_full_paths(&words);
+    for (word, template) in words.iter_mut().zip(&rule.words) {
+        if template.contains(FILE) {
+            *word = template.replace(FILE, &file).into();
+        }
+    }
+    let launcher = Launcher::new(words, allowance)?;
+    launcher.write_file(&file, bytes)?;
+    Ok(launcher)
 }
 
-fn compile(path: &Path, language: &Language, allowance: Allowance) -> Result<Prepared> {
+fn compile(bytes: &[u8], language: &Language, allowance: Allowance) -> Result<Prepared> {
     let tool = installed_tool(language)?;
-    if fs::metadata(path)?.len() > MAX_SOURCE {
-        let message = format!("the file passes the limit of {} MiB", MAX_SOURCE >> 20);
-        return Ok(Prepared::NotCompiled(message));
-    }
     let compile_command = fill_in(language.compile, tool, allowance);
     let compiler = Launcher::new(compile_command, COMPILER)?;
     compiler.write_file(language.harness_file, language.harness_text)?;
 
     let mut last_messages = String::new();
-    for text in source::candidates(path, language)? {
+    for text in source::candidates(bytes, language)? {
         compiler.write_file(language.solution_file, &text)?;
         let is_compiled_language = !language.compile.is_empty();
         if is_compiled_language && let ToolRun::Failed { messages } = compiler.run_to_end()? {

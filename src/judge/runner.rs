@@ -52,8 +52,8 @@ enum CommandRun {
 impl Runner {
     pub fn new(program: &Program, launcher: Launcher) -> Self {
         let mode = match program {
-            Program::Solution(..) => Mode::Harness { running: None },
-            Program::Command(_, Protocol::OneEach) => Mode::OneEach,
+            Program::Source(..) => Mode::Harness { running: None },
+            Program::Script(..) | Program::Command(_, Protocol::OneEach) => Mode::OneEach,
             Program::Command(_, Protocol::Many) => Mode::Many {
                 batch_size: FIRST_BATCH,
             },

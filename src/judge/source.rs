@@ -1,8 +1,6 @@
 //! Makes a solution's file, as people really save and paste it, into what its compiler takes.
 
-use std::fs::File;
 use std::io::Read;
-use std::path::Path;
 
 use super::language::Language;
 use crate::error::Result;
@@ -12,8 +10,8 @@ const METHOD: &str = "calculateMinimumHP";
 
 /// The texts to try to compile, in order. Lines keep their numbers, so that the compiler's messages
 /// fit the file.
-pub(super) fn candidates(path: &Path, language: &Language) -> Result<Vec<String>> {
-    let Parts { imports, body } = Parts::of(&read(path)?, language);
+pub(super) fn candidates(bytes: &[u8], language: &Language) -> Result<Vec<String>> {
+    let Parts { imports, body } = Parts::of(&read(bytes)?, language);
     let mut candidates = vec![format!("{imports}{body}")];
     if let Some(opener) = language.class_opener
         && has_method_outside_braces(&body)
@@ -25,9 +23,9 @@ pub(super) fn candidates(path: &Path, language: &Language) -> Result<Vec<String>
 
 /// The file as text with plain line ends, and without the no-break spaces that a web page leaves in
 /// what is copied.
-fn read(path: &Path) -> Result<String> {
+fn read(saved: &[u8]) -> Result<String> {
     let mut bytes = Vec::new();
-    without_mark(File::open(path)?).read_to_end(&mut bytes)?;
+    without_mark(saved).read_to_end(&mut bytes)?;
     let text = utf8(&bytes)
         .replace("\r\n", "\n")
         .replace('\r', "\n")
@@ -116,7 +114,7 @@ mod tests {
 
     #[test]
     fn a_comment_in_gbk_does_not_swallow_the_next_line() {
-        let cpp = Language::of(Path::new("a.cpp")).unwrap();
+        let cpp = Language::of("a.cpp").unwrap();
         let saved = b"// \xd5\x5c\n#define A \\\n1\n";
         let body = Parts::of(&utf8(saved), cpp).body;
         assert_eq!(body, "// Õ\n#define A \\\n1\n");

@@ -6,7 +6,7 @@ use crate::analysis::scene::Scene;
 use crate::error::{Error, Result};
 use crate::grade::gradebook::{self, Ending, Gradebook, LikelyMistake};
 use crate::grade::task::CONSISTENT_WITH;
-use crate::judge::{Case, Cause, Failure, Judgement, Outcome, Verdict};
+use crate::judge::{Case, Cause, Failure, Judgement, Outcome, Student, Verdict};
 use crate::render::junit::test_case;
 use crate::runtime::engine::Engine;
 use crate::solve::Solver;
@@ -21,6 +21,9 @@ const SKIPPED: Column = column!("skipped", Int);
 const MESSAGE: Column = column!("message", Text);
 const OUTPUT: Column = column!("output", Text);
 const ERROR: Column = column!("error", Text);
+const GROUPS: Column = column!("groups", Text);
+const STUDENT: Column = column!("student", Text);
+const STUDENT_ID: Column = column!("student_id", Text);
 pub(crate) const COLUMNS: &[Column] = &[
     PROGRAM,
     VERDICT,
@@ -32,6 +35,9 @@ pub(crate) const COLUMNS: &[Column] = &[
     MESSAGE,
     OUTPUT,
     ERROR,
+    GROUPS,
+    STUDENT,
+    STUDENT_ID,
 ];
 
 /// What a table on the terminal shows. The failures are drawn under it.
@@ -50,6 +56,7 @@ pub(crate) const COUNTED: &[Column] = &[
 /// A program that has been judged.
 pub(crate) struct Judged<'a> {
     pub name: &'a str,
+    pub student: Option<&'a Student>,
     pub cases: &'a [Case],
     pub judgement: &'a Judgement,
 }
@@ -89,12 +96,8 @@ impl Judged<'_> {
             (TOTAL, Item::count(self.cases.len())),
         ];
         if let Some(example) = &example {
-            let example = match format {
-                Format::Parquet => Item::text(example),
-                _ => Item::Json(example.as_bytes()),
-            };
             row.push((CONSISTENT_WITH, Item::Names(&mistakes)));
-            row.push((COUNTER_EXAMPLE, example));
+            row.push((COUNTER_EXAMPLE, object(example, format)));
         }
         if self.not_run() > 0 {
             row.push((SKIPPED, Item::count(self.not_run())));
@@ -105,7 +108,19 @@ impl Judged<'_> {
         if !output.is_empty() {
             row.push((OUTPUT, Item::text(output)));
         }
+        let groups = self.groups_as_json();
+        row.push((GROUPS, object(&groups, format)));
+        add_student(self.student, &mut row);
         report.row(&row)
+    }
+
+    fn groups_as_json(&self) -> String {
+        let mut groups = serde_json::Map::new();
+        for score in self.judgement.groups(self.cases) {
+            let counts = serde_json::json!({"passed": score.passed, "total": score.total});
+            groups.insert(score.group.name().to_owned(), counts);
+        }
+        serde_json::Value::Object(groups).to_string()
     }
 
     /// Fills in the program's score, which is at `index` in the book.
@@ -167,18 +182,22 @@ impl Judged<'_> {
     }
 }
 
-/// A program that could not be judged through no fault of its own, as when its compiler is missing.
+/// A submission with nothing to run, or whose compiler is missing.
 pub(crate) struct Unjudged<'a> {
     pub name: &'a str,
+    pub student: Option<&'a Student>,
     pub error: &'a Error,
 }
 
 impl Unjudged<'_> {
     pub fn write_row(&self, report: &mut Report<'_>) -> Result<()> {
-        report.row(&[
+        let error = self.error.to_string();
+        let mut row = vec![
             (PROGRAM, Item::text(self.name)),
-            (ERROR, Item::text(&self.error.to_string())),
-        ])
+            (ERROR, Item::text(&error)),
+        ];
+        add_student(self.student, &mut row);
+        report.row(&row)
     }
 
     /// Fills in the program's score, which is at `index` in the book.
@@ -189,6 +208,24 @@ impl Unjudged<'_> {
         let message = self.error.to_string();
         let ending = Ending::Error(&message);
         book.add_test_cases(index, &test_case(self.name, "start", ending))
+    }
+}
+
+/// Parquet holds a JSON object as its text.
+fn object(json: &str, format: Format) -> Item<'_> {
+    match format {
+        Format::Parquet => Item::text(json),
+        _ => Item::Json(json.as_bytes()),
+    }
+}
+
+fn add_student<'a>(student: Option<&'a Student>, row: &mut Vec<(Column, Item<'a>)>) {
+    let Some(student) = student else {
+        return;
+    };
+    row.push((STUDENT, Item::text(&student.name)));
+    if let Some(id) = &student.id {
+        row.push((STUDENT_ID, Item::text(id)));
     }
 }
 

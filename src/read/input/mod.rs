@@ -15,7 +15,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use folder::{Listing, files_in, format_extension};
+pub(crate) use folder::{Listing, format_extension};
 
 use self::stream::{Buffers, Stream};
 use super::vocabulary::Vocabulary;
