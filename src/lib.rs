@@ -32,6 +32,7 @@
 
 mod analysis;
 mod api;
+mod class;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod error;

@@ -86,6 +86,72 @@ impl Scene {
         visits
     }
 
+    /// The same dungeon, as a knight with the least health walks it by another route. The fatal room
+    /// is then his own. There is none of a heat map.
+    pub fn along(&self, route: &Route) -> Option<Self> {
+        let Detail::Rooms(grid) = &self.detail else {
+            return None;
+        };
+        let mut walk = Self {
+            name: self.name.clone(),
+            route: route.clone(),
+            fatal: None,
+            detail: Detail::Rooms(grid.clone()),
+            ..*self
+        };
+        let visits = walk.visits(grid);
+        walk.fatal = visits
+            .iter()
+            .find(|visit| visit.health <= 0)
+            .map(|visit| visit.room);
+        Some(walk)
+    }
+
+    /// How the walk of [`Self::along`] ends.
+    pub fn ending(&self) -> String {
+        let start = self.min_health;
+        let last_room = (
+            self.shape.rows.saturating_sub(1),
+            self.shape.cols.saturating_sub(1),
+        );
+        match self.fatal {
+            Some((row, col)) => format!(
+                "With {start} he dies in row {}, column {}.",
+                row + 1,
+                col + 1
+            ),
+            None if self.route.rooms().last() == Some(last_room) => {
+                format!("With {start} he gets through.")
+            }
+            None => "It does not end in the last room.".to_owned(),
+        }
+    }
+
+    /// The grid, if it is short enough to be copied from a page.
+    pub fn small_grid(&self) -> Option<&Grid> {
+        const MOST_ROOMS: u64 = 100;
+        match &self.detail {
+            Detail::Rooms(grid) if self.shape.cells() <= MOST_ROOMS => Some(grid),
+            _ => None,
+        }
+    }
+
+    /// The caption of a picture that has no words of its own.
+    pub fn explanation(&self) -> String {
+        let legend = match self.detail {
+            Detail::Rooms(_) => "“hp” is his health after each room.".to_owned(),
+            Detail::Heat(_) => format!(
+                "In these {} rooms, orange is low and blue is high.",
+                self.shape
+            ),
+        };
+        format!(
+            "With {} he gets through. {} {legend}",
+            self.min_health,
+            self.verdict()
+        )
+    }
+
     /// The block that holds a room, when the dungeon is cut into `blocks`.
     pub fn block_of(&self, (row, col): Room, blocks: Shape) -> (usize, usize) {
         let block_row = block_along(row, self.shape.rows, blocks.rows);

@@ -154,6 +154,7 @@ impl Labels {
             },
             prompt: self.prompt,
             split_bounds: Vec::new(),
+            origin_column: None,
         }
     }
 }

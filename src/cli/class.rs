@@ -5,12 +5,18 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::Context;
-use super::writing::Writing;
-use crate::error::Result;
+use super::writing::{Writing, keep_apart};
+use crate::class::import;
+use crate::class::pages::Pages;
+use crate::class::roster::Roster;
+use crate::error::{Error, Result, shown};
 use crate::grade::gradebook::{Gradebook, Score};
-use crate::render::{gradebook, html, junit};
+use crate::grade::points;
+use crate::job::Notice;
+use crate::read::Input;
+use crate::render::{feedback, gradebook, gradescope, html, junit};
 use crate::sys::disk::Spool;
-use crate::write::{Column, Target, Writer};
+use crate::write::{Column, Compression, Format, Target, Writer};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reports")]
@@ -18,58 +24,159 @@ pub(super) struct Reports {
     /// Write a gradebook with one row a submission (.csv, .jsonl, .parquet)
     #[arg(long, value_name = "FILE")]
     scores: Option<PathBuf>,
+    /// The class; --scores is then this table with the points, ready to import
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// The heading of the points, new or in the roster [default: Dungeon Game]
+    #[arg(long, value_name = "TEXT", requires = "roster")]
+    title: Option<String>,
+    /// The column that names the student [default: the evident one]
+    #[arg(long, value_name = "COLUMN")]
+    pub student: Option<String>,
+    /// Write a private HTML page for each student
+    #[arg(long, value_name = "DIR")]
+    feedback: Option<PathBuf>,
     /// Write a self-contained HTML page that draws the scores and the failures
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Write JUnit XML for CI
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write one student's results.json for Gradescope
+    #[arg(long, value_name = "FILE")]
+    gradescope: Option<PathBuf>,
+}
+
+/// What a command knows of its submissions before they are marked.
+pub(super) struct Enrolment<'a> {
+    /// What is checked against what.
+    pub subject: String,
+    pub counted: &'static [Column],
+    /// One for each submission, with no marks yet.
+    pub scores: Vec<Score>,
+    pub roster: Option<Roster>,
+    /// The files that must not be overwritten.
+    pub inputs: &'a [Input],
 }
 
 /// A gradebook, and the files that it will go to. They are opened first, so that a bad path costs no run.
 pub(super) struct Class {
     pub book: Gradebook,
-    scores: Option<Writer>,
+    roster: Option<Roster>,
+    title: Option<String>,
+    scores: Option<ScoresFile>,
     page: Option<Target>,
     junit: Option<Target>,
+    gradescope: Option<Target>,
+    feedback: Option<Feedback>,
+}
+
+enum ScoresFile {
+    Gradebook(Box<Writer>),
+    /// The roster with the points.
+    Import(Target, Format, Compression),
+}
+
+struct Feedback {
+    pages: Pages,
+    /// For each page, the indices of its student's submissions.
+    submissions: Vec<Vec<usize>>,
 }
 
 impl Reports {
     /// These files, and the file of results.
-    pub fn paths<'a>(&'a self, writing: &'a Writing) -> [Option<&'a Path>; 4] {
+    pub fn paths<'a>(&'a self, writing: &'a Writing) -> [Option<&'a Path>; 5] {
         [
             self.scores.as_deref(),
             self.report.as_deref(),
             self.junit.as_deref(),
+            self.gradescope.as_deref(),
             writing.path(),
         ]
     }
 
-    pub fn open(
+    /// Whether any of them is only for students.
+    pub fn are_for_students(&self) -> bool {
+        self.roster.is_some() || self.feedback.is_some()
+    }
+
+    pub fn read_roster(
         &self,
         context: &Context,
-        subject: String,
-        counted: &'static [Column],
-        names: &[String],
-    ) -> Result<Class> {
-        let score = |name: &String| Score {
-            name: name.clone(),
-            counts: vec![0; counted.len()],
-            ..Score::default()
+        outputs: &[Option<&Path>],
+    ) -> Result<Option<Roster>> {
+        let Some(path) = &self.roster else {
+            return Ok(None);
         };
-        let open_scores = |path| Writing::to_file(path).results(&context.console);
+        keep_apart(&[Input::path(path.clone())], outputs)?;
+        let engine = context.engine.unwatched();
+        let notify = |notice: Notice<'_>| context.console.notify(notice);
+        Roster::read(&engine, path, self.student.as_deref(), &notify).map(Some)
+    }
+
+    pub fn open(&self, context: &Context, enrolment: Enrolment<'_>) -> Result<Class> {
+        let mut book = Gradebook {
+            subject: enrolment.subject,
+            counted: enrolment.counted,
+            scores: enrolment.scores,
+            findings: None,
+            test_cases: self.junit.as_ref().map(|_| Spool::new()).transpose()?,
+        };
+        for score in &mut book.scores {
+            score.counts = vec![0; book.counted.len()];
+        }
+        let create = |path: &Option<PathBuf>| path.as_deref().map(Target::create).transpose();
+        let open_scores = |path| self.open_scores(path, context);
+        let open_feedback = |folder| self.open_feedback(folder, &book, enrolment.inputs);
         Ok(Class {
-            book: Gradebook {
-                subject,
-                counted,
-                scores: names.iter().map(score).collect(),
-                findings: None,
-                test_cases: self.junit.as_ref().map(|_| Spool::new()).transpose()?,
-            },
+            roster: enrolment.roster,
+            title: self.title.clone(),
+            feedback: self.feedback.as_deref().map(open_feedback).transpose()?,
             scores: self.scores.as_deref().map(open_scores).transpose()?,
-            page: self.report.as_deref().map(Target::create).transpose()?,
-            junit: self.junit.as_deref().map(Target::create).transpose()?,
+            page: create(&self.report)?,
+            junit: create(&self.junit)?,
+            gradescope: create(&self.gradescope)?,
+            book,
         })
+    }
+
+    fn open_scores(&self, path: &Path, context: &Context) -> Result<ScoresFile> {
+        if self.roster.is_some() {
+            let format = match Format::of_path(path) {
+                None if path.extension().is_none() => Some(Format::Csv),
+                format => format,
+            };
+            if let Some(format @ (Format::Csv | Format::Tsv)) = format {
+                let target = Target::create(path)?;
+                return Ok(ScoresFile::Import(
+                    target,
+                    format,
+                    Compression::of_path(path),
+                ));
+            }
+        }
+        let writer = Writing::to_file(path).results(&context.console)?;
+        if self.roster.is_some() {
+            context.console.warn(&format!(
+                "{}: this has one row a submission; a .csv file would be the roster, ready to import",
+                shown(path)
+            ));
+        }
+        Ok(ScoresFile::Gradebook(Box::new(writer)))
+    }
+
+    fn open_feedback(&self, folder: &Path, book: &Gradebook, inputs: &[Input]) -> Result<Feedback> {
+        let submissions = book.by_student();
+        let students = submissions.iter().map(|own| &book.scores[own[0]].student);
+        let pages = Pages::new(folder, students.map(|student| student.name.as_str()));
+        pages.create_folder()?;
+        let mut inputs = inputs.to_vec();
+        // Each page is held against each input, and a class has many of both.
+        inputs.retain(|input| input.name().to_lowercase().ends_with(".html"));
+        for page in &pages.paths {
+            keep_apart(&inputs, &[self.report.as_deref(), Some(page)])?;
+        }
+        Ok(Feedback { pages, submissions })
     }
 }
 
@@ -78,27 +185,81 @@ impl Class {
         self.page.is_some()
     }
 
-    pub fn has_scores(&self) -> bool {
-        self.scores.is_some()
+    /// Whether any file names a likely mistake.
+    pub fn names_mistakes(&self) -> bool {
+        self.page.is_some() || self.scores.is_some() || self.feedback.is_some()
     }
 
-    /// No file takes an old one's place before all are written.
-    pub fn write(mut self, context: &Context) -> Result<()> {
-        if let Some(writer) = &mut self.scores {
-            gradebook::write_scores(&self.book, &context.engine, writer)?;
+    /// Whether any file shows students their answers one by one.
+    pub fn shows_answers(&self) -> bool {
+        self.feedback.is_some() || self.gradescope.is_some()
+    }
+
+    /// Gradescope shows the file to one student, so it must not hold another's work.
+    pub fn check_gradescope(&self) -> Result<()> {
+        let students = self.book.by_student().len();
+        if self.gradescope.is_some() && students > 1 {
+            return Err(Error::usage(format_args!(
+                "--gradescope is for one student's work, and here is that of {students}; \
+                 --scores and --feedback serve a class"
+            )));
         }
+        Ok(())
+    }
+
+    /// No file but a student's page takes an old one's place before all are written.
+    pub fn write(mut self, context: &Context) -> Result<()> {
+        self.write_scores(context)?;
         if let Some(target) = &mut self.page {
             html::write(&self.book, target)?;
         }
         if let Some(target) = &mut self.junit {
             junit::write(&self.book, target)?;
         }
-        if let Some(writer) = self.scores {
-            writer.finish()?;
+        if let Some(target) = &mut self.gradescope {
+            target.put(gradescope::spell(&self.book).as_bytes())?;
         }
-        self.page
-            .into_iter()
-            .chain(self.junit)
-            .try_for_each(Target::commit)
+        if let Some(feedback) = &self.feedback {
+            feedback.write(&self.book, context)?;
+        }
+        match self.scores {
+            Some(ScoresFile::Gradebook(writer)) => writer.finish()?,
+            Some(ScoresFile::Import(target, ..)) => target.commit()?,
+            None => {}
+        }
+        let targets = [self.page, self.junit, self.gradescope];
+        targets.into_iter().flatten().try_for_each(Target::commit)
+    }
+
+    fn write_scores(&mut self, context: &Context) -> Result<()> {
+        if let Some(ScoresFile::Gradebook(writer)) = &mut self.scores {
+            gradebook::write_scores(&self.book, &context.engine, writer)?;
+        }
+        let Some(roster) = &self.roster else {
+            return Ok(());
+        };
+        let (points, warnings) = points::of_roster(roster, &self.book.scores);
+        warnings
+            .iter()
+            .for_each(|warning| context.console.warn(warning));
+        if let Some(ScoresFile::Import(target, format, compression)) = &mut self.scores {
+            let mut text = import::spell(roster, &points, self.title.as_deref(), *format)?;
+            compression.compress(&mut text)?;
+            target.put(&text)?;
+        }
+        Ok(())
+    }
+}
+
+impl Feedback {
+    fn write(&self, book: &Gradebook, context: &Context) -> Result<()> {
+        for (path, own) in self.pages.paths.iter().zip(&self.submissions) {
+            let scores: Vec<_> = own.iter().map(|&index| &book.scores[index]).collect();
+            Target::save(path, feedback::draw(&scores)?.as_bytes())?;
+        }
+        if let Some(warning) = self.pages.warning_of_others() {
+            context.console.warn(&warning);
+        }
+        Ok(())
     }
 }

@@ -5,12 +5,10 @@ use std::path::{self, Path};
 
 use clap::Args;
 
-use super::recipe::CellOptions;
+use super::recipe::{CellOptions, Goals, LabelOptions};
 use super::writing::{Requests, Writing};
 use super::{Context, Status};
-use crate::analysis::mistakes::Mistake;
-use crate::analysis::rate::Tier;
-use crate::api::generator::{Generator, Labels};
+use crate::api::generator::Generator;
 use crate::error::{Error, Result, shown};
 use crate::generate::dataset::{self, Dataset};
 use crate::generate::recipe::Recipe;
@@ -46,32 +44,10 @@ pub(super) struct Generate {
     /// With -o FOLDER/, the splits and their shares: train=0.9,test=0.1
     #[arg(long, value_name = "LIST", requires = "output")]
     splits: Option<Splits>,
-    /// Only this tier: trivial, easy, medium, hard or expert
-    #[arg(long, value_name = "TIER", help_heading = "Goals")]
-    tier: Option<Tier>,
-    /// Only dungeons that expose this known mistake, such as greedy
-    #[arg(
-        long,
-        value_name = "MISTAKE",
-        value_delimiter = ',',
-        help_heading = "Goals"
-    )]
-    defeats: Vec<Mistake>,
-    /// Only dungeons in which one route alone survives on the least health
-    #[arg(long, help_heading = "Goals")]
-    unique_route: bool,
-    /// Add the route
-    #[arg(long, help_heading = "Labels")]
-    route: bool,
-    /// Add the need of every room
-    #[arg(long, help_heading = "Labels")]
-    table: bool,
-    /// Add the tier, defeated mistakes, forks and whether the route is unique
-    #[arg(long, help_heading = "Labels")]
-    rate: bool,
-    /// Add a question, the answer as a string, and a worked solution
-    #[arg(long, help_heading = "Labels")]
-    prompt: bool,
+    #[command(flatten)]
+    goals: Goals,
+    #[command(flatten)]
+    labels: LabelOptions,
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
@@ -86,11 +62,10 @@ impl Generate {
             self.cells.seed = self.dataset_folder().and_then(dataset::seed_of);
         }
         let recipe = Recipe {
-            tier: self.tier,
-            defeats: self.defeats.clone(),
-            unique_route: self.unique_route,
             distinct: self.distinct,
-            ..self.cells.recipe(&self.size, &context.console)?
+            ..self
+                .goals
+                .apply(self.cells.recipe(&self.size, &context.console)?)
         };
         let indices = self.shard.indices(self.count);
         context.console.watch(&context.engine);
@@ -119,15 +94,6 @@ impl Generate {
         None
     }
 
-    fn labels(&self) -> Labels {
-        Labels {
-            route: self.route,
-            table: self.table,
-            rate: self.rate,
-            prompt: self.prompt,
-        }
-    }
-
     fn write_dataset(&self, folder: &Path, recipe: &Recipe, context: &Context) -> Result<()> {
         if self.writing.named_format().is_some_and(Format::is_batch) {
             return Err(
@@ -142,7 +108,7 @@ impl Generate {
         let dataset = Dataset {
             folder,
             recipe,
-            task: self.labels().task(),
+            task: self.labels.labels().task(),
             splits: &self.splits.clone().unwrap_or_default(),
             format: self.writing.named_format().unwrap_or(Format::Parquet),
             count: self.count,
@@ -167,7 +133,7 @@ impl Generate {
     fn write_stream(&self, indices: Range<u64>, recipe: &Recipe, context: &Context) -> Result<()> {
         let Context { engine, console } = context;
         let writer = self.requests.apply(self.writing.dungeons(console)?);
-        let generator = Generator::new(engine, recipe, indices)?.with_labels(self.labels());
+        let generator = Generator::new(engine, recipe, indices)?.with_labels(self.labels.labels());
         let summary = generator.write_and_summarise(writer)?;
         console.summarise("Generated", &summary, []);
         Ok(())

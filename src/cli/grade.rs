@@ -6,22 +6,24 @@ use std::sync::OnceLock;
 
 use clap::Args;
 
-use super::class::{Class, Reports};
+use super::class::{Class, Enrolment, Reports};
 use super::reading::Inputs;
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status};
-use crate::error::{Error, Printable, Result};
-use crate::grade::answers::{AnswerOptions, Answers};
+use crate::class::roster::Roster;
+use crate::error::{Error, Result};
+use crate::grade::answers::AnswerOptions;
 use crate::grade::claim::Require;
 use crate::grade::files::{self, AnswerFiles};
+use crate::grade::gradebook::{Attendance, Score};
 use crate::grade::group::GroupBy;
-use crate::grade::join::{Puzzles, Submission};
+use crate::grade::intake::{Intake, Received, students_of_files};
 use crate::grade::marks::{COUNTED, Totals};
 use crate::grade::own_claims::OwnClaims;
 use crate::grade::tally::Questions;
 use crate::grade::task::{Claims, Grader};
 use crate::grade::{field, look_ahead};
-use crate::job::{Job, Summary};
+use crate::job::Summary;
 use crate::read::{Input, Reader};
 use crate::render::{gradebook, junit};
 use crate::text::units::counted;
@@ -33,9 +35,9 @@ Examples:
   dungeondp grade puzzles.jsonl                      # the labels or replies in the records
   dungeondp grade samples_dungeon.jsonl --by tier    # a file that lm-eval wrote
   dungeondp grade puzzles.jsonl --answers a.jsonl b.jsonl --require number --report report.html
-  dungeondp grade puzzles.jsonl --answers class/ --scores scores.csv")]
+  dungeondp grade puzzles.jsonl --answers responses.xlsx --roster roster.csv --scores import.csv")]
 pub(super) struct Grade {
-    /// Files or folders of answers, each a submission; joined by id, else by order
+    /// Files or folders of answers, each a submission, or a sheet with one row a student
     #[arg(long, value_name = "FILE", num_args = 1..)]
     answers: Vec<PathBuf>,
     /// The field or path that holds the claim [default: a reply, else a label]
@@ -80,17 +82,32 @@ impl Grade {
             [only] => only.name(),
             several => counted(several.len() as u64, "file"),
         };
-        let claims = self.claims(context, &mut reader, &outputs)?;
-        let names = match &claims {
-            Claims::InRecords(_) => vec![puzzles.clone()],
-            Claims::InFiles(submissions) => {
-                submissions.iter().map(|one| one.name.clone()).collect()
-            }
+        let roster = self.reports.read_roster(context, &outputs)?;
+        let received = if self.answers.is_empty() {
+            self.own_claims(context, &mut reader, &puzzles)?
+        } else {
+            self.submissions(context, &mut reader, &outputs, roster.as_ref())?
         };
-        let subject = format!("Answers to the puzzles in {puzzles}");
-        let mut class = self.reports.open(context, subject, COUNTED, &names)?;
+        let is_class = !received.sheets.is_empty() || received.handout.is_some();
+        let names: Vec<_> = received
+            .scores
+            .iter()
+            .map(|score| score.name.clone())
+            .collect();
+        let enrolment = Enrolment {
+            subject: format!("Answers to the puzzles in {puzzles}"),
+            counted: COUNTED,
+            scores: received.scores,
+            roster,
+            inputs: &[],
+        };
+        let mut class = self.reports.open(context, enrolment)?;
+        class.check_gradescope()?;
         let mut grader = Grader {
-            claims,
+            claims: received.claims,
+            is_class,
+            handout: received.handout,
+            keeps_answers: class.shows_answers(),
             require: self.require.unwrap_or_default(),
             questions: self.questions_for(&class),
             keep: self.keep,
@@ -100,6 +117,9 @@ impl Grade {
             first_fields: OnceLock::new(),
             names,
         };
+        if is_class {
+            grader.questions.suit_class();
+        }
         if class.book.test_cases.is_some() {
             grader.spell_test = Some(junit::test_case);
         }
@@ -123,7 +143,7 @@ impl Grade {
         for warning in totals.close(self.questions(), &mut class.book)? {
             context.console.warn(&warning);
         }
-        conclude(context, &summary, class)
+        conclude(context, &summary, class, received.sheets)
     }
 
     fn questions(&self) -> Questions {
@@ -134,13 +154,14 @@ impl Grade {
             by: self.by.clone(),
             pass_at,
             tries_shortcuts: false,
+            compares: true,
         }
     }
 
     /// The user's questions, and those that the reports put.
     fn questions_for(&self, class: &Class) -> Questions {
         let mut questions = self.questions();
-        questions.tries_shortcuts = class.has_page() || class.has_scores();
+        questions.tries_shortcuts = class.names_mistakes();
         for by in [GroupBy::Tier, GroupBy::Size] {
             if class.has_page() && !questions.by.contains(&by) {
                 questions.by.push(by);
@@ -149,32 +170,40 @@ impl Grade {
         questions
     }
 
-    fn claims(
+    /// The paths that `--by` names, each after its flag.
+    fn group_paths(&self) -> Vec<(&str, &str)> {
+        let paths = self.by.iter().filter_map(GroupBy::path);
+        paths.map(|path| ("--by", path)).collect()
+    }
+
+    /// `name` is that of the puzzles, which are the one submission.
+    fn own_claims(
         &self,
         context: &Context,
         reader: &mut Reader<'_>,
-        outputs: &[Option<&Path>],
-    ) -> Result<Claims> {
+        name: &str,
+    ) -> Result<Received> {
+        if self.reports.student.is_some() {
+            return Err(Error::usage(
+                "--student names a column of the sheet after --answers",
+            ));
+        }
         // The progress of what is read first is not that of the puzzles.
         let engine = context.engine.unwatched();
-        let mut paths: Vec<_> = self
-            .by
-            .iter()
-            .filter_map(|by| Some(("--by", by.path()?)))
-            .collect();
-        if !self.answers.is_empty() {
-            look_ahead::check_paths(&engine, reader, &paths)?;
-            return self
-                .submissions(context, reader, outputs)
-                .map(Claims::InFiles);
-        }
+        let mut paths = self.group_paths();
         paths.extend(self.claim.as_deref().map(|claim| ("--claim", claim)));
         paths.extend(self.id.as_deref().map(|id| ("--id", id)));
         look_ahead::check_paths(&engine, reader, &paths)?;
         reader.options.id.clone_from(&self.id);
         let claims = OwnClaims::new(reader.listing.inputs.len(), self.answer_options());
         look_ahead::find_late_replies(&engine, reader, &claims)?;
-        Ok(Claims::InRecords(claims))
+        let student = students_of_files(&[name]).remove(0);
+        Ok(Received {
+            claims: Claims::InRecords(claims),
+            scores: vec![Score::new(name.to_owned(), student, Attendance::Present)],
+            handout: None,
+            sheets: Vec::new(),
+        })
     }
 
     fn answer_options(&self) -> AnswerOptions<'_> {
@@ -183,56 +212,57 @@ impl Grade {
             id: self.id.as_deref(),
             require: self.require.unwrap_or_default(),
             samples: self.samples,
+            student: self.reports.student.as_deref(),
         }
     }
 
     fn submissions(
         &self,
         context: &Context,
-        reader: &Reader<'_>,
+        reader: &mut Reader<'_>,
         outputs: &[Option<&Path>],
-    ) -> Result<Vec<Submission>> {
-        let Context { engine, console } = context;
-        let engine = engine.unwatched();
+        roster: Option<&Roster>,
+    ) -> Result<Received> {
+        let console = &context.console;
+        let engine = context.engine.unwatched();
+        look_ahead::check_paths(&engine, reader, &self.group_paths())?;
         let outputs = [outputs, &[self.inputs.reading.rejects.as_deref()]].concat();
         let has_stdin = |inputs: &[Input]| inputs.iter().any(Input::is_stdin);
-        let mut puzzles = Puzzles::new(&engine, &reader.listing.inputs, &reader.options);
-        let mut submissions = Vec::new();
+        let mut listed = Vec::new();
         for path in &self.answers {
-            let listed = files::list(path, &reader.listing, &|warning| console.warn(warning))?;
-            for AnswerFiles {
-                name,
-                inputs,
-                files,
-            } in listed
-            {
-                keep_apart(&inputs, &outputs)?;
-                if has_stdin(&inputs) && has_stdin(&reader.listing.inputs) {
-                    let cause = "the puzzles and the answers cannot both come from standard input";
-                    return Err(Error::usage(cause));
-                }
-                let job = Job {
-                    notify: &|notice| console.notify(notice),
-                    ..Job::new(&engine, &mut [])
-                };
-                let options = self.answer_options();
-                let answers = Answers::read(job, &name, inputs, &files, options)?;
-                let submission = Submission::join(name, answers, &files, &mut puzzles, options)?;
-                for warning in &submission.warnings {
-                    console.warn(&format!("{}: {warning}", Printable(&submission.name)));
-                }
-                submissions.push(submission);
+            listed.extend(files::list(path, &reader.listing, &|warning| {
+                console.warn(warning)
+            })?);
+        }
+        for AnswerFiles { inputs, .. } in &listed {
+            keep_apart(inputs, &outputs)?;
+            if has_stdin(inputs) && has_stdin(&reader.listing.inputs) {
+                let cause = "the puzzles and the answers cannot both come from standard input";
+                return Err(Error::usage(cause));
             }
         }
-        Ok(submissions)
+        let intake = Intake {
+            engine: &engine,
+            options: self.answer_options(),
+            roster,
+            expects_students: self.reports.are_for_students(),
+            notify: &|notice| console.notify(notice),
+        };
+        intake.receive(listed, reader)
     }
 }
 
-/// Prints the summary, and writes the reports.
-fn conclude(context: &Context, summary: &Summary, class: Class) -> Result<Status> {
+/// Prints the summary, and writes the reports. `sheets` say how the response sheets were read.
+fn conclude(
+    context: &Context,
+    summary: &Summary,
+    class: Class,
+    sheets: Vec<String>,
+) -> Result<Status> {
     let scores = &class.book.scores;
     if let Some(findings) = &class.book.findings {
         let remarks = match (&scores[..], &findings.evaluation.tallies[..]) {
+            _ if findings.is_class => sheets,
             ([score], [tally]) => gradebook::remarks(score, tally, &findings.asked.pass_at),
             _ => Vec::new(),
         };
@@ -241,7 +271,8 @@ fn conclude(context: &Context, summary: &Summary, class: Class) -> Result<Status
             context.console.inform(&line);
         }
     }
-    let all_correct = scores.iter().all(|score| score.correct == score.total);
+    let is_faultless = |score: &Score| score.correct == score.total && score.error.is_none();
+    let all_correct = scores.iter().all(is_faultless);
     class.write(context)?;
     Ok(Status::well_if(all_correct && summary.rejected == 0))
 }

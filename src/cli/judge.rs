@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::class::{Class, Reports};
+use super::class::{Class, Enrolment, Reports};
 use super::console::{Console, Verbosity};
 use super::reading::Reading;
 use super::writing::{Writing, keep_apart};
@@ -18,7 +18,7 @@ use crate::judge::{
 use crate::read::Input;
 use crate::read::Reader;
 use crate::render::gradebook::failure_as_text;
-use crate::render::judgement::{BRIEF_COLUMNS, COLUMNS, COUNTED, Judged, Unjudged};
+use crate::render::judgement::{BRIEF_COLUMNS, COLUMNS, COUNTED, Judged, Unjudged, blank_score};
 use crate::text::units::{self, counted};
 use crate::write::{Format, Report};
 
@@ -112,7 +112,15 @@ impl Judge {
             return Err(Error::usage("--cases holds no dungeon to judge with"));
         }
 
-        let tally = self.judge_all(&submissions.list, &cases, context)?;
+        let enrolment = Enrolment {
+            subject: format!("Programs run on {}", counted(cases.len() as u64, "dungeon")),
+            counted: COUNTED,
+            scores: submissions.list.iter().map(blank_score).collect(),
+            roster: self.reports.read_roster(context, &outputs)?,
+            inputs: &sources,
+        };
+        let class = self.reports.open(context, enrolment)?;
+        let tally = self.judge_all(&submissions.list, &cases, class, context)?;
         let judged = counted(tally.judged, "program");
         let dungeons = counted(cases.len() as u64, "dungeon");
         let mut remarks = vec![format!("{} accepted", tally.accepted)];
@@ -181,12 +189,11 @@ impl Judge {
         &self,
         submissions: &[Submission],
         cases: &[Case],
+        mut class: Class,
         context: &Context,
     ) -> Result<Tally> {
         let Context { engine, console } = context;
         let names: Vec<_> = submissions.iter().map(|one| one.name.clone()).collect();
-        let subject = format!("Programs run on {}", counted(cases.len() as u64, "dungeon"));
-        let mut class = self.reports.open(context, subject, COUNTED, &names)?;
         let mut sink = self.writing.results(console)?;
         let format = sink.format();
         let draws_failures = format == Format::Table && self.writing.path().is_none();

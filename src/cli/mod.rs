@@ -1,5 +1,6 @@
 //! The command: the only user of clap and indicatif, and the only part that prints or exits.
 
+mod assign;
 mod audit;
 mod class;
 mod console;
@@ -52,6 +53,7 @@ struct Cli {
 enum Command {
     Solve(solve::Solve),
     Grade(grade::Grade),
+    Assign(assign::Assign),
     Rate(solve::Rate),
     Audit(audit::Audit),
     Show(show::Show),
@@ -195,6 +197,7 @@ impl Command {
         match self {
             Self::Solve(command) => command.run(context),
             Self::Grade(command) => command.run(context),
+            Self::Assign(command) => command.run(context),
             Self::Rate(command) => command.run(context),
             Self::Audit(command) => command.run(context),
             Self::Show(command) => command.run(context),

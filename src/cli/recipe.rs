@@ -1,8 +1,11 @@
-//! The options that decide a generated dungeon's cells, which `generate` and `stress` share.
+//! The options that decide generated dungeons, which `generate`, `assign` and `stress` share.
 
 use clap::Args;
 
 use super::console::Console;
+use crate::analysis::mistakes::Mistake;
+use crate::analysis::rate::Tier;
+use crate::api::generator::Labels;
 use crate::error::Result;
 use crate::generate::family::Family;
 use crate::generate::fresh_seed;
@@ -44,5 +47,61 @@ impl CellOptions {
             ));
         }
         Ok(recipe)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct Goals {
+    /// Only this tier: trivial, easy, medium, hard or expert
+    #[arg(long, value_name = "TIER", help_heading = "Goals")]
+    tier: Option<Tier>,
+    /// Only dungeons that expose this known mistake, such as greedy
+    #[arg(
+        long,
+        value_name = "MISTAKE",
+        value_delimiter = ',',
+        help_heading = "Goals"
+    )]
+    defeats: Vec<Mistake>,
+    /// Only dungeons in which one route alone survives on the least health
+    #[arg(long, help_heading = "Goals")]
+    unique_route: bool,
+}
+
+impl Goals {
+    pub fn apply(&self, recipe: Recipe) -> Recipe {
+        Recipe {
+            tier: self.tier,
+            defeats: self.defeats.clone(),
+            unique_route: self.unique_route,
+            ..recipe
+        }
+    }
+}
+
+#[derive(Args)]
+pub(super) struct LabelOptions {
+    /// Add the route
+    #[arg(long, help_heading = "Labels")]
+    route: bool,
+    /// Add the need of every room
+    #[arg(long, help_heading = "Labels")]
+    table: bool,
+    /// Add the tier, defeated mistakes, forks and whether the route is unique
+    #[arg(long, help_heading = "Labels")]
+    rate: bool,
+    /// Add a question, the answer as a string, and a worked solution
+    #[arg(long, help_heading = "Labels")]
+    prompt: bool,
+}
+
+impl LabelOptions {
+    pub fn labels(&self) -> Labels {
+        Labels {
+            route: self.route,
+            table: self.table,
+            rate: self.rate,
+            prompt: self.prompt,
+        }
     }
 }

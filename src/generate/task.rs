@@ -24,6 +24,8 @@ pub(crate) struct Generate {
     pub prompt: bool,
     /// A dungeon goes to the first output whose bound its hash is under, else to the last.
     pub split_bounds: Vec<u64>,
+    /// A column for the name of each dungeon's origin, such as the student whom it is for.
+    pub origin_column: Option<Column>,
 }
 
 impl Generate {
@@ -78,6 +80,9 @@ impl Generate {
         let labelled = needed.work_out(&dungeon, solver)?;
 
         out.begin(record);
+        if let Some(column) = &self.origin_column {
+            out.put(column, Item::text(&record.origin.name));
+        }
         out.put(&GRID, Item::Grid(dungeon));
         self.labels.put(&dungeon, &labelled, solver, out);
         if self.prompt {
@@ -109,7 +114,8 @@ impl Task for Generate {
     type Tally = ();
 
     fn schema(&self) -> Schema {
-        let mut columns = vec![GRID];
+        let mut columns = Vec::from_iter(self.origin_column);
+        columns.push(GRID);
         columns.extend(self.labels.columns());
         if self.prompt {
             columns.extend([QUESTION, ANSWER, SOLUTION]);

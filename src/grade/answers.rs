@@ -5,20 +5,21 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use super::claim::{Claim, Doubt, Require, plain_number};
+use super::class::sheet::{self, Signs};
 use super::field::{self, Among, ClaimField};
-use super::files::Files;
-
+use super::files::{AnswerFiles, Files};
 use super::join::grids::QuotedGrids;
 use super::join::ids::{ANY_FILE, Ids};
 use super::look_ahead::reader_of;
 use super::names::{Name, Role};
+use crate::class::table::{self, Header, Table};
 use crate::error::{Error, Printable, Result};
 use crate::job::{Job, Task, Worker};
 use crate::read::record::{Batch, Origin, RecordView};
 use crate::read::typed::Kind;
 use crate::read::value::Value;
 use crate::read::vocabulary::Vocabulary;
-use crate::read::{Input, ReadOptions, csv, json, text};
+use crate::read::{ReadOptions, csv, json, text};
 
 /// How many fields are kept as possible ids, and how long their first values may be.
 const MAX_ID_COLUMNS: usize = 8;
@@ -54,7 +55,7 @@ fn is_header(columns: &[Vec<u8>]) -> bool {
         let says_id = columns.len() > 1 && has_letters && name.may_say_id();
         !is_sentence && (name.role() != Role::Other || says_id)
     };
-    columns.iter().any(is_known)
+    columns.iter().any(is_known) || sheet::is_header(columns)
 }
 
 /// What the user says about the answers.
@@ -65,6 +66,24 @@ pub(crate) struct AnswerOptions<'a> {
     pub require: Require,
     /// Whether repeats of an id are samples.
     pub samples: bool,
+    /// The column of a response sheet that names the students.
+    pub student: Option<&'a str>,
+}
+
+/// What a file of answers turns out to be.
+pub(super) enum Found {
+    Answers(Box<Answers>),
+    /// A table that may have one row a student.
+    Table(Table),
+}
+
+/// Which tables are kept whole, as possible response sheets.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sheets {
+    None,
+    /// Of a pipe, which could not be read again as something else.
+    Evident,
+    Possible,
 }
 
 pub(crate) struct Answers {
@@ -100,6 +119,8 @@ pub(super) struct Rows {
     pub grids: QuotedGrids,
     /// Whether any record has the field of the claims.
     has_field: bool,
+    /// In place of all these, the rows of a possible response sheet.
+    sheet: Vec<table::Row>,
 }
 
 impl Rows {
@@ -121,24 +142,29 @@ impl Rows {
         self.epochs.append(&mut more.epochs);
         self.grids.append(more.grids);
         self.has_field |= more.has_field;
+        self.sheet.append(&mut more.sheet);
     }
 }
 
 impl Answers {
-    /// `name` is that of the submission.
-    pub fn read(
+    pub(super) fn read(
         job: Job<'_>,
-        name: &str,
-        inputs: Vec<Input>,
-        files: &Files,
+        AnswerFiles {
+            name,
+            inputs,
+            files,
+            ..
+        }: &AnswerFiles,
         options: AnswerOptions<'_>,
-    ) -> Result<Self> {
+        sheets: Sheets,
+    ) -> Result<Found> {
         let reading = ReadOptions {
             vocabulary: &ANSWERS,
             known_columns: options
                 .claim
                 .into_iter()
                 .chain(options.id)
+                .chain(options.student)
                 .map(str::to_owned)
                 .collect(),
             ..ReadOptions::default()
@@ -147,19 +173,25 @@ impl Answers {
             options,
             files,
             layout: OnceLock::new(),
+            sheets,
+            sheet_header: OnceLock::new(),
         };
         let mut rows = Rows::default();
-        job.read(reader_of(&inputs, &reading), &task, |more| {
+        job.read(reader_of(inputs, &reading), &task, |more| {
             rows.append(more);
             Ok(())
         })?;
+        if let Some(header) = task.sheet_header.into_inner() {
+            let rows = rows.sheet;
+            return Ok(Found::Table(Table { header, rows }));
+        }
         let layout = task.layout.into_inner();
         if let (Some(layout), Some(claim)) = (&layout, options.claim)
             && !rows.has_field
         {
             return Err(field::no_such_field(name, "--claim", claim, &layout.listed));
         }
-        Ok(Self { layout, rows })
+        Ok(Found::Answers(Box::new(Self { layout, rows })))
     }
 }
 
@@ -167,9 +199,31 @@ struct Load<'a> {
     options: AnswerOptions<'a>,
     files: &'a Files,
     layout: OnceLock<Layout>,
+    sheets: Sheets,
+    sheet_header: OnceLock<Header>,
 }
 
 impl Load<'_> {
+    /// Whether the file is kept as a table, which its first records decide.
+    fn survey_sheet(&self, batch: &Batch, origin: &Origin) -> bool {
+        if self.sheet_header.get().is_some() {
+            return true;
+        }
+        if self.sheets == Sheets::None || batch.start.index > 0 || batch.len() == 0 {
+            return false;
+        }
+        let header = Header::of(batch, origin);
+        let is_kept = match sheet::signs(&header.headings, self.options) {
+            Signs::Evident => true,
+            Signs::Possible => self.sheets == Sheets::Possible,
+            Signs::None => false,
+        };
+        if is_kept {
+            self.sheet_header.get_or_init(|| header);
+        }
+        is_kept
+    }
+
     /// Adds a row for each member of an object from id to answer.
     fn add_keyed(&self, record: &RecordView<'_>, rows: &mut Rows) -> Result<()> {
         if record.index > 0 {
@@ -224,7 +278,7 @@ impl Task for Load<'_> {
     type Tally = Rows;
 
     fn survey(&self, batch: &Batch, origin: &Origin) -> Result<()> {
-        if self.layout.get().is_some() {
+        if self.layout.get().is_some() || self.survey_sheet(batch, origin) {
             return Ok(());
         }
         let records = field::whole_records(batch, origin);
@@ -270,6 +324,9 @@ impl Task for Load<'_> {
     #[inline]
     fn run(&self, record: &RecordView<'_>, _: &mut Worker<'_>, rows: &mut Rows) -> Result<()> {
         let Some(layout) = self.layout.get() else {
+            if let Some(header) = self.sheet_header.get() {
+                rows.sheet.extend(header.row(record));
+            }
             return Ok(());
         };
         if layout.is_keyed {
@@ -290,6 +347,9 @@ impl Task for Load<'_> {
 
     /// A broken answer keeps its place, or all after it would go to the wrong puzzles.
     fn reject(&self, record: &RecordView<'_>, _: &Error, rows: &mut Rows) {
+        if let Some(header) = self.sheet_header.get() {
+            return rows.sheet.extend(header.row(record));
+        }
         rows.claims.push(Claim::unreadable(Doubt::BadRecord));
         self.end_row(record, record.own_id(), rows.claims.len() - 1, rows);
     }

@@ -373,7 +373,7 @@ pub(crate) fn no_claims(file: &str, fields: &str) -> Error {
         "{}: no claims to grade; the records have {fields}. They are looked for in the files after \
          --answers; in the field that --claim names; in a reply (response, completion, prediction, \
          ...); in a label (expected, answer, output, min_health, ...); in `route`; and in the .ans \
-         or .out file beside a .in file",
+         or .out file beside a .in file. For a sheet with one row a student, give --student COLUMN",
         Printable(file)
     ))
 }

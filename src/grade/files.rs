@@ -14,6 +14,8 @@ pub(crate) struct AnswerFiles {
     pub name: String,
     pub inputs: Vec<Input>,
     pub files: Files,
+    /// Whether it was found in a folder or an archive, and not named by the user.
+    pub is_in_folder: bool,
 }
 
 /// How the answers name the files of puzzles, whose ids repeat from file to file.
@@ -49,6 +51,7 @@ pub(crate) fn list(
             name,
             inputs,
             files,
+            is_in_folder: false,
         }])
     };
     if format_extension(path) == "eval" {
@@ -61,6 +64,7 @@ pub(crate) fn list(
         name: input.name(),
         inputs: vec![input],
         files: named_files(),
+        is_in_folder: listing.has_folder,
     };
     Ok(listing.inputs.into_iter().map(single).collect())
 }

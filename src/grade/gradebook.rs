@@ -1,13 +1,17 @@
 //! The scores of a class, which `grade` and `judge` both fill, and which reports are drawn from.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::tally::{Evaluation, Questions};
+use super::verdict::Grade;
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::scene::Scene;
+use crate::class::identity::Identity;
 use crate::error::Result;
+use crate::grid::route::Route;
 use crate::sys::disk::Spool;
 use crate::write::Column;
 
@@ -28,11 +32,15 @@ pub(crate) struct Findings {
     pub asked: Questions,
     pub answered: Questions,
     pub evaluation: Evaluation,
+    /// Whether the submissions are known to be students, and not models.
+    pub is_class: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct Score {
     pub name: String,
+    pub student: Identity,
+    pub attendance: Attendance,
     /// What was graded, and how it was joined to the puzzles.
     pub source: String,
     pub verdict: Option<&'static str>,
@@ -47,6 +55,38 @@ pub(crate) struct Score {
     /// Besides the total, those that could not be checked.
     pub errors: u64,
     pub test_cases: Vec<Range<u64>>,
+    /// Why there is no score, as when nothing could be run.
+    pub error: Option<String>,
+    /// The score of a program, group by group.
+    pub parts: Vec<Part>,
+    /// The first answers, right and wrong, if a student is to see them.
+    pub answers: Vec<Answer>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Attendance {
+    #[default]
+    Present,
+    /// The place of the row that counts, among the rows of all response sheets.
+    Row(usize),
+    /// The student was assigned puzzles, and has handed in nothing.
+    Absent,
+}
+
+pub(crate) struct Part {
+    pub name: &'static str,
+    pub passed: u64,
+    pub total: u64,
+}
+
+/// One graded answer, as its student sees it.
+pub(crate) struct Answer {
+    /// The puzzle's.
+    pub name: String,
+    pub grade: Grade,
+    /// The route that was claimed.
+    pub route: Option<Box<Route>>,
+    pub scene: Arc<Scene>,
 }
 
 #[derive(Clone, Copy)]
@@ -88,6 +128,16 @@ pub(crate) enum Ending<'a> {
 pub(crate) type SpellTest = fn(&str, &str, Ending<'_>) -> String;
 
 impl Score {
+    /// A submission with no marks yet.
+    pub fn new(name: String, student: Identity, attendance: Attendance) -> Self {
+        Self {
+            name,
+            student,
+            attendance,
+            ..Self::default()
+        }
+    }
+
     /// Rounded down, so that only a full score shows as one.
     pub fn share_in(&self, steps: u64) -> u64 {
         self.correct * steps / self.total.max(1)
@@ -95,6 +145,23 @@ impl Score {
 }
 
 impl Gradebook {
+    /// For each student who is not absent, the indices of their submissions.
+    pub fn by_student(&self) -> Vec<Vec<usize>> {
+        let mut students: Vec<Vec<usize>> = Vec::new();
+        let mut index_of = HashMap::new();
+        for (submission, score) in self.scores.iter().enumerate() {
+            if score.attendance == Attendance::Absent {
+                continue;
+            }
+            let index = *index_of.entry(&score.student).or_insert(students.len());
+            if index == students.len() {
+                students.push(Vec::new());
+            }
+            students[index].push(submission);
+        }
+        students
+    }
+
     pub fn add_test_cases(&mut self, submission: usize, xml: &str) -> Result<()> {
         let Some(spool) = &mut self.test_cases else {
             return Ok(());

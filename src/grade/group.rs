@@ -15,6 +15,8 @@ pub(crate) enum GroupBy {
     Size,
     Rows,
     Cols,
+    /// The id. Only the report on a class asks for this.
+    Puzzle,
     /// A field of the puzzles, or a path.
     Field(String),
 }
@@ -47,6 +49,7 @@ impl GroupBy {
             Self::Size => "size",
             Self::Rows => "rows",
             Self::Cols => "cols",
+            Self::Puzzle => "puzzle",
             Self::Field(name) => name,
         }
     }

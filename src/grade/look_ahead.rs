@@ -62,6 +62,24 @@ fn look(
         .is_ok()
 }
 
+/// Whether any of the first records has this field.
+pub(super) fn starts_with_field(engine: &Engine, reader: &Reader<'_>, field: &str) -> bool {
+    let options = ReadOptions {
+        keep_fields: true,
+        ..reader.options.clone()
+    };
+    let found = OnceLock::new();
+    look(
+        engine,
+        reader_of(&reader.listing.inputs, &options),
+        &|records| {
+            found.get_or_init(|| records.iter().any(|record| record.value(field).is_some()));
+            true
+        },
+    );
+    found.get() == Some(&true)
+}
+
 /// Fails if no record has one of these paths, each of which comes after the flag that names it.
 pub(crate) fn check_paths(
     engine: &Engine,

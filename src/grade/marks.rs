@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::claim::Claim;
 use super::field::{self, Among};
-use super::gradebook::{Failure, Findings, Gradebook, LikelyMistake, Score};
+use super::gradebook::{Answer, Attendance, Failure, Findings, Gradebook, LikelyMistake, Score};
 use super::group::{Group, GroupBy};
 use super::join::{Submission, Surplus};
 use super::own_claims::OwnClaims;
@@ -27,6 +27,8 @@ pub(crate) const COUNTED: &[Column] = &[
 
 /// How many failures of each submission a report shows.
 pub(super) const SHOWN_FAILURES: usize = 20;
+/// How many answers a student's own page shows.
+pub(super) const SHOWN_ANSWERS: usize = 100;
 
 #[derive(Default)]
 pub(crate) struct Marks {
@@ -48,6 +50,7 @@ pub(crate) struct Marks {
 pub(super) struct Sheet {
     pub errors: u64,
     pub failures: Vec<Failure>,
+    pub answers: Vec<Answer>,
     pub test_cases: String,
 }
 
@@ -91,6 +94,8 @@ impl<'a> Totals<'a> {
         for (index, sheet) in marks.sheets.into_iter().enumerate() {
             let score = &mut book.scores[index];
             score.errors += sheet.errors;
+            score.answers.extend(sheet.answers);
+            score.answers.truncate(SHOWN_ANSWERS);
             score.failures.extend(sheet.failures);
             if score.failures.len() >= SHOWN_FAILURES {
                 score.failures.truncate(SHOWN_FAILURES);
@@ -128,6 +133,7 @@ impl<'a> Totals<'a> {
             asked,
             answered: self.grader.questions.clone(),
             evaluation: self.evaluation,
+            is_class: self.grader.is_class,
         });
         Ok(warnings)
     }
@@ -190,6 +196,10 @@ fn enter_submission(submission: &Submission, tally: &Tally, score: &mut Score) -
     score.source.clone_from(&submission.source);
     score.counts[3..].copy_from_slice(&[submission.duplicates.count, unknown.count]);
 
+    // A student with no puzzles has been named already.
+    if tally.total() == 0 && score.error.is_some() {
+        return Vec::new();
+    }
     let such_as = |surplus: &Surplus| match &surplus.examples[..] {
         [] if submission.is_by_order() => " after the last puzzle".to_owned(),
         [] => " with no id".to_owned(),
@@ -197,7 +207,8 @@ fn enter_submission(submission: &Submission, tally: &Tally, score: &mut Score) -
     };
     let mut warnings = Vec::from_iter(submission.doubt_of_order().map(str::to_owned));
     let puzzles = tally.outcomes.puzzles();
-    if submission.is_by_order() && (1..puzzles).contains(&submission.rows()) {
+    let is_file = score.attendance == Attendance::Present && score.error.is_none();
+    if is_file && submission.is_by_order() && (1..puzzles).contains(&submission.rows()) {
         warnings.push(format!(
             "{} joined by order to {}; one that was left out would shift all after it",
             counted(submission.rows(), "answer"),

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use super::claim::{Doubt, Said};
 use super::estimate::{Outcome, Outcomes, Paired};
+use super::evidence::Evidence;
 use super::group::{Group, GroupBy};
 use super::verdict::{Grade, Verdict};
 use crate::analysis::mistakes::Mistake;
 
 /// Up to this many submissions are each compared with each. More are compared with the first.
 const MAX_ALL_PAIRS: usize = 6;
+/// It takes so many wrong answers to name a mistake, if all of them are 1.
+const ENOUGH_ONES: u64 = 10;
 
 /// What the user asks to know.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +21,19 @@ pub(crate) struct Questions {
     pub pass_at: Vec<usize>,
     /// Whether the known mistakes are tried on every puzzle, which takes longer than solving it.
     pub tries_shortcuts: bool,
+    /// Whether submissions are compared in pairs. That takes all to have the same puzzles.
+    pub compares: bool,
+}
+
+impl Questions {
+    /// Students are not compared. A teacher's report shows which puzzles were hard.
+    pub fn suit_class(&mut self) {
+        self.compares = false;
+        let by_puzzle = GroupBy::Puzzle;
+        if self.tries_shortcuts && !self.by.contains(&by_puzzle) {
+            self.by.push(by_puzzle);
+        }
+    }
 }
 
 /// A set of known mistakes, one bit each.
@@ -83,6 +99,8 @@ pub(crate) struct Tally {
     /// How many wrong answers each mistake gives too, and how many right ones.
     explains_wrong: [u64; Mistake::COUNT],
     explains_right: [u64; Mistake::COUNT],
+    /// The wrong answers that are 1.
+    wrong_ones: u64,
     pub outcomes: Outcomes,
     majorities: u64,
 }
@@ -107,7 +125,12 @@ impl Tally {
                 }
                 (Verdict::Unreadable, Said::Unreadable(doubt)) => self.doubts[doubt as usize] += 1,
                 (_, Said::Failed) => self.failed_requests += 1,
-                _ => sample.consistent_with.count_into(&mut self.explains_wrong),
+                (_, said) => {
+                    sample.consistent_with.count_into(&mut self.explains_wrong);
+                    if said == Said::Number(1) {
+                        self.wrong_ones += 1;
+                    }
+                }
             }
         }
         self.outcomes.add(outcome, 1);
@@ -124,6 +147,7 @@ impl Tally {
         add_each(&mut self.explains_right, &other.explains_right);
         self.failed_requests += other.failed_requests;
         self.by_route += other.by_route;
+        self.wrong_ones += other.wrong_ones;
         self.outcomes.merge(&other.outcomes);
         self.majorities += other.majorities;
     }
@@ -159,18 +183,19 @@ impl Tally {
         self.explains_wrong[mistake.index()]
     }
 
-    /// The mistake that gives most of the wrong answers and most of the right ones too. One slip
-    /// by 1 among right answers is thus no sign of `zero-is-alive`.
     pub fn likely_mistake(&self) -> Option<Mistake> {
         let wrong = self.count(Verdict::Wrong);
-        let right = self.count(Verdict::Correct) - self.by_route;
-        let explains_right = |mistake: Mistake| self.explains_right[mistake.index()];
-        Mistake::all()
-            .filter(|&mistake| 2 * self.explained_by(mistake) > wrong)
-            .filter(|&mistake| 2 * explains_right(mistake) > right || right == 0)
-            .min_by_key(|&mistake| {
-                std::cmp::Reverse(self.explained_by(mistake) + explains_right(mistake))
-            })
+        // Several methods give 1 for most dungeons, and so does anyone who only guesses.
+        if self.wrong_ones == wrong && wrong < ENOUGH_ONES {
+            return None;
+        }
+        let evidence = Evidence {
+            wrong,
+            right: self.count(Verdict::Correct) - self.by_route,
+            explains_wrong: &self.explains_wrong,
+            explains_right: &self.explains_right,
+        };
+        Some(evidence.likely_mistake()?.mistake)
     }
 }
 
@@ -235,7 +260,9 @@ pub(crate) struct Evaluation {
 
 impl Evaluation {
     pub fn new(submissions: usize, questions: &Questions) -> Self {
-        let firsts = if submissions <= MAX_ALL_PAIRS {
+        let firsts = if !questions.compares {
+            0
+        } else if submissions <= MAX_ALL_PAIRS {
             submissions
         } else {
             1
@@ -256,12 +283,14 @@ impl Evaluation {
         }
     }
 
-    /// Adds a puzzle. The samples are in the order of the submissions, at least one for each.
+    /// Adds a puzzle. The samples are in the order of the submissions, at least one for each whose
+    /// puzzle it is.
     #[inline]
     pub fn add(&mut self, facts: &Facts, samples: &[Sample]) {
         let by_submission = || samples.chunk_by(|one, other| one.submission == other.submission);
         self.outcomes.clear();
-        for (tally, samples) in self.tallies.iter_mut().zip(by_submission()) {
+        for samples in by_submission() {
+            let tally = &mut self.tallies[samples[0].submission];
             self.outcomes.push(tally.add(facts, samples));
         }
         for Comparison {
@@ -275,8 +304,8 @@ impl Evaluation {
         for (breakdown, group) in self.breakdowns.iter_mut().zip(&facts.groups) {
             let tallies = breakdown.entry(group.clone()).or_default();
             tallies.resize_with(self.tallies.len(), Tally::default);
-            for (tally, samples) in tallies.iter_mut().zip(by_submission()) {
-                tally.add(facts, samples);
+            for samples in by_submission() {
+                tallies[samples[0].submission].add(facts, samples);
             }
         }
         self.shortcuts.puzzles += 1;

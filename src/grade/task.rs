@@ -4,11 +4,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use super::claim::{Claim, Require};
+use super::class::handout::{Handout, Seat};
 use super::field;
-use super::gradebook::{Ending, Failure, SpellTest};
+use super::gradebook::{Answer, Ending, Failure, SpellTest};
 use super::group::{Group, GroupBy};
 use super::join::Submission;
-use super::marks::{Marks, SHOWN_FAILURES, Unfinished};
+use super::marks::{Marks, SHOWN_ANSWERS, SHOWN_FAILURES, Unfinished};
 use super::own_claims::{OwnClaims, Place};
 use super::tally::{Evaluation, Facts, Mistakes, Questions, Sample};
 use super::verdict::{self, Grade, Verdict};
@@ -18,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::grid::source::Source;
 use crate::job::{Task, Worker};
 use crate::read::record::{Batch, Origin, RecordView};
+use crate::read::value::Value;
 use crate::runtime::large::Use;
 use crate::solve::{self, Solver};
 use crate::write::{Column, Encoder, Item, MIN_HEALTH, ROUTE, Schema, column};
@@ -40,6 +42,12 @@ pub(crate) struct Grader {
     pub claims: Claims,
     /// The name of each submission.
     pub names: Vec<String>,
+    /// Whether the submissions are known to be students, so that even a single one is named.
+    pub is_class: bool,
+    /// With personal puzzles, who has which.
+    pub handout: Option<Handout>,
+    /// Whether the students will be shown their answers.
+    pub keeps_answers: bool,
     pub require: Require,
     pub questions: Questions,
     pub keep: bool,
@@ -62,6 +70,18 @@ struct Puzzle<'a> {
     scene: Option<Arc<Scene>>,
 }
 
+impl Puzzle<'_> {
+    /// All who have this puzzle share one.
+    fn scene(&mut self, solver: &mut Solver<'_>) -> Result<Arc<Scene>> {
+        if let Some(scene) = &self.scene {
+            return Ok(Arc::clone(scene));
+        }
+        let scene = Arc::new(Scene::of(&self.record.id(), self.source, solver)?);
+        self.scene = Some(Arc::clone(&scene));
+        Ok(scene)
+    }
+}
+
 /// Whose claim a result is for.
 #[derive(Clone, Copy)]
 struct Author {
@@ -78,6 +98,42 @@ impl Grader {
             Claims::InFiles(submissions) => submissions.iter().any(Submission::reads_fields),
         };
         claims_read_fields || self.keep || self.questions.by.iter().any(|by| by.path().is_some())
+    }
+
+    #[inline]
+    fn names_submissions(&self) -> bool {
+        self.names.len() > 1 || self.is_class
+    }
+
+    /// Those who have this puzzle.
+    #[inline]
+    fn seats(&self, record: &RecordView<'_>) -> impl Iterator<Item = Seat> {
+        let (own, everyone) = match &self.handout {
+            Some(handout) => (handout.seats(record.index), 0..0),
+            None => (&[][..], 0..self.names.len()),
+        };
+        let place = record.index;
+        let everyone = everyone.map(move |submission| Seat { submission, place });
+        own.iter().copied().chain(everyone)
+    }
+
+    /// A submission's claims for a puzzle.
+    #[inline]
+    fn claims_in<'a>(
+        &self,
+        submissions: &'a [Submission],
+        seat: Seat,
+        record: &RecordView<'_>,
+    ) -> &'a [Claim] {
+        let submission = &submissions[seat.submission];
+        if self.handout.is_none() {
+            return submission.claims_for(record);
+        }
+        // To a student, the file has only their own puzzles.
+        let mut own = *record;
+        own.index = seat.place;
+        own.position = seat.place + 1;
+        submission.claims_for(&own)
     }
 
     fn prepare(&self, marks: &mut Marks) {
@@ -116,6 +172,7 @@ impl Grader {
                 },
                 GroupBy::Rows => Group::Number(shape.rows as i64),
                 GroupBy::Cols => Group::Number(shape.cols as i64),
+                GroupBy::Puzzle => Group::of_value(Value::Text(puzzle.record.id().as_bytes())),
                 GroupBy::Field(path) => match puzzle.record.at_path(path) {
                     Some(node) => Group::of_value(node.value()),
                     None => Group::None,
@@ -129,13 +186,14 @@ impl Grader {
     fn grade_claims(
         &self,
         puzzle: &mut Puzzle<'_>,
-        submission: usize,
+        seat: Seat,
         claims: &[Claim],
         place: Place,
         worker: &mut Worker<'_>,
         marks: &mut Marks,
     ) -> Result<()> {
         let solver = &mut worker.solver;
+        let submission = seat.submission;
         for (claim, sample) in claims.iter().zip(place.earlier_samples + 1..) {
             let grade = match self.require {
                 Require::Either => verdict::grade(puzzle.source, puzzle.min_health, claim, solver)?,
@@ -162,6 +220,14 @@ impl Grader {
             if grade.verdict != Verdict::Correct || self.spell_test.is_some() {
                 self.note_for_reports(puzzle, author, &grade, solver, marks)?;
             }
+            if self.keeps_answers && seat.place < SHOWN_ANSWERS as u64 {
+                marks.sheets[submission].answers.push(Answer {
+                    name: self.name_of(puzzle.record, author),
+                    grade: grade.clone(),
+                    route: claim.route.clone(),
+                    scene: puzzle.scene(solver)?,
+                });
+            }
             self.write(
                 puzzle.record,
                 author,
@@ -186,7 +252,7 @@ impl Grader {
         out: &mut Encoder,
     ) {
         out.begin(record);
-        if self.names.len() > 1 {
+        if self.names_submissions() {
             out.put(&SUBMISSION, Item::text(&self.names[author.submission]));
         }
         out.put(&VERDICT, Item::text(grade.verdict.name()));
@@ -215,6 +281,14 @@ impl Grader {
         out.end();
     }
 
+    /// What reports call a result.
+    fn name_of(&self, record: &RecordView<'_>, author: Author) -> String {
+        match author.sample {
+            Some(sample) => format!("{}, sample {sample}", record.name(self.shows_file)),
+            None => record.name(self.shows_file),
+        }
+    }
+
     fn note_for_reports(
         &self,
         puzzle: &mut Puzzle<'_>,
@@ -225,10 +299,7 @@ impl Grader {
     ) -> Result<()> {
         let sheet = &mut marks.sheets[author.submission];
         let record = puzzle.record;
-        let name = || match author.sample {
-            Some(sample) => format!("{}, sample {sample}", record.name(self.shows_file)),
-            None => record.name(self.shows_file),
-        };
+        let name = || self.name_of(record, author);
         if let Some(spell) = self.spell_test {
             let message = message(grade);
             let ending = match grade.verdict {
@@ -249,16 +320,13 @@ impl Grader {
         if marks.samples.iter().any(has_failed) {
             return Ok(());
         }
-        if puzzle.scene.is_none() {
-            puzzle.scene = Some(Arc::new(Scene::of(&record.id(), puzzle.source, solver)?));
-        }
         sheet.failures.push(Failure {
             name: name(),
             verdict: grade.verdict.name(),
             message: message(grade),
             output: String::new(),
             mistakes: grade.consistent_with.clone(),
-            scene: puzzle.scene.clone(),
+            scene: Some(puzzle.scene(solver)?),
         });
         Ok(())
     }
@@ -279,7 +347,7 @@ impl Task for Grader {
 
     fn schema(&self) -> Schema {
         let mut columns = vec![VERDICT, CLAIMED, MIN_HEALTH, ROUTE, CONSISTENT_WITH, REASON];
-        if self.names.len() > 1 {
+        if self.names_submissions() {
             columns.insert(0, SUBMISSION);
         }
         let may_have_samples = match &self.claims {
@@ -346,16 +414,16 @@ impl Task for Grader {
         }
 
         marks.samples.clear();
-        for submission in 0..self.names.len() {
+        for seat in self.seats(record) {
             let mut claims = &own_claims[..];
             if let Claims::InFiles(submissions) = &self.claims {
-                claims = submissions[submission].claims_for(record);
-                place.is_numbered = submissions[submission].has_samples;
+                claims = self.claims_in(submissions, seat, record);
+                place.is_numbered = submissions[seat.submission].has_samples;
             }
             if claims.is_empty() {
                 claims = &NO_CLAIM;
             }
-            self.grade_claims(&mut puzzle, submission, claims, place, worker, marks)?;
+            self.grade_claims(&mut puzzle, seat, claims, place, worker, marks)?;
         }
         marks.claims = own_claims;
         match place.puzzle {
@@ -373,15 +441,16 @@ impl Task for Grader {
     fn reject(&self, record: &RecordView<'_>, error: &Error, marks: &mut Marks) {
         self.prepare(marks);
         if let Claims::InFiles(submissions) = &self.claims {
-            for submission in submissions {
-                submission.claims_for(record);
+            for seat in self.seats(record) {
+                self.claims_in(submissions, seat, record);
             }
         }
         let Some(spell) = self.spell_test else { return };
-        for (sheet, name) in marks.sheets.iter_mut().zip(&self.names) {
+        for Seat { submission, .. } in self.seats(record) {
+            let sheet = &mut marks.sheets[submission];
             sheet.errors += 1;
             sheet.test_cases += &spell(
-                name,
+                &self.names[submission],
                 &record.name(self.shows_file),
                 Ending::Error(&error.to_string()),
             );

@@ -65,6 +65,7 @@ impl<'r> TextReader<'r> {
         };
         origin.skipped_lines = Some(layout.skip as u64);
         origin.header = layout.rejects_header;
+        origin.table = layout.table;
         origin.record_end = layout.record_end;
         origin.may_be_one_grid = layout.may_be_one_grid;
         let context = Arc::new(Context {

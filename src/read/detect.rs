@@ -4,6 +4,7 @@
 //! order that the [`Vocabulary`](super::vocabulary::Vocabulary) lists.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use super::csv::{self, Splitter};
 use super::json;
@@ -29,6 +30,8 @@ pub(crate) struct Layout {
     /// What a file of rejected records needs at its top, and after each record.
     pub rejects_header: Vec<u8>,
     pub record_end: &'static [u8],
+    /// The columns, if it is a table.
+    pub table: Option<Arc<csv::Header>>,
     /// Whether its records might be meant as the rows of one grid, which deserves a warning.
     pub may_be_one_grid: bool,
     pub warnings: Vec<String>,
@@ -42,6 +45,7 @@ impl Layout {
             skip,
             rejects_header: Vec::new(),
             record_end: b"\n",
+            table: None,
             may_be_one_grid: false,
             warnings: Vec::new(),
         }

@@ -3,7 +3,7 @@
 use unicode_width::UnicodeWidthStr;
 
 use super::marks::{Area, Colour, Font, Image, Line, Mark, PAPER, Point, Text, blend};
-use super::signed;
+use super::{bands, signed};
 use crate::analysis::heat_map::HeatMap;
 use crate::analysis::scene::{Detail, Room, Scene, Visit, visit_to};
 use crate::error::Printable;
@@ -18,15 +18,18 @@ const GAIN: Colour = [96, 165, 225];
 const NEUTRAL: Colour = [244, 244, 242];
 
 const MARGIN: f64 = 20.0;
-/// The top-left corner of the first room, which leaves space for the title and the numbers of rows
-/// and columns.
-const ROOMS_TOP: f64 = 64.0;
-const ROOMS_LEFT: f64 = MARGIN + 22.0;
+/// The height of the title.
+const HEADING: f64 = 44.0;
+/// The space for the numbers of the columns, and for those of the rows.
+const ABOVE_ROOMS: f64 = 20.0;
+const BESIDE_ROOMS: f64 = 22.0;
+/// On a page, a wider grid is cut into bands, which stand one under another.
+const PAGE_WIDTH: f64 = 1040.0;
+const PAGE_MARGIN: f64 = 4.0;
 /// The space between two rooms.
 const GAP: f64 = 14.0;
 const ROOM_HEIGHT: f64 = 48.0;
 const MIN_ROOM_WIDTH: f64 = 52.0;
-const MAP_TOP: f64 = 44.0;
 const MAX_MAP_SIDE: f64 = 640.0;
 const MIN_MAP_SIDE: f64 = 80.0;
 
@@ -47,14 +50,32 @@ impl Figure {
             ..Self::default()
         };
         figure.text(Point::new(MARGIN, 24.0), title, Font::Bold, INK);
-        let legend = match &scene.detail {
-            Detail::Rooms(grid) => figure.rooms(scene, grid),
-            Detail::Heat(map) => figure.heat_map(scene, map),
-        };
+        let legend = figure.picture(scene, Point::new(MARGIN, HEADING), f64::INFINITY);
         figure.caption(scene, legend);
         figure.width = figure.width.ceil() + MARGIN;
         figure.height = (figure.height + MARGIN).ceil();
         figure
+    }
+
+    /// Without the title and the caption, which a page sets as text.
+    pub fn for_page(scene: &Scene) -> Self {
+        let mut figure = Self {
+            description: Printable(&scene.title()).to_string(),
+            ..Self::default()
+        };
+        figure.picture(scene, Point::new(PAGE_MARGIN, PAGE_MARGIN), PAGE_WIDTH);
+        // An arrow or a cross may stand out from the last room.
+        figure.width = (figure.width + GAP).ceil();
+        figure.height = (figure.height + GAP).ceil();
+        figure
+    }
+
+    /// Returns the legend.
+    fn picture(&mut self, scene: &Scene, top_left: Point, max_width: f64) -> String {
+        match &scene.detail {
+            Detail::Rooms(grid) => self.rooms(scene, grid, top_left, max_width),
+            Detail::Heat(map) => self.heat_map(scene, map, top_left),
+        }
     }
 
     /// Two lines under the picture: why one less will not do, and the legend.
@@ -71,20 +92,23 @@ impl Figure {
     }
 
     /// Returns the legend.
-    fn rooms(&mut self, scene: &Scene, grid: &Grid) -> String {
+    fn rooms(&mut self, scene: &Scene, grid: &Grid, top_left: Point, max_width: f64) -> String {
         let cells = grid.to_rows();
         let visits = scene.visits(grid);
-        let layout = RoomLayout::new(&cells, &visits);
+        let layout = RoomLayout::new(&cells, &visits, top_left, max_width);
+        self.height = top_left.y;
         for (row, cells) in cells.iter().enumerate() {
-            let middle = layout.area((row, 0)).centre().y;
-            self.axis_number(Point::new(ROOMS_LEFT - 14.0, middle), row);
             for (col, &cell) in cells.iter().enumerate() {
                 let area = layout.area((row, col));
+                if col % layout.band_cols == 0 {
+                    self.axis_number(Point::new(area.x - 14.0, area.centre().y), row);
+                }
                 if row == 0 {
-                    self.axis_number(Point::new(area.centre().x, ROOMS_TOP - 14.0), col);
+                    self.axis_number(Point::new(area.centre().x, area.y - 14.0), col);
                 }
                 self.marks.push(Mark::Box(area, layout.colour(cell)));
                 self.width = self.width.max(area.right());
+                self.height = self.height.max(area.bottom());
                 if visit_to(&visits, row, col).is_none() {
                     self.centred(area.centre(), signed(cell), Font::Large, INK);
                 }
@@ -101,7 +125,6 @@ impl Figure {
             let area = layout.area(room);
             self.cross(Point::new(area.right() - 1.0, area.y + 1.0), 7.0);
         }
-        self.height = layout.area((grid.rows(), 0)).y - GAP;
         "Arrows mark the route; hp is the health after each room.".to_owned()
     }
 
@@ -128,12 +151,12 @@ impl Figure {
     }
 
     /// Returns the legend.
-    fn heat_map(&mut self, scene: &Scene, map: &HeatMap) -> String {
+    fn heat_map(&mut self, scene: &Scene, map: &HeatMap, top_left: Point) -> String {
         let scale = MAX_MAP_SIDE / scene.shape.rows.max(scene.shape.cols) as f64;
         let side = |rooms: usize| (rooms as f64 * scale).max(MIN_MAP_SIDE).round();
         let area = Area {
-            x: MARGIN,
-            y: MAP_TOP,
+            x: top_left.x,
+            y: top_left.y,
             width: side(scene.shape.cols),
             height: side(scene.shape.rows),
         };
@@ -239,13 +262,17 @@ fn text_width(text: &str, font: Font) -> f64 {
 
 /// The size and the colours of the rooms, which depend on all of their numbers.
 struct RoomLayout {
+    first_room: Point,
     room_width: f64,
+    /// How many columns stand side by side, and how far down the next of them start.
+    band_cols: usize,
+    band_height: f64,
     /// How far from zero the cells reach.
     largest_cell: u64,
 }
 
 impl RoomLayout {
-    fn new(cells: &[Vec<i64>], visits: &[Visit]) -> Self {
+    fn new(cells: &[Vec<i64>], visits: &[Visit], top_left: Point, max_width: f64) -> Self {
         let mut letters = 0;
         let mut largest_cell = 1;
         for &cell in cells.iter().flatten() {
@@ -257,16 +284,24 @@ impl RoomLayout {
             letters = letters.max(visit.health.to_string().len() + 2);
         }
         let padded = letters as f64 * Font::Large.letter_width() + 16.0;
+        let room_width = padded.max(MIN_ROOM_WIDTH).round();
+        let cols = cells.first().map_or(0, Vec::len);
+        let most_cols = ((max_width - BESIDE_ROOMS) / (room_width + GAP)) as usize;
         Self {
-            room_width: padded.max(MIN_ROOM_WIDTH).round(),
+            first_room: top_left.moved(BESIDE_ROOMS, ABOVE_ROOMS),
+            room_width,
+            band_cols: bands(cols, most_cols)[0].len().max(1),
+            band_height: cells.len() as f64 * (ROOM_HEIGHT + GAP) + 2.0 * ABOVE_ROOMS,
             largest_cell,
         }
     }
 
     fn area(&self, (row, col): Room) -> Area {
+        let band = (col / self.band_cols) as f64;
+        let col_in_band = (col % self.band_cols) as f64;
         Area {
-            x: ROOMS_LEFT + col as f64 * (self.room_width + GAP),
-            y: ROOMS_TOP + row as f64 * (ROOM_HEIGHT + GAP),
+            x: self.first_room.x + col_in_band * (self.room_width + GAP),
+            y: self.first_room.y + band * self.band_height + row as f64 * (ROOM_HEIGHT + GAP),
             width: self.room_width,
             height: ROOM_HEIGHT,
         }

@@ -15,7 +15,7 @@ use crate::grade::verdict::Verdict;
 use crate::text::units::{counted, grouped};
 
 /// The most rows of a chart.
-const MAX_ROWS: usize = 40;
+pub(super) const MAX_ROWS: usize = 40;
 /// More sizes or numbers than this are gathered into so many ranges.
 const MAX_RANGES: usize = 8;
 
@@ -47,7 +47,7 @@ struct Page<'a> {
     tallies: &'a [Tally],
 }
 
-fn section(heading: &str, note: &str, body: &str) -> String {
+pub(super) fn section(heading: &str, note: &str, body: &str) -> String {
     format!("<section>\n<h2>{heading}</h2>\n<p class=quiet>{note}</p>\n{body}</section>\n")
 }
 
@@ -345,7 +345,7 @@ fn reason_rows(name: &str, tally: &Tally) -> String {
     html
 }
 
-fn exact_bar(share: f64, colour: &'static str) -> Bar {
+pub(super) fn exact_bar(share: f64, colour: &'static str) -> Bar {
     Bar {
         interval: Interval {
             value: share,
@@ -363,7 +363,7 @@ fn file_stem(name: &str) -> std::borrow::Cow<'_, str> {
 }
 
 /// Says how many of `count` things a chart has left out.
-fn more(count: usize, noun: &str) -> String {
+pub(super) fn more(count: usize, noun: &str) -> String {
     if count <= MAX_ROWS {
         return String::new();
     }

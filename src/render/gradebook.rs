@@ -4,7 +4,7 @@ use super::terminal;
 use crate::error::{Printable, Result};
 use crate::grade::claim::Doubt;
 use crate::grade::estimate::{Interval, Lead, Paired};
-use crate::grade::gradebook::{Failure, Findings, Gradebook, Score};
+use crate::grade::gradebook::{Attendance, Failure, Findings, Gradebook, Score};
 use crate::grade::marks::COUNTED;
 use crate::grade::tally::Tally;
 use crate::grade::verdict::Verdict;
@@ -55,6 +55,9 @@ pub(crate) fn write_scores(book: &Gradebook, engine: &Engine, writer: &mut Write
         report.row(&estimates.row(&score.name, &evaluation.tallies[index], &score.counts))?;
         for (by, breakdown) in findings.asked.by.iter().zip(&evaluation.breakdowns) {
             for (group, tallies) in breakdown {
+                if tallies[index].total() == 0 {
+                    continue;
+                }
                 let group = group.to_string();
                 let mut row =
                     estimates.row(&score.name, &tallies[index], &tallies[index].failures());
@@ -206,8 +209,8 @@ pub(super) fn conclusion(first: &str, second: &str, paired: &Paired) -> String {
     }
 }
 
-/// What the summary says of one submission.
-pub(crate) fn remarks(score: &Score, tally: &Tally, pass_at: &[usize]) -> Vec<String> {
+/// `3 of 6 correct, 2 wrong, 1 missing`
+fn counts_of(score: &Score, tally: &Tally) -> String {
     let mut counts = format!(
         "{} of {} correct",
         grouped(score.correct),
@@ -229,7 +232,23 @@ pub(crate) fn remarks(score: &Score, tally: &Tally, pass_at: &[usize]) -> Vec<St
             _ => {}
         }
     }
-    let mut remarks = vec![counts, score.source.clone()];
+    counts
+}
+
+/// What the summary says of one student.
+fn remark_on_student(score: &Score, tally: &Tally) -> String {
+    if score.attendance == Attendance::Absent {
+        return "absent".to_owned();
+    }
+    match &score.error {
+        Some(_) => "not marked".to_owned(),
+        None => counts_of(score, tally),
+    }
+}
+
+/// What the summary says of one submission.
+pub(crate) fn remarks(score: &Score, tally: &Tally, pass_at: &[usize]) -> Vec<String> {
+    let mut remarks = vec![counts_of(score, tally), score.source.clone()];
     if let Some(interval) = tally.outcomes.score() {
         let mut estimates = format!("score {}", with_bounds(interval));
         if tally.has_samples() {
@@ -251,7 +270,10 @@ pub(crate) fn details(scores: &[Score], findings: &Findings) -> Vec<String> {
     let evaluation = &findings.evaluation;
     let mut lines = Vec::new();
     for (index, score) in scores.iter().enumerate() {
-        if scores.len() > 1 {
+        if findings.is_class {
+            let remark = remark_on_student(score, &evaluation.tallies[index]);
+            lines.push(format!("  {}: {remark}", Printable(&score.name)));
+        } else if scores.len() > 1 {
             let remarks = remarks(score, &evaluation.tallies[index], &findings.asked.pass_at);
             lines.push(format!(
                 "  {}: {}",
@@ -262,6 +284,10 @@ pub(crate) fn details(scores: &[Score], findings: &Findings) -> Vec<String> {
         for (by, breakdown) in findings.asked.by.iter().zip(&evaluation.breakdowns) {
             for (group, tallies) in breakdown.iter().take(MOST_GROUPS) {
                 let outcomes = &tallies[index].outcomes;
+                // The group has only other students' puzzles.
+                if outcomes.puzzles() == 0 {
+                    continue;
+                }
                 lines.push(format!(
                     "    {} {}: {} on {}",
                     Printable(by.name()),
@@ -287,6 +313,10 @@ pub(crate) fn details(scores: &[Score], findings: &Findings) -> Vec<String> {
         ));
     }
     lines
+}
+
+pub(super) fn failure_as_plain_text(failure: &Failure) -> String {
+    terminal::without_colour(&failure_as_text(failure))
 }
 
 /// A failure for a terminal, with colours.

@@ -1,28 +1,41 @@
 //! A gradebook as one page that needs nothing else: no script, font or picture from anywhere.
 
-use super::{findings, markup, svg};
+use super::{class_findings, findings, markup, svg};
+use crate::analysis::mistakes::Mistake;
 use crate::error::Result;
-use crate::grade::gradebook::{Failure, Gradebook, Score};
+use crate::grade::gradebook::{Attendance, Failure, Gradebook, Score};
 use crate::text::units::{counted, grouped};
 use crate::write::Target;
+
+const TITLE: &str = "Dungeon Game report";
 
 /// How many failures of a program or student are shown unfolded.
 const OPEN_FAILURES: usize = 2;
 
-pub(crate) fn write(book: &Gradebook, target: &mut Target) -> Result<()> {
-    let top = format!(
+/// The start of a page, up to its content.
+pub(super) fn head(title: &str, style: &str) -> String {
+    format!(
         "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n\
          <meta name=viewport content=\"width=device-width,initial-scale=1\">\n\
-         <title>Dungeon Game report</title>\n<style>\n{}</style>\n<h1>Dungeon Game report</h1>\n\
-         <p class=quiet>{}</p>\n{}",
-        include_str!("report.css"),
+         <title>{}</title>\n<style>\n{style}</style>\n",
+        markup(title)
+    )
+}
+
+pub(crate) fn write(book: &Gradebook, target: &mut Target) -> Result<()> {
+    let top = format!(
+        "{}<h1>{TITLE}</h1>\n<p class=quiet>{}</p>\n{}",
+        head(TITLE, include_str!("report.css")),
         markup(&book.subject),
         table(book)
     );
     target.put(top.as_bytes())?;
-    if let Some(findings) = &book.findings {
-        target.put(findings::draw(&book.scores, findings).as_bytes())?;
-    }
+    let findings = match &book.findings {
+        Some(findings) if findings.is_class => class_findings::draw(&book.scores, findings),
+        Some(findings) => findings::draw(&book.scores, findings),
+        None => String::new(),
+    };
+    target.put(findings.as_bytes())?;
     for (index, score) in book.scores.iter().enumerate() {
         target.put(section(index, score)?.as_bytes())?;
     }
@@ -50,11 +63,12 @@ fn table(book: &Gradebook) -> String {
         };
         html += &format!(
             "<tr><td><a href=\"#s{index}\">{}</a> {}</td><td class=n>{} / {}</td>\
-             <td class=score><span class=bar><span style=\"width:{percent}%\"></span></span>{percent}%</td>",
+             <td class=score>{}{percent}%</td>",
             markup(&score.name),
-            score.verdict.map(badge).unwrap_or_default(),
+            standing(score).map(badge).unwrap_or_default(),
             grouped(score.correct),
-            grouped(score.total)
+            grouped(score.total),
+            bar(percent)
         );
         for &column in &used {
             html += &format!("<td class=n>{}</td>", grouped(score.counts[column]));
@@ -68,10 +82,29 @@ fn table(book: &Gradebook) -> String {
     html + "</table></div>\n"
 }
 
+/// What stands beside a submission's name.
+fn standing(score: &Score) -> Option<&'static str> {
+    match score.verdict {
+        None if score.attendance == Attendance::Absent => Some("absent"),
+        None if score.error.is_some() => Some("not marked"),
+        verdict => verdict,
+    }
+}
+
+pub(super) fn bar(percent: u64) -> String {
+    format!("<span class=bar><span style=\"width:{percent}%\"></span></span>")
+}
+
 fn section(index: usize, score: &Score) -> Result<String> {
-    let mut html = format!(
-        "<section id=s{index}>\n<h2>{}</h2>\n<p>{} of {} correct.",
-        markup(&score.name),
+    let mut html = format!("<section id=s{index}>\n<h2>{}</h2>\n", markup(&score.name));
+    if score.attendance == Attendance::Absent {
+        return Ok(html + "<p>Nothing was handed in.</p>\n</section>\n");
+    }
+    if let Some(error) = &score.error {
+        return Ok(html + &format!("<p>Not marked: {}.</p>\n</section>\n", prose(error)));
+    }
+    html += &format!(
+        "<p>{} of {} correct.",
         grouped(score.correct),
         grouped(score.total)
     );
@@ -112,35 +145,52 @@ fn card(failure: &Failure) -> Result<String> {
         markup(&failure.name),
         markup(&failure.message)
     );
-    if !failure.mistakes.is_empty() {
-        html += "<p>Known mistakes that give this number:</p><ul>";
-        for mistake in &failure.mistakes {
-            html += &format!(
-                "<li><code>{mistake}</code> {}.</li>",
-                prose(mistake.description())
-            );
-        }
-        html += "</ul>\n";
-    }
-    if !failure.output.is_empty() {
-        let lines: Vec<_> = failure.output.lines().map(markup).collect();
-        html += &format!("<pre>{}</pre>\n", lines.join("\n"));
-    }
+    html += &mistakes_that_give(&failure.mistakes);
+    html += &output(&failure.output);
     if let Some(scene) = &failure.scene {
-        // Inside HTML the namespace is implied, and the page then names no address at all.
-        let picture = svg::draw(scene)?.replacen(svg::NAMESPACE, "", 1);
-        html += &format!("<div class=scroll>{picture}</div>\n");
+        html += &format!(
+            "<figure>{}<figcaption>{}</figcaption></figure>\n",
+            svg::inline(scene)?,
+            markup(&scene.explanation())
+        );
     }
     Ok(html)
 }
 
-fn badge(verdict: &str) -> String {
-    let class = if verdict == "accepted" { "good" } else { "bad" };
+pub(super) fn mistakes_that_give(mistakes: &[Mistake]) -> String {
+    if mistakes.is_empty() {
+        return String::new();
+    }
+    let mut html = "<p>Known mistakes that give this number:</p><ul>".to_owned();
+    for mistake in mistakes {
+        html += &format!(
+            "<li><code>{mistake}</code> {}.</li>",
+            prose(mistake.description())
+        );
+    }
+    html + "</ul>\n"
+}
+
+/// What a compiler or a crash printed.
+pub(super) fn output(text: &str) -> String {
+    if text.is_empty() {
+        return String::new();
+    }
+    let line = |line: &str| markup(&line.replace('\t', "    "));
+    let lines: Vec<_> = text.lines().map(line).collect();
+    format!("<pre>{}</pre>\n", lines.join("\n"))
+}
+
+pub(super) fn badge(verdict: &str) -> String {
+    let class = match verdict {
+        "accepted" | "correct" => "good",
+        _ => "bad",
+    };
     format!("<span class=\"badge {class}\">{verdict}</span>")
 }
 
 /// Text with code between backticks.
-fn prose(text: &str) -> String {
+pub(super) fn prose(text: &str) -> String {
     let mut html = String::new();
     for (index, part) in markup(text).split('`').enumerate() {
         if index % 2 == 1 {

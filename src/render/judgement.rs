@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use crate::analysis::scene::Scene;
+use crate::class::identity::Identity;
 use crate::error::{Error, Result};
-use crate::grade::gradebook::{self, Ending, Gradebook, LikelyMistake};
+use crate::grade::gradebook::{self, Attendance, Ending, Gradebook, LikelyMistake, Part, Score};
 use crate::grade::task::CONSISTENT_WITH;
-use crate::judge::{Case, Cause, Failure, Judgement, Outcome, Student, Verdict};
+use crate::judge::{Case, Cause, Failure, Judgement, Outcome, Student, Submission, Verdict};
 use crate::render::junit::test_case;
 use crate::runtime::engine::Engine;
 use crate::solve::Solver;
@@ -52,6 +53,15 @@ pub(crate) const COUNTED: &[Column] = &[
     column!("malformed", Int),
     SKIPPED,
 ];
+
+/// A submission's entry in the gradebook, before it is judged.
+pub(crate) fn blank_score(submission: &Submission) -> Score {
+    let student = match &submission.student {
+        Some(student) => student.identity(),
+        None => Identity::named(&submission.name),
+    };
+    Score::new(submission.name.clone(), student, Attendance::Present)
+}
 
 /// A program that has been judged.
 pub(crate) struct Judged<'a> {
@@ -137,6 +147,13 @@ impl Judged<'_> {
             self.count(Verdict::Malformed),
             self.not_run(),
         ];
+        for group in self.judgement.groups(self.cases) {
+            score.parts.push(Part {
+                name: group.group.name(),
+                passed: group.passed,
+                total: group.total,
+            });
+        }
         if self.failure_to_start().is_none() {
             score.skipped = self.not_run();
         }
@@ -204,6 +221,7 @@ impl Unjudged<'_> {
     pub fn enter(&self, book: &mut Gradebook, index: usize) -> Result<()> {
         let score = &mut book.scores[index];
         score.errors = 1;
+        score.error = Some(self.error.to_string());
         score.verdict = Some("not judged");
         let message = self.error.to_string();
         let ending = Ending::Error(&message);

@@ -2,9 +2,12 @@
 
 pub(crate) mod audit;
 mod chart;
+mod class_findings;
+pub(crate) mod feedback;
 mod figure;
 mod findings;
 pub(crate) mod gradebook;
+pub(crate) mod gradescope;
 pub(crate) mod html;
 pub(crate) mod judgement;
 pub(crate) mod junit;
@@ -13,6 +16,9 @@ mod marks;
 mod png;
 pub(crate) mod svg;
 pub(crate) mod terminal;
+pub(crate) mod worksheet;
+
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -67,6 +73,14 @@ fn signed(cell: i64) -> String {
     } else {
         format!("{cell:+}")
     }
+}
+
+/// Cuts a grid's columns into the fewest bands of at most `most`, which are about equally wide.
+fn bands(cols: usize, most: usize) -> Vec<Range<usize>> {
+    let count = cols.div_ceil(most.max(1)).max(1);
+    let width = cols.div_ceil(count).max(1);
+    let starts = (0..cols.max(1)).step_by(width);
+    starts.map(|start| start..cols.min(start + width)).collect()
 }
 
 /// Users' text for HTML, SVG or XML, which cannot hold control characters even as references.

@@ -8,7 +8,7 @@ use super::{markup, png};
 use crate::analysis::scene::Scene;
 use crate::error::Result;
 
-pub(super) const NAMESPACE: &str = " xmlns=\"http://www.w3.org/2000/svg\"";
+const NAMESPACE: &str = " xmlns=\"http://www.w3.org/2000/svg\"";
 const FONTS: &str = "'Noto Sans Mono','DejaVu Sans Mono',Menlo,Consolas,monospace";
 /// As shares of the font size: the width of a letter in those fonts, and the way from its middle to
 /// its baseline.
@@ -16,13 +16,22 @@ const LETTER_WIDTH: f64 = 0.6;
 const MIDDLE_TO_BASELINE: f64 = 0.36;
 
 pub(crate) fn draw(scene: &Scene) -> Result<String> {
-    let figure = Figure::of(scene);
+    spell(&Figure::of(scene), NAMESPACE)
+}
+
+/// The picture alone, narrow enough for a page. Inside HTML the namespace is implied, so the page
+/// names no address at all.
+pub(super) fn inline(scene: &Scene) -> Result<String> {
+    spell(&Figure::for_page(scene), "")
+}
+
+fn spell(figure: &Figure, namespace: &str) -> Result<String> {
     let Figure { width, height, .. } = figure;
     let size = format!(r#"width="{width}" height="{height}""#);
     let view = format!(r#"viewBox="0 0 {width} {height}""#);
     let round = r#"stroke-linecap="round" stroke-linejoin="round""#;
     let mut lines = vec![
-        format!(r#"<svg{NAMESPACE} role="img" {size} {view} font-family="{FONTS}" {round}>"#),
+        format!(r#"<svg{namespace} role="img" {size} {view} font-family="{FONTS}" {round}>"#),
         format!("<title>{}</title>", markup(&figure.description)),
         format!(r#"<rect {size} fill="{}"/>"#, hex(PAPER)),
     ];

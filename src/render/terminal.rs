@@ -2,10 +2,12 @@
 //! are not wanted.
 
 use std::fmt::Display;
+use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::signed;
+use super::{bands, signed};
 use crate::analysis::heat_map::HeatMap;
 use crate::analysis::scene::{Detail, Room, Scene, Visit, visit_to};
 use crate::error::Printable;
@@ -17,6 +19,8 @@ const LOSS: Style = AnsiColor::Yellow.on_default();
 const GAIN: Style = AnsiColor::Cyan.on_default();
 const FATAL: Style = AnsiColor::Red.on_default().bold();
 
+/// No line is wider.
+const TERMINAL_WIDTH: usize = 80;
 /// The most lines and letters of a heat map.
 const MAP: Shape = Shape::new(32, 72);
 /// From the lowest mean to the highest.
@@ -38,14 +42,37 @@ pub(crate) fn draw(scene: &Scene) -> String {
         Detail::Rooms(grid) => draw_rooms(scene, grid),
         Detail::Heat(map) => draw_heat_map(scene, map),
     };
-    let title = styled(BOLD, Printable(&scene.title()));
-    let mut text = format!("{title}\n\n{}\n", drawing.picture);
+    let title = wrapped(&Printable(&scene.title()).to_string());
+    let mut text = format!("{}\n\n{}\n", styled(BOLD, title), drawing.picture);
     text += &route_line(scene.route.as_str());
     if scene.fatal.is_some() {
-        text += &styled(FATAL, '✗');
-        text.push(' ');
+        let verdict = wrapped(&format!("✗ {}", scene.verdict()));
+        text += &verdict.replacen('✗', &styled(FATAL, '✗'), 1);
+    } else {
+        text += &scene.verdict();
     }
-    text + &format!("{}\n{}\n", scene.verdict(), styled(FAINT, drawing.legend))
+    text + &format!("\n{}\n", styled(FAINT, wrapped(&drawing.legend)))
+}
+
+/// Breaks text between words, and within one that is longer than a line.
+fn wrapped(text: &str) -> String {
+    let mut lines = Vec::new();
+    let mut line = String::new();
+    for word in text.split(' ') {
+        let fits = line.width() + 1 + word.width() <= TERMINAL_WIDTH;
+        if !fits && !line.is_empty() && word.width() <= TERMINAL_WIDTH {
+            lines.push(std::mem::take(&mut line));
+        }
+        let space = if line.is_empty() { "" } else { " " };
+        for letter in space.chars().chain(word.chars()) {
+            if line.width() + letter.width().unwrap_or(0) > TERMINAL_WIDTH {
+                lines.push(std::mem::take(&mut line));
+            }
+            line.push(letter);
+        }
+    }
+    lines.push(line);
+    lines.join("\n")
 }
 
 /// Drops the colours of [`draw`]. Each code runs from an escape to an `m`, and users' text has no
@@ -70,32 +97,58 @@ fn route_line(moves: &str) -> String {
         return String::new();
     }
     if count <= MAX_MOVES {
-        return format!("Route: {moves}\n");
+        return wrapped(&format!("Route: {moves}")) + "\n";
     }
     let start = &moves[..FIRST_MOVES];
-    format!("Route: {start}… (`solve --route` gives all {count} moves)\n")
+    wrapped(&format!(
+        "Route: {start}… (`solve --route` gives all {count} moves)"
+    )) + "\n"
 }
 
+/// What stands between the rooms, and in them.
+struct Spacing {
+    arrow: &'static str,
+    gap: &'static str,
+    before_health: &'static str,
+    legend: &'static str,
+}
+
+const ROOMY: Spacing = Spacing {
+    arrow: " → ",
+    gap: "   ",
+    before_health: "hp ",
+    legend: "[ ] and arrows mark the route; hp is the health after each room.",
+};
+
+const TIGHT: Spacing = Spacing {
+    arrow: "→",
+    gap: " ",
+    before_health: "",
+    legend: "[ ] and arrows mark the route; under each room is the health after it.",
+};
+
+/// A grid that is too wide is set tight, and then cut into bands, one under another.
 fn draw_rooms(scene: &Scene, grid: &Grid) -> Drawing {
-    let table = RoomTable {
+    let mut table = RoomTable {
         cells: grid.to_rows(),
         visits: scene.visits(grid),
         fatal: scene.fatal,
+        spacing: &ROOMY,
     };
-    let widths: Vec<_> = (0..grid.cols()).map(|col| table.width(col)).collect();
-    let mut picture = column_numbers(&widths);
-    for row in 0..grid.rows() {
-        let lines = table.row(row, &widths);
-        push_line(&mut picture, &lines.cells);
-        push_line(&mut picture, &lines.healths);
-        let is_last = row + 1 == grid.rows();
-        if !is_last {
-            push_line(&mut picture, &lines.arrows);
-        }
+    let all = 0..grid.cols();
+    if table.line_width(all.clone()) > TERMINAL_WIDTH {
+        table.spacing = &TIGHT;
     }
+    let fit = |parts: &Vec<Range<usize>>| {
+        let mut parts = parts.iter().cloned();
+        parts.all(|part| table.line_width(part) <= TERMINAL_WIDTH)
+    };
+    let mut cuts = (1..=grid.cols()).rev().map(|most| bands(grid.cols(), most));
+    let parts = cuts.find(fit).unwrap_or_else(|| bands(grid.cols(), 1));
+    let pictures: Vec<_> = parts.into_iter().map(|part| table.band(part)).collect();
     Drawing {
-        picture,
-        legend: "[ ] and arrows mark the route; hp is the health after each room.".to_owned(),
+        picture: pictures.join("\n"),
+        legend: table.spacing.legend.to_owned(),
     }
 }
 
@@ -104,19 +157,12 @@ fn push_line(text: &mut String, line: &str) {
     text.push('\n');
 }
 
-fn column_numbers(widths: &[usize]) -> String {
-    let mut numbers = String::new();
-    for (col, width) in widths.iter().enumerate() {
-        numbers += &format!("{:>digits$}    ", col + 1, digits = width - 1);
-    }
-    styled(FAINT, format!("{INDENT}{}", numbers.trim_end())) + "\n"
-}
-
 /// A dungeon that is drawn room by room.
 struct RoomTable {
     cells: Vec<Vec<i64>>,
     visits: Vec<Visit>,
     fatal: Option<Room>,
+    spacing: &'static Spacing,
 }
 
 /// The lines of one row of rooms:
@@ -136,7 +182,7 @@ impl RoomTable {
     /// Empty off the route.
     fn health_text(&self, row: usize, col: usize) -> String {
         match visit_to(&self.visits, row, col) {
-            Some(visit) => format!("hp {}", visit.health),
+            Some(visit) => format!("{}{}", self.spacing.before_health, visit.health),
             None => String::new(),
         }
     }
@@ -151,13 +197,45 @@ impl RoomTable {
         width
     }
 
-    fn row(&self, row: usize, widths: &[usize]) -> RowLines {
+    /// With what follows the last room: an arrow, or a cross.
+    fn line_width(&self, cols: Range<usize>) -> usize {
+        let gap = self.spacing.gap.len();
+        INDENT.len() + cols.map(|col| self.width(col) + gap).sum::<usize>()
+    }
+
+    /// These columns, under their numbers.
+    fn band(&self, cols: Range<usize>) -> String {
+        let widths: Vec<_> = cols.clone().map(|col| self.width(col)).collect();
+        let mut numbers = INDENT.to_owned();
+        for (col, width) in cols.clone().zip(&widths) {
+            numbers += &format!(
+                "{:>digits$} {}",
+                col + 1,
+                self.spacing.gap,
+                digits = width - 1
+            );
+        }
+        let mut picture = styled(FAINT, numbers.trim_end()) + "\n";
+        for row in 0..self.cells.len() {
+            let lines = self.row(row, cols.start, &widths);
+            push_line(&mut picture, &lines.cells);
+            push_line(&mut picture, &lines.healths);
+            let is_last = row + 1 == self.cells.len();
+            if !is_last {
+                push_line(&mut picture, &lines.arrows);
+            }
+        }
+        picture
+    }
+
+    fn row(&self, row: usize, first_col: usize, widths: &[usize]) -> RowLines {
+        let Spacing { arrow, gap, .. } = self.spacing;
         let mut lines = RowLines {
             cells: styled(FAINT, format!("{:>2}", row + 1)) + "  ",
             healths: INDENT.to_owned(),
             arrows: INDENT.to_owned(),
         };
-        for (col, &width) in widths.iter().enumerate() {
+        for (col, &width) in (first_col..).zip(widths) {
             let cell = self.cells[row][col];
             let visit = visit_to(&self.visits, row, col);
             let next_move = visit.and_then(|visit| visit.next_move);
@@ -167,11 +245,7 @@ impl RoomTable {
                 None => (colour, format!("{} ", signed(cell))),
             };
             lines.cells += &styled(style, format!("{text:>width$}"));
-            lines.cells += if next_move == Some('R') {
-                " → "
-            } else {
-                "   "
-            };
+            lines.cells += if next_move == Some('R') { arrow } else { gap };
 
             let digits = width - 1;
             let cross = if self.fatal == Some((row, col)) {
@@ -179,10 +253,14 @@ impl RoomTable {
             } else {
                 " ".to_owned()
             };
-            lines.healths += &format!("{:>digits$} {cross}  ", self.health_text(row, col));
+            lines.healths += &format!(
+                "{:>digits$} {cross}{}",
+                self.health_text(row, col),
+                &gap[1..]
+            );
 
-            let arrow = if next_move == Some('D') { "↓" } else { "" };
-            lines.arrows += &format!("{arrow:>digits$}    ");
+            let down = if next_move == Some('D') { "↓" } else { "" };
+            lines.arrows += &format!("{down:>digits$} {gap}");
         }
         lines
     }

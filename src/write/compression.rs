@@ -28,7 +28,7 @@ impl Compression {
 
     /// Makes `bytes` one whole member or frame. Readers join them, so each worker can compress its
     /// own.
-    pub(super) fn compress(self, bytes: &mut Vec<u8>) -> io::Result<()> {
+    pub fn compress(self, bytes: &mut Vec<u8>) -> io::Result<()> {
         let compressed = match self {
             Self::None => return Ok(()),
             Self::Gzip => {

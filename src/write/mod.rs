@@ -32,6 +32,7 @@ pub(crate) use compression::Compression;
 pub(crate) use encoder::{Encoded, Encoder, Encoders, json_line};
 pub use formats::Format;
 pub(crate) use formats::batch::request_id;
+pub(crate) use formats::csv::guarded;
 pub(crate) use item::Item;
 pub(crate) use layout::Layout;
 pub(crate) use question::{list, question};

@@ -3,6 +3,7 @@
 mod choice;
 pub(super) mod grids;
 pub(super) mod ids;
+mod placed;
 mod puzzles;
 
 use std::ops::Range;

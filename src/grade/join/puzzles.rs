@@ -44,7 +44,7 @@ impl<'a> Puzzles<'a> {
         !self.options.filters.is_empty()
     }
 
-    pub(super) fn are_cheap(&self) -> bool {
+    pub fn are_cheap(&self) -> bool {
         self.bytes.is_some_and(|bytes| bytes <= CHEAP_BYTES)
     }
 

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use super::files::{Content, Entry, is_archive};
-use super::student::{GRADESCOPE_METADATA, Student, gradescope_submitters, is_gradescope_folder};
+use crate::class::platform::{
+    GRADESCOPE_METADATA, Student, gradescope_submitters, is_gradescope_folder,
+};
 use crate::text::decode::utf8;
 
 pub(super) struct Layout {

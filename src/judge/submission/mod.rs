@@ -4,16 +4,15 @@
 
 mod files;
 mod layout;
-mod student;
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
+use crate::class::platform::GRADESCOPE_METADATA;
+pub(crate) use crate::class::platform::Student;
 use files::{Content, Entry, extension, is_archive};
 use layout::{Layout, Owner};
-use student::GRADESCOPE_METADATA;
-pub(crate) use student::Student;
 
 use super::language::{LANGUAGES, Language};
 use super::program::Program;

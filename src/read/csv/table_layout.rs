@@ -6,6 +6,7 @@ use super::split::{self, Splitter};
 use super::table::{Header, Table, unguarded};
 use crate::error::{Error, excerpt};
 use crate::read::detect::{Detector, Head, Layout, Line, Verdict};
+use crate::read::json;
 use crate::read::names;
 use crate::read::options::InputFormat;
 use crate::read::text::prose;
@@ -27,7 +28,16 @@ pub(crate) const UNKNOWN_TABLE: Detector = Detector {
 };
 
 fn detect(head: &Head<'_>) -> Verdict {
-    for (index, &line) in head.lead.iter().enumerate().take(MOST_TITLES) {
+    let mut candidates: Vec<_> = head.lead.iter().take(MOST_TITLES).collect();
+    // A form's header may quote a grid: `Email,1. What does [[-2, 3]] need?`.
+    if let Some(data) = &head.data
+        && !head.options.vocabulary.needs_grid()
+        && !json::opens_value(data.text)
+        && head.lead.len() < MOST_TITLES
+    {
+        candidates.push(data);
+    }
+    for (index, &line) in candidates.into_iter().enumerate() {
         if line.text.starts_with(b"# ") {
             continue;
         }
@@ -61,7 +71,10 @@ fn detect(head: &Head<'_>) -> Verdict {
             description += &format!(", its header on line {}", line.number + 1);
         }
         let rejects_header = [&header.line[..], b"\n"].concat();
-        let mut layout = Layout::new(Table(Arc::new(header)), description, line.number + height);
+        let header = Arc::new(header);
+        let syntax = Table(Arc::clone(&header));
+        let mut layout = Layout::new(syntax, description, line.number + height);
+        layout.table = Some(header);
         layout.rejects_header = rejects_header;
         return Verdict::Mine(layout);
     }
@@ -105,7 +118,9 @@ fn has_known_names(head: &Head<'_>, header: &Header) -> bool {
     if header.delimiter == b' ' && names.iter().all(|name| name != b"id") {
         return false;
     }
-    if names.iter().any(|name| name.ends_with(b"=")) {
+    // `grid = [[1]]` is an assignment, but `Least health =` is a form's question.
+    let has_assignment = names.iter().any(|name| name.ends_with(b"="));
+    if has_assignment && head.options.vocabulary.needs_grid() {
         return false;
     }
     names_grids(head, header) || names_other_columns(head, header)

@@ -93,6 +93,20 @@ impl Input {
         !self.is_stdin() && self.size().is_some()
     }
 
+    /// The same input, with a pipe's content kept so that it can be read again.
+    pub fn spooled(&self, engine: &Engine) -> Result<Self> {
+        if self.is_rereadable() {
+            return Ok(self.clone());
+        }
+        let mut stream = self.open(engine, &Buffers::default())?;
+        let rest = stream.make_seekable(engine.memory / 8, &Stop::default())?;
+        if rest.range.start == 0 {
+            return Ok(Self::new(&self.name, Place::Stored(rest.stored)));
+        }
+        stream.fill_to(usize::MAX, &Stop::default())?;
+        Ok(Self::text(&self.name, stream.buffered()))
+    }
+
     /// The size in bytes, if it is known.
     pub fn size(&self) -> Option<u64> {
         let metadata = match &self.place {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Batch;
 use crate::error::Result;
+use crate::read::csv::Header;
 use crate::runtime::pipeline::Stop;
 
 /// The input that a batch came from.
@@ -21,6 +22,8 @@ pub(crate) struct Origin {
     /// What a file of rejected records needs at its top, and after each record, to be read again.
     pub header: Vec<u8>,
     pub record_end: &'static [u8],
+    /// The columns, if it is a table of text.
+    pub table: Option<Arc<Header>>,
     /// The answers, in order, from the `.ans` or `.out` file beside an `.in` file.
     pub labels: Vec<String>,
     /// The fields that folders named `key=value` give every record.

@@ -3,6 +3,7 @@
 //! Numbers, grids and plain words are copied straight into the row. Any other cell is written by
 //! the `csv` crate.
 
+use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
@@ -49,12 +50,8 @@ impl Csv {
         }
     }
 
-    /// Users' text, which a spreadsheet must never run as a formula.
     fn text(&self, text: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
-        if needs_guard(text) && !is_negative_number(text) {
-            return self.field(&[b"'", text].concat(), out);
-        }
-        self.field(text, out)
+        self.field(&guarded(text), out)
     }
 
     fn field(&self, text: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
@@ -147,6 +144,15 @@ impl FormatWriter for Csv {
         self.end_row(&mut header);
         out.put(header.bytes)
     }
+}
+
+/// Users' text, which a spreadsheet must never run as a formula.
+#[inline]
+pub(crate) fn guarded(text: &[u8]) -> Cow<'_, [u8]> {
+    if needs_guard(text) && !is_negative_number(text) {
+        return [b"'", text].concat().into();
+    }
+    text.into()
 }
 
 /// Appends one field in quotes.

@@ -3,7 +3,7 @@
 mod aligned;
 pub(super) mod batch;
 mod cases;
-mod csv;
+pub(super) mod csv;
 pub(super) mod json;
 mod judge;
 mod matrix;

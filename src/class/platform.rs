@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::identity::{Identity, Kind};
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Student {
     /// As the platform writes it: `lovelaceada` on Canvas, `Ada Lovelace` on Moodle, a login on
@@ -23,20 +25,33 @@ pub(crate) enum Platform {
 }
 
 /// The file in which Gradescope says who made each `submission_N/`.
-pub(super) const GRADESCOPE_METADATA: &str = "submission_metadata.yml";
+pub(crate) const GRADESCOPE_METADATA: &str = "submission_metadata.yml";
 
 fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 impl Student {
-    pub(super) fn named(name: &str) -> Self {
+    pub(crate) fn named(name: &str) -> Self {
         Self {
             name: name.to_owned(),
             id: None,
             email: None,
             platform: None,
         }
+    }
+
+    /// The names under which a roster may know the student.
+    pub fn identity(&self) -> Identity {
+        let mut identity = Identity::named(&self.name);
+        let kind_of_id = match self.platform {
+            Some(Platform::Canvas) => Kind::CanvasId,
+            Some(Platform::Moodle) => Kind::Participant,
+            _ => Kind::Number,
+        };
+        identity.add(kind_of_id, self.id.as_deref().unwrap_or_default());
+        identity.add(Kind::Email, self.email.as_deref().unwrap_or_default());
+        identity
     }
 
     fn on(platform: Platform, name: &str, id: Option<&str>) -> Self {
@@ -48,12 +63,12 @@ impl Student {
     }
 
     /// The student in the name of a file from Moodle or Canvas.
-    pub(super) fn of_file(file_name: &str) -> Option<Self> {
+    pub(crate) fn of_file(file_name: &str) -> Option<Self> {
         Self::of_moodle(file_name).or_else(|| Self::of_canvas(file_name))
     }
 
     /// Reads `Ada Lovelace_17_assignsubmission_file`, whatever follows it.
-    pub(super) fn of_moodle(file_name: &str) -> Option<Self> {
+    pub(crate) fn of_moodle(file_name: &str) -> Option<Self> {
         let (owner, _) = file_name.split_once("_assignsubmission_")?;
         let (name, id) = owner.rsplit_once('_')?;
         if !is_number(id) {
@@ -86,14 +101,14 @@ impl Student {
     }
 
     /// Reads the repository `dungeon-ada` in the folder `dungeon-submissions`.
-    pub(super) fn of_github(class_folder: &str, repository: &str) -> Option<Self> {
+    pub(crate) fn of_github(class_folder: &str, repository: &str) -> Option<Self> {
         let (assignment, _) = class_folder.rsplit_once("-submissions")?;
         let login = repository.strip_prefix(assignment)?.strip_prefix('-')?;
         Some(Self::on(Platform::GitHubClassroom, login, None))
     }
 }
 
-pub(super) fn is_gradescope_folder(name: &str) -> bool {
+pub(crate) fn is_gradescope_folder(name: &str) -> bool {
     name.strip_prefix("submission_").is_some_and(is_number)
 }
 
@@ -106,7 +121,7 @@ pub(super) fn is_gradescope_folder(name: &str) -> bool {
 ///     :sid: '17'
 ///     :email: ada@example.org
 /// ```
-pub(super) fn gradescope_submitters(metadata: &str) -> HashMap<String, Vec<Student>> {
+pub(crate) fn gradescope_submitters(metadata: &str) -> HashMap<String, Vec<Student>> {
     let mut folders = HashMap::<String, Vec<Student>>::new();
     let mut folder = "";
     let mut is_in_submitters = false;
