@@ -121,6 +121,7 @@ impl Judge {
         };
         let class = self.reports.open(context, enrolment)?;
         let tally = self.judge_all(&submissions.list, &cases, class, context)?;
+        judge::warnings().iter().for_each(|text| console.warn(text));
         let judged = counted(tally.judged, "program");
         let dungeons = counted(cases.len() as u64, "dungeon");
         let mut remarks = vec![format!("{} accepted", tally.accepted)];

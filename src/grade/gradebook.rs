@@ -1,6 +1,5 @@
 //! The scores of a class, which `grade` and `judge` both fill, and which reports are drawn from.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -94,15 +93,6 @@ pub(crate) struct LikelyMistake {
     pub mistake: Mistake,
     /// How many wrong answers it gives too.
     pub explains: u64,
-}
-
-impl LikelyMistake {
-    /// The mistake with the highest count, the earlier on a tie.
-    pub fn most_frequent(counts: &[u64; Mistake::COUNT]) -> Option<Self> {
-        let mistake = Mistake::all().min_by_key(|mistake| Reverse(counts[mistake.index()]))?;
-        let explains = counts[mistake.index()];
-        (explains > 0).then_some(Self { mistake, explains })
-    }
 }
 
 pub(crate) struct Failure {

@@ -1,6 +1,6 @@
 //! A dungeon that programs are tried on, and what can come of that.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::group::Group;
 use crate::error::{Result, excerpt};
@@ -21,8 +21,9 @@ pub(crate) struct Case {
     pub grid: Grid,
     pub min_health: i64,
     pub group: Group,
-    /// The dungeon as judge text, which is all that a program sees.
-    pub(super) text: Arc<[u8]>,
+    /// What programs are sent, each made when it is first needed.
+    text: OnceLock<Arc<[u8]>>,
+    binary: OnceLock<Arc<[u8]>>,
     /// How far from zero the cells reach.
     pub(super) largest_cell: u64,
 }
@@ -30,8 +31,6 @@ pub(crate) struct Case {
 impl Case {
     pub fn new(name: String, grid: Grid, engine: &Engine) -> Result<Self> {
         let view = grid.view();
-        let mut text = format!("{} {}\n", grid.rows(), grid.cols()).into_bytes();
-        GridStyle::Lines(b' ').part(&view, &view.shape.whole(), view.shape, &mut text);
         let largest_cell = (0..view.cells.len())
             .map(|room| view.cells.get(room).unsigned_abs())
             .max()
@@ -42,9 +41,36 @@ impl Case {
             min_health: solver.min_health(&view)?,
             group: Group::of(&grid, &mut solver)?,
             grid,
-            text: text.into(),
+            text: OnceLock::new(),
+            binary: OnceLock::new(),
             largest_cell,
         })
+    }
+
+    /// The dungeon as judge text, for a program that reads standard input.
+    pub(super) fn as_text(&self) -> Arc<[u8]> {
+        let spell = || {
+            let view = self.grid.view();
+            let mut text = format!("{} {}\n", view.shape.rows, view.shape.cols).into_bytes();
+            GridStyle::Lines(b' ').part(&view, &view.shape.whole(), view.shape, &mut text);
+            text.into()
+        };
+        Arc::clone(self.text.get_or_init(spell))
+    }
+
+    /// The dungeon as a harness reads it. Parsing text would take Python about as long as solving.
+    pub(super) fn as_binary(&self) -> Arc<[u8]> {
+        let encode = || {
+            let view = self.grid.view();
+            let mut bytes = Vec::with_capacity(8 * (2 + view.cells.len()));
+            bytes.extend_from_slice(&(view.shape.rows as u64).to_le_bytes());
+            bytes.extend_from_slice(&(view.shape.cols as u64).to_le_bytes());
+            for room in 0..view.cells.len() {
+                bytes.extend_from_slice(&view.cells.get(room).to_le_bytes());
+            }
+            bytes.into()
+        };
+        Arc::clone(self.binary.get_or_init(encode))
     }
 
     /// The built-in set, named by number from 1.

@@ -1,12 +1,14 @@
-//! Starts one command, again and again, in a scratch folder of its own.
+//! Starts commands, again and again, in a scratch folder of their own.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{fs, io};
 
-use super::process::{Event, Process};
+use super::meter::Excess;
+use super::process::{CpuTotal, Event, Process, Reservations};
+use super::turns;
 use crate::error::{At, Result, shown};
 use crate::sys::cleanup::{self, Guard};
 use crate::text::decode::utf8;
@@ -18,10 +20,17 @@ pub(crate) struct Allowance {
     pub memory: u64,
 }
 
-pub(super) struct Launcher {
-    words: Vec<OsString>,
-    pub allowance: Allowance,
+const COMPILER: Allowance = Allowance {
+    time: Duration::from_secs(60),
+    memory: 4 << 30,
+};
+
+/// Variables for a program's environment.
+pub(super) type Environment = &'static [(&'static str, &'static str)];
+
+pub(super) struct Scratch {
     folder: PathBuf,
+    environment: Environment,
     _removes_folder: Guard,
 }
 
@@ -31,32 +40,31 @@ pub(super) enum ToolRun {
     Failed { messages: String },
 }
 
-impl Launcher {
-    pub fn new(words: Vec<OsString>, allowance: Allowance) -> Result<Self> {
+impl Scratch {
+    pub fn new(environment: Environment) -> Result<Self> {
         let (folder, guard) = scratch_folder().at("cannot make a scratch folder")?;
         Ok(Self {
-            words,
-            allowance,
             folder,
+            environment,
             _removes_folder: guard,
         })
     }
 
-    /// Another command in the same folder, such as the program that this one has compiled.
-    pub fn switch_to(self, words: Vec<OsString>, allowance: Allowance) -> Self {
-        Self {
-            words,
-            allowance,
-            ..self
-        }
-    }
-
+    /// `name` must be ours, and never a student's.
     pub fn write_file(&self, name: &str, text: impl AsRef<[u8]>) -> io::Result<()> {
-        fs::write(self.folder.join(name), text)
+        let path = self.folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
+        fs::write(path, text)
     }
 
-    pub fn start(&self) -> Result<Process> {
-        let name = Path::new(&self.words[0]);
+    fn start(
+        &self,
+        words: &[OsString],
+        allowance: Allowance,
+        reservations: Reservations,
+        cpu: &CpuTotal,
+    ) -> Result<Process> {
+        let name = Path::new(&words[0]);
         // Systems differ on whether `./solution` is looked for in the child's folder or in ours.
         let program = if name.starts_with(".") {
             self.folder.join(name)
@@ -65,34 +73,46 @@ impl Launcher {
         };
         let mut command = Command::new(program);
         command
-            .args(&self.words[1..])
+            .args(&words[1..])
             .current_dir(&self.folder)
+            .envs(self.environment.iter().copied())
             .env("TMPDIR", &self.folder);
-        Process::start(command, self.allowance.memory)
+        Process::start(command, allowance, reservations, cpu)
             .at(format_args!("cannot start {}", shown(name)))
     }
 
-    pub fn run_to_end(&self) -> Result<ToolRun> {
-        let mut process = self.start()?;
-        let deadline = Instant::now() + self.allowance.time;
-        process.close_input();
-        let mut first_line = String::new();
-        let messages = loop {
-            match process.next(deadline)? {
-                Event::Line(line) if first_line.is_empty() => first_line = utf8(&line).into_owned(),
-                Event::Line(_) => {}
-                Event::Ended(status) if status.success() => {
-                    return Ok(ToolRun::Succeeded { first_line });
-                }
-                Event::Ended(_) => break process.errors(),
-                Event::Timeout => {
-                    let seconds = self.allowance.time.as_secs();
-                    break format!("the compiler did not end within {seconds} s");
-                }
-            }
-        };
-        Ok(ToolRun::Failed { messages })
+    pub fn run_tool(&self, words: &[OsString]) -> Result<ToolRun> {
+        turns::beside_others(|| {
+            let process = self.start(words, COMPILER, Reservations::Free, &CpuTotal::default())?;
+            run_to_end(process)
+        })
     }
+}
+
+fn run_to_end(mut process: Process) -> Result<ToolRun> {
+    process.close_input();
+    let mut first_line = String::new();
+    let messages = loop {
+        match process.next()? {
+            Event::Line(line) if first_line.is_empty() => first_line = utf8(&line).into_owned(),
+            Event::Line(_) => {}
+            Event::Ended(status) if status.success() => {
+                return Ok(ToolRun::Succeeded { first_line });
+            }
+            Event::Ended(_) => break process.errors(),
+            Event::Passed(Excess::Memory) => {
+                break format!(
+                    "the compiler needed more than {} GiB",
+                    COMPILER.memory >> 30
+                );
+            }
+            Event::Passed(Excess::Time | Excess::Stalled) => {
+                let seconds = COMPILER.time.as_secs();
+                break format!("the compiler did not end within {seconds} s");
+            }
+        }
+    };
+    Ok(ToolRun::Failed { messages })
 }
 
 fn scratch_folder() -> io::Result<(PathBuf, Guard)> {
@@ -103,4 +123,18 @@ fn scratch_folder() -> io::Result<(PathBuf, Guard)> {
             .keep();
         Ok((folder.clone(), cleanup::removal(folder)))
     })
+}
+
+/// A program that is ready to run.
+pub(super) struct Launcher {
+    pub scratch: Scratch,
+    pub words: Vec<OsString>,
+    pub reservations: Reservations,
+}
+
+impl Launcher {
+    pub fn start(&self, allowance: Allowance, cpu: &CpuTotal) -> Result<Process> {
+        self.scratch
+            .start(&self.words, allowance, self.reservations, cpu)
+    }
 }

@@ -2,9 +2,11 @@
 
 mod case;
 mod counter_example;
+mod diagnosis;
 mod group;
 mod language;
 mod launcher;
+mod meter;
 mod process;
 mod program;
 mod run_rule;
@@ -12,22 +14,26 @@ mod runner;
 mod shrink;
 mod source;
 mod submission;
+mod toolchain;
+mod turns;
+
+use std::time::Duration;
 
 pub(crate) use case::{Case, Cause, Failure, Outcome, Verdict};
+use diagnosis::Diagnosis;
 pub(crate) use group::{Group, GroupScore};
 pub(crate) use launcher::Allowance;
 use program::Prepared;
-pub(crate) use program::{Program, Protocol};
+pub(crate) use program::Program;
 pub(crate) use run_rule::RunRule;
-use runner::{Runner, Start};
+pub(crate) use runner::Protocol;
+use runner::Runner;
 pub(crate) use submission::{Student, Submission, Submissions};
+pub(crate) use toolchain::warnings;
 
-use crate::analysis::mistakes::Mistake;
-use crate::analysis::rate::consistent_with;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::runtime::engine::Engine;
 use crate::runtime::pipeline;
-use crate::solve::Solver;
 use crate::sys::cleanup;
 
 /// A program is hopeless after so many time-outs in a row, or in all.
@@ -40,10 +46,9 @@ pub(crate) struct Judgement {
     pub outcomes: Vec<Outcome>,
     /// The first failure, shrunk.
     pub failure: Option<Failure>,
-    /// The known mistakes that give every answer that the program gave, if one was wrong.
-    pub consistent_with: Vec<Mistake>,
-    /// How many wrong answers each mistake explains.
-    pub explained: [u64; Mistake::COUNT],
+    pub diagnosis: Diagnosis,
+    /// What it used on the cases, without compiling and shrinking.
+    pub cpu: Duration,
 }
 
 impl Judgement {
@@ -83,52 +88,6 @@ impl Judgement {
             ..Self::default()
         }
     }
-
-    /// Holds the program's answers against those of the known mistakes.
-    fn explain(&mut self, engine: &Engine, cases: &[Case]) -> Result<()> {
-        let results = || cases.iter().zip(&self.outcomes);
-        let any_wrong = results().any(|(case, outcome)| outcome.verdict(case) == Verdict::Wrong);
-        if !any_wrong {
-            return Ok(());
-        }
-        let mut solver = Solver::new(engine);
-        let mut suspects: Vec<_> = Mistake::all().collect();
-        for (case, outcome) in results() {
-            let Some(matching) = mistakes_that_give(outcome, case, &mut solver)? else {
-                continue;
-            };
-            suspects.retain(|mistake| matching.contains(mistake));
-            if outcome.verdict(case) == Verdict::Wrong {
-                for mistake in matching {
-                    self.explained[mistake.index()] += 1;
-                }
-            }
-        }
-        // The shrunk failure is evidence too, though it is not one of the cases that are counted.
-        if let Some(failure) = &self.failure
-            && let Some(matching) =
-                mistakes_that_give(&failure.outcome, &failure.case, &mut solver)?
-        {
-            suspects.retain(|mistake| matching.contains(mistake));
-        }
-        self.consistent_with = suspects;
-        Ok(())
-    }
-}
-
-/// `None` if the outcome says nothing of the method: it is no number, or the dungeon has no rooms.
-fn mistakes_that_give(
-    outcome: &Outcome,
-    case: &Case,
-    solver: &mut Solver<'_>,
-) -> Result<Option<Vec<Mistake>>> {
-    let Outcome::Answered(answer) = *outcome else {
-        return Ok(None);
-    };
-    if case.grid.shape.is_empty() {
-        return Ok(None);
-    }
-    consistent_with(&case.grid.view(), case.min_health, answer, solver).map(Some)
 }
 
 /// Judges the programs in parallel, and hands `each` the index and the result of each in order.
@@ -168,21 +127,14 @@ fn judge(
     cases: &[Case],
     allowance: Allowance,
 ) -> Result<Judgement> {
-    check_cells_fit(program, cases)?;
-    let launcher = match program.prepare(allowance)? {
-        Prepared::Ready(launcher) => launcher,
-        Prepared::NotCompiled(messages) => {
-            let outcome = Outcome::NotCompiled(messages);
-            return Ok(Judgement::not_started(outcome, &cases[0]));
-        }
+    let mut runner = match program.prepare(cases, allowance)? {
+        Prepared::Ready(runner) => runner,
+        Prepared::Failed(outcome) => return Ok(Judgement::not_started(outcome, &cases[0])),
     };
-    let mut runner = Runner::new(program, launcher);
-    if let Start::Failed(outcome) = runner.restart()? {
-        return Ok(Judgement::not_started(outcome, &cases[0]));
-    }
-
+    let outcomes = run_all(engine, &mut runner, cases)?;
     let mut judgement = Judgement {
-        outcomes: run_all(engine, &mut runner, cases)?,
+        outcomes,
+        cpu: runner.stop(),
         ..Judgement::default()
     };
     let first_failure = cases
@@ -191,25 +143,10 @@ fn judge(
         .find(|(case, outcome)| outcome.verdict(case) != Verdict::Accepted);
     if let Some((case, outcome)) = first_failure {
         let failure = counter_example::smallest(engine, &mut runner, case, outcome)?;
+        judgement.diagnosis = Diagnosis::of(engine, cases, &judgement.outcomes, &failure)?;
         judgement.failure = Some(failure);
     }
-    judgement.explain(engine, cases)?;
     Ok(judgement)
-}
-
-/// A Java solution takes `int[][]`, for example, and must not be blamed for cells that do not fit.
-fn check_cells_fit(program: &Program, cases: &[Case]) -> Result<()> {
-    let Program::Source(_, language) = program else {
-        return Ok(());
-    };
-    let limit = language.largest_cell;
-    if cases.iter().any(|case| case.largest_cell > limit) {
-        return Err(Error::usage(format_args!(
-            "the cases hold cells that a {} solution cannot take, past {limit}",
-            language.name
-        )));
-    }
-    Ok(())
 }
 
 /// Runs the cases in order, until they end or the program is hopeless.

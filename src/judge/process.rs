@@ -4,13 +4,16 @@
 //! group may hold a pipe open for ever.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::Arc;
+use std::process::{ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, SyncSender, channel, sync_channel};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::launcher::Allowance;
+use super::meter::{Excess, Meter, POLL};
+use crate::sys::child::Child;
 use crate::sys::cleanup::{self, Guard};
-use crate::sys::process;
+use crate::sys::{lock, process};
 use crate::text::decode::utf8;
 
 /// The largest file that a program may write.
@@ -21,20 +24,42 @@ const MAX_LINE: u64 = 64 << 10;
 const KEPT_ERRORS: usize = 1500;
 /// How many lines may wait to be taken before the program has to wait too.
 const QUEUED_LINES: usize = 64;
-/// How long it may go unnoticed that the process has ended.
-const POLL: Duration = Duration::from_millis(20);
-/// How long output may still arrive after the process has ended.
-const LINGER: Duration = Duration::from_millis(300);
+/// How long output may still arrive after the process has ended. Only a descendant that has left the
+/// process group, or a very busy machine, keeps a pipe open for so long.
+const LINGER: Duration = Duration::from_secs(2);
+
+/// Whether memory that a program reserves, and has not touched, counts toward its limit.
+#[derive(Clone, Copy)]
+pub(super) enum Reservations {
+    /// So an allocation that is too large fails at once, in the program's own words.
+    Limited,
+    /// Java, Go, Node.js and the sanitizers reserve far more than they use.
+    Free,
+}
+
+/// The CPU time of a program's processes that have ended.
+#[derive(Clone, Default)]
+pub(super) struct CpuTotal(Arc<Mutex<Duration>>);
+
+impl CpuTotal {
+    pub fn get(&self) -> Duration {
+        *lock(&self.0)
+    }
+}
 
 pub(super) enum Event {
     /// A line of standard output, with its end.
     Line(Vec<u8>),
     Ended(ExitStatus),
-    Timeout,
+    /// It has passed a limit.
+    Passed(Excess),
 }
 
 pub(super) struct Process {
     child: Child,
+    meter: Meter,
+    ended_at: Option<Instant>,
+    cpu: CpuTotal,
     /// Dropping it kills the process group.
     group: Option<Guard>,
     input: Option<Sender<Arc<[u8]>>>,
@@ -43,11 +68,20 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn start(mut command: Command, memory: u64) -> io::Result<Self> {
+    pub fn start(
+        mut command: Command,
+        allowance: Allowance,
+        reservations: Reservations,
+        cpu: &CpuTotal,
+    ) -> io::Result<Self> {
         command.stdin(Stdio::piped());
         command.stdout(Stdio::piped());
         command.stderr(Stdio::piped());
-        process::confine(&mut command, memory, MAX_FILE);
+        let reservable = match reservations {
+            Reservations::Limited => allowance.memory,
+            Reservations::Free => u64::MAX,
+        };
+        process::confine(&mut command, reservable, MAX_FILE);
         let (mut child, group) = cleanup::guarded(|| {
             let child = command.spawn()?;
             let killer = process::killer(&child);
@@ -63,7 +97,10 @@ impl Process {
         let (error_sender, errors) = channel();
         // Made before the threads, so that the child is killed and waited for if one cannot start.
         let process = Self {
-            child,
+            child: Child::new(child),
+            meter: Meter::new(allowance.time, allowance.memory),
+            ended_at: None,
+            cpu: cpu.clone(),
             group: Some(group),
             input: Some(input),
             lines,
@@ -88,17 +125,25 @@ impl Process {
         self.input = None;
     }
 
-    pub fn next(&mut self, deadline: Instant) -> io::Result<Event> {
+    /// Gives it this much time from now on.
+    pub fn allow(&mut self, time: Duration) {
+        self.meter.restart(time, &self.child);
+    }
+
+    pub fn is_half_full(&self) -> bool {
+        self.meter.is_half_full()
+    }
+
+    pub fn next(&mut self) -> io::Result<Event> {
         let mut pause = Duration::from_micros(50);
         loop {
-            let status = self.child.try_wait()?;
-            let Some(time_left) = deadline.checked_duration_since(Instant::now()) else {
-                return Ok(Event::Timeout);
-            };
-            if let Some(status) = status {
+            if let Some(status) = self.child.status()? {
                 return Ok(self.next_after_end(status));
             }
-            match self.lines.recv_timeout(time_left.min(POLL)) {
+            if let Some(excess) = self.meter.check(&self.child) {
+                return Ok(Event::Passed(excess));
+            }
+            match self.lines.recv_timeout(POLL) {
                 Ok(line) => return Ok(Event::Line(line)),
                 Err(RecvTimeoutError::Timeout) => {}
                 // Its output is closed, so it is most likely about to end.
@@ -114,7 +159,11 @@ impl Process {
     fn next_after_end(&mut self, status: ExitStatus) -> Event {
         // What it has started must let go of the pipe.
         self.group = None;
-        match self.lines.recv_timeout(LINGER) {
+        let ended_at = *self.ended_at.get_or_insert_with(Instant::now);
+        let Some(time_left) = LINGER.checked_sub(ended_at.elapsed()) else {
+            return Event::Ended(status);
+        };
+        match self.lines.recv_timeout(time_left) {
             Ok(line) => Event::Line(line),
             Err(_) => Event::Ended(status),
         }
@@ -130,9 +179,7 @@ impl Drop for Process {
     fn drop(&mut self) {
         self.group = None;
         // It may have left its own group.
-        if self.child.kill().is_ok() {
-            let _ = self.child.wait();
-        }
+        *lock(&self.cpu.0) += self.child.kill();
     }
 }
 

@@ -1,19 +1,17 @@
-//! A submission, and what it takes to make it ready to run in a scratch folder.
+//! A submitted program, and what it takes to make it ready to run in a scratch folder.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{self, Path, PathBuf};
-use std::time::Duration;
 
-use super::language::{Language, MEMORY, TOOL};
-use super::launcher::{Allowance, Launcher, ToolRun};
+use super::case::{Case, Outcome};
+use super::language::{Build, Language};
+use super::launcher::{Allowance, Launcher, Scratch};
+use super::process::Reservations;
 use super::run_rule::{FILE, RunRule};
-use super::source;
+use super::runner::{Protocol, Runner, Start};
+use super::source::{self, mentions};
+use super::toolchain::{Built, Tool};
 use crate::error::{Error, Result};
-
-const COMPILER: Allowance = Allowance {
-    time: Duration::from_secs(60),
-    memory: 4 << 30,
-};
 
 pub(crate) enum Program {
     /// The bytes of a source file in one of our languages.
@@ -24,19 +22,10 @@ pub(crate) enum Program {
     Command(Vec<OsString>, Protocol),
 }
 
-/// What a command reads in one run.
-#[derive(Clone, Copy)]
-pub(crate) enum Protocol {
-    /// One dungeon.
-    OneEach,
-    /// A count, and then that many dungeons.
-    Many,
-}
-
 pub(super) enum Prepared {
-    Ready(Launcher),
-    /// With the compiler's messages.
-    NotCompiled(String),
+    Ready(Box<Runner>),
+    /// It never came as far as a dungeon.
+    Failed(Outcome),
 }
 
 impl Program {
@@ -57,20 +46,38 @@ impl Program {
     }
 
     /// Does what is needed only once, such as compiling.
-    pub(super) fn prepare(&self, allowance: Allowance) -> Result<Prepared> {
-        match self {
-            Self::Source(bytes, language) => compile(bytes, language, allowance),
-            Self::Script(bytes, rule) => script(bytes, rule, allowance).map(Prepared::Ready),
-            Self::Command(words, _) => {
-                let launcher = Launcher::new(with_full_paths(words), allowance)?;
-                Ok(Prepared::Ready(launcher))
+    pub(super) fn prepare(&self, cases: &[Case], allowance: Allowance) -> Result<Prepared> {
+        let runner = match self {
+            Self::Source(bytes, language) => {
+                let source = Source {
+                    text: &source::read(bytes)?,
+                    language,
+                    tool: Tool::of(language)?,
+                    allowance,
+                };
+                return source.prepare(cases);
             }
-        }
+            Self::Script(bytes, rule) => {
+                Runner::new(script(bytes, rule)?, Protocol::OneEach, allowance)
+            }
+            Self::Command(words, protocol) => {
+                Runner::new(command(with_full_paths(words))?, *protocol, allowance)
+            }
+        };
+        Ok(Prepared::Ready(Box::new(runner)))
     }
 }
 
+fn command(words: Vec<OsString>) -> Result<Launcher> {
+    Ok(Launcher {
+        scratch: Scratch::new(&[])?,
+        words,
+        reservations: Reservations::Free,
+    })
+}
+
 /// The file gets a name of ours, so the student's own never reaches a command.
-fn script(bytes: &[u8], rule: &RunRule, allowance: Allowance) -> Result<Launcher> {
+fn script(bytes: &[u8], rule: &RunRule) -> Result<Launcher> {
     let file = format!("./solution.{}", rule.extension);
     let words: Vec<_> = rule.words.iter().map(OsString::from).collect();
     let mut words = with_full_paths(&words);
@@ -79,36 +86,9 @@ fn script(bytes: &[u8], rule: &RunRule, allowance: Allowance) -> Result<Launcher
             *word = template.replace(FILE, &file).into();
         }
     }
-    let launcher = Launcher::new(words, allowance)?;
-    launcher.write_file(&file, bytes)?;
+    let launcher = command(words)?;
+    launcher.scratch.write_file(&file, bytes)?;
     Ok(launcher)
-}
-
-fn compile(bytes: &[u8], language: &Language, allowance: Allowance) -> Result<Prepared> {
-    let tool = installed_tool(language)?;
-    let compile_command = fill_in(language.compile, tool, allowance);
-    let compiler = Launcher::new(compile_command, COMPILER)?;
-    compiler.write_file(language.harness_file, language.harness_text)?;
-
-    let mut last_messages = String::new();
-    for text in source::candidates(bytes, language)? {
-        compiler.write_file(language.solution_file, &text)?;
-        let is_compiled_language = !language.compile.is_empty();
-        if is_compiled_language && let ToolRun::Failed { messages } = compiler.run_to_end()? {
-            last_messages = messages;
-            continue;
-        }
-        let run_command = fill_in(language.run, tool, allowance);
-        return Ok(Prepared::Ready(compiler.switch_to(run_command, allowance)));
-    }
-    Ok(Prepared::NotCompiled(last_messages))
-}
-
-/// A language's command, with its placeholders replaced.
-fn fill_in(template: &[&str], tool: &str, allowance: Allowance) -> Vec<OsString> {
-    let memory = allowance.memory.to_string();
-    let fill = |word: &&str| word.replace(TOOL, tool).replace(MEMORY, &memory).into();
-    template.iter().map(fill).collect()
 }
 
 /// A command runs in its scratch folder, so the files that it names need their full paths.
@@ -128,28 +108,82 @@ fn with_full_paths(words: &[OsString]) -> Vec<OsString> {
     words
 }
 
-fn installed_tool(language: &Language) -> Result<&str> {
-    let look_for_it = || language.tools.iter().find_map(|name| probe(name, language));
-    match language.found_tool.get_or_init(look_for_it) {
-        Some(tool) => Ok(tool),
-        None => Err(Error::usage(format_args!(
-            "{} cannot be judged here: {} is not installed, or not on the PATH",
-            language.name, language.tools[0]
-        ))),
-    }
+/// A file in one of our languages: a solution as on LeetCode, or a whole program.
+struct Source<'a> {
+    text: &'a str,
+    language: &'a Language,
+    tool: &'a Tool,
+    allowance: Allowance,
 }
 
-/// If the tool works, what to call it by: its own path if it prints that, else `name`.
-fn probe(name: &str, language: &Language) -> Option<String> {
-    let mut words = vec![OsString::from(name)];
-    words.extend(language.probe.iter().map(OsString::from));
-    let launcher = Launcher::new(words, COMPILER).ok()?;
-    let Ok(ToolRun::Succeeded { first_line }) = launcher.run_to_end() else {
-        return None;
-    };
-    let printed = first_line.trim();
-    if Path::new(printed).is_file() {
-        return Some(printed.to_owned());
+impl Source<'_> {
+    fn prepare(&self, cases: &[Case]) -> Result<Prepared> {
+        let signs = self.language.signs_of_input;
+        let reads_input = signs.iter().any(|sign| mentions(self.text, sign));
+        let has_function = self.text.contains(self.language.function);
+        // Without any of these it is a solution whose function is misnamed, and is told so.
+        let prepared = if !has_function && (reads_input || self.does_anything()) {
+            self.as_whole_program()?
+        } else {
+            self.check_cells_fit(cases)?;
+            let solution = self.first_that_starts(&self.language.solution, Protocol::Harness)?;
+            // It may only mention the function, or read its input as soon as it is loaded.
+            match solution {
+                Prepared::Failed(_) if reads_input => self.as_whole_program()?,
+                _ => solution,
+            }
+        };
+        if let Prepared::Failed(_) = prepared {
+            self.tool.check_health(self.language)?;
+        }
+        Ok(prepared)
     }
-    Some(name.to_owned())
+
+    fn does_anything(&self) -> bool {
+        let prints = |line: &str| line.starts_with("print") || line.starts_with("console.log");
+        self.text.contains(" main(") || self.text.lines().any(prints)
+    }
+
+    /// A Java solution takes `int[][]`, for example, and must not be blamed for cells that do not
+    /// fit.
+    fn check_cells_fit(&self, cases: &[Case]) -> Result<()> {
+        let limit = self.language.largest_cell;
+        if cases.iter().any(|case| case.largest_cell > limit) {
+            return Err(Error::usage(format_args!(
+                "the cases hold cells that a {} solution cannot take, past {limit}",
+                self.language.name
+            )));
+        }
+        Ok(())
+    }
+
+    fn as_whole_program(&self) -> Result<Prepared> {
+        let mut prepared = Prepared::Failed(Outcome::NotCompiled(String::new()));
+        for build in self.language.whole {
+            prepared = self.first_that_starts(build, Protocol::OneEach)?;
+            if let Prepared::Ready(_) = prepared {
+                break;
+            }
+        }
+        Ok(prepared)
+    }
+
+    /// Tries the build's texts in order. If none will do, the failure is the last one's.
+    fn first_that_starts(&self, build: &Build, protocol: Protocol) -> Result<Prepared> {
+        let mut failure = Outcome::NotCompiled(String::new());
+        for text in (build.adapt)(self.text) {
+            let memory = self.allowance.memory;
+            failure = match self.tool.build(self.language, build, &text, memory)? {
+                Built::Failed(messages) => Outcome::NotCompiled(messages),
+                Built::Ready(launcher) => {
+                    let mut runner = Runner::new(launcher, protocol, self.allowance);
+                    return Ok(match runner.restart()? {
+                        Start::Ready => Prepared::Ready(Box::new(runner)),
+                        Start::Failed(outcome) => Prepared::Failed(outcome),
+                    });
+                }
+            };
+        }
+        Ok(Prepared::Failed(failure))
+    }
 }

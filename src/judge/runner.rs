@@ -1,14 +1,16 @@
 //! Passes dungeons to a program, and takes its answers.
 
 use std::process::ExitStatus;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::case::{Case, Outcome};
-use super::language::{MARKER, REFUSED};
-use super::launcher::Launcher;
-use super::process::{Event, Process};
-use super::program::{Program, Protocol};
-use crate::error::Result;
+use super::language::{LACKS_LIBRARY, MARKER, REFUSED};
+use super::launcher::{Allowance, Launcher};
+use super::meter::Excess;
+use super::process::{CpuTotal, Event, Process};
+use super::turns;
+use crate::error::{Error, Result};
+use crate::text::units;
 
 /// What an interpreter gets to start and load a solution, besides the time limit.
 const START_UP: Duration = Duration::from_secs(5);
@@ -22,18 +24,28 @@ const FIRST_BATCH: usize = 2;
 const MAX_BATCH: usize = 32;
 const MAX_BATCH_ROOMS: u64 = 10_000;
 
-pub(super) struct Runner {
-    launcher: Launcher,
-    mode: Mode,
+/// How a program takes its dungeons.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Protocol {
+    /// One process answers until it crashes or times out.
+    Harness,
+    /// It is run for each dungeon.
+    OneEach,
+    /// It is run for each batch, and reads the count first.
+    Many,
 }
 
-enum Mode {
-    /// One process answers until it crashes or times out.
-    Harness { running: Option<Process> },
-    /// A command is run for each dungeon.
-    OneEach,
-    /// A command is run for each batch. Batches grow while all goes well.
-    Many { batch_size: usize },
+pub(super) struct Runner {
+    /// The harness, if it is ready for a dungeon. It comes first, to end before its folder goes.
+    running: Option<Process>,
+    launcher: Launcher,
+    protocol: Protocol,
+    allowance: Allowance,
+    /// Batches grow while all goes well.
+    batch_size: usize,
+    /// Whether it has stalled with the machine to itself, so that further stalls are its own too.
+    stalls_alone: bool,
+    cpu: CpuTotal,
 }
 
 pub(super) enum Start {
@@ -41,51 +53,77 @@ pub(super) enum Start {
     Failed(Outcome),
 }
 
-/// What came of one run of a command.
-enum CommandRun {
-    /// With an outcome for each case.
-    Finished(Vec<Outcome>),
-    /// As a whole, so no one case can be blamed.
+/// What came of one try.
+enum Attempt<T> {
+    Succeeded(T),
     Failed(Outcome),
+    /// It passed the time limit, but its CPU time did not.
+    Stalled,
 }
 
 impl Runner {
-    pub fn new(program: &Program, launcher: Launcher) -> Self {
-        let mode = match program {
-            Program::Source(..) => Mode::Harness { running: None },
-            Program::Script(..) | Program::Command(_, Protocol::OneEach) => Mode::OneEach,
-            Program::Command(_, Protocol::Many) => Mode::Many {
-                batch_size: FIRST_BATCH,
-            },
-        };
-        Self { launcher, mode }
+    pub fn new(launcher: Launcher, protocol: Protocol, allowance: Allowance) -> Self {
+        Self {
+            running: None,
+            launcher,
+            protocol,
+            allowance,
+            batch_size: FIRST_BATCH,
+            stalls_alone: false,
+            cpu: CpuTotal::default(),
+        }
     }
 
     pub fn time_limit(&self) -> Duration {
-        self.launcher.allowance.time
+        self.allowance.time
+    }
+
+    /// Ends the process, and returns the CPU time of all so far.
+    pub fn stop(&mut self) -> Duration {
+        self.running = None;
+        self.cpu.get()
     }
 
     /// Makes sure that the next dungeon meets a process that has seen no other.
     pub fn restart(&mut self) -> Result<Start> {
-        let time = self.time_limit() + START_UP;
-        let Mode::Harness { running } = &mut self.mode else {
+        self.running = None;
+        if self.protocol != Protocol::Harness {
             return Ok(Start::Ready);
-        };
-        // The old process ends before the new one starts.
-        *running = None;
-        let mut process = self.launcher.start()?;
-        let failure = match reply(&mut process, time)? {
-            Event::Line(_) => {
-                *running = Some(process);
-                return Ok(Start::Ready);
+        }
+        Ok(match self.with_second_chance(Self::start_harness)? {
+            Attempt::Succeeded(process) => {
+                self.running = Some(process);
+                Start::Ready
             }
-            Event::Ended(status) if status.code() == Some(REFUSED) => {
-                Outcome::NotCompiled(process.errors())
-            }
-            Event::Ended(status) => crash(status, &process),
-            Event::Timeout => Outcome::Timeout,
-        };
-        Ok(Start::Failed(failure))
+            Attempt::Failed(outcome) => Start::Failed(outcome),
+            Attempt::Stalled => Start::Failed(Outcome::Timeout),
+        })
+    }
+
+    pub fn run(&mut self, case: &Case) -> Result<Outcome> {
+        let attempt = self.with_second_chance(|runner| match runner.protocol {
+            Protocol::Harness => runner.ask_harness(case),
+            Protocol::OneEach | Protocol::Many => runner.run_command(std::slice::from_ref(case)),
+        })?;
+        Ok(match attempt {
+            Attempt::Succeeded(mut outcomes) => outcomes.remove(0),
+            Attempt::Failed(outcome) => outcome,
+            Attempt::Stalled => Outcome::Timeout,
+        })
+    }
+
+    /// A stall may be the machine's fault, so it counts only if it comes again in a run alone.
+    fn with_second_chance<T>(
+        &mut self,
+        attempt: impl Fn(&mut Self) -> Result<Attempt<T>>,
+    ) -> Result<Attempt<T>> {
+        let first = turns::beside_others(|| attempt(self))?;
+        if self.stalls_alone || !matches!(first, Attempt::Stalled) {
+            return Ok(first);
+        }
+        let second = turns::alone(|| attempt(self))?;
+        self.stalls_alone = matches!(second, Attempt::Stalled);
+        Ok(second)
     }
 
     /// The outcomes of the first of `cases`, and perhaps of more.
@@ -94,29 +132,27 @@ impl Runner {
         if batch.len() < 2 {
             return Ok(vec![self.run(&cases[0])?]);
         }
-        match self.run_command(batch)? {
+        let failure = match turns::beside_others(|| self.run_command(batch))? {
             // A batch that ends within one time limit shows that each dungeon did.
-            CommandRun::Finished(outcomes) => {
-                let batch_size = MAX_BATCH.min(2 * batch.len());
-                self.mode = Mode::Many { batch_size };
-                Ok(outcomes)
+            Attempt::Succeeded(outcomes) => {
+                self.batch_size = MAX_BATCH.min(2 * batch.len());
+                return Ok(outcomes);
             }
-            CommandRun::Failed(failure) => {
-                let batch_size = FIRST_BATCH;
-                self.mode = Mode::Many { batch_size };
-                self.run_singly(batch, failure)
-            }
-        }
+            Attempt::Failed(failure) => failure,
+            Attempt::Stalled => Outcome::Timeout,
+        };
+        self.batch_size = FIRST_BATCH;
+        self.run_singly(batch, failure)
     }
 
     /// The cases that could share the next run; none if the program takes one at a time.
     fn next_batch<'a>(&self, cases: &'a [Case]) -> &'a [Case] {
-        let Mode::Many { batch_size } = self.mode else {
+        if self.protocol != Protocol::Many {
             return &[];
-        };
+        }
         let mut rooms = 0;
         let mut count = 0;
-        for case in cases.iter().take(batch_size) {
+        for case in cases.iter().take(self.batch_size) {
             rooms += case.grid.shape.cells();
             if rooms > MAX_BATCH_ROOMS {
                 break;
@@ -145,81 +181,108 @@ impl Runner {
         Ok(outcomes)
     }
 
-    pub fn run(&mut self, case: &Case) -> Result<Outcome> {
-        if let Mode::Harness { running: None } = self.mode
-            && let Start::Failed(failure) = self.restart()?
-        {
-            return Ok(failure);
-        }
-        let time = self.time_limit() + READING.mul_f64(case.grid.shape.cells() as f64);
-        let Mode::Harness {
-            running: Some(process),
-        } = &mut self.mode
-        else {
-            return self.run_command_on(case);
+    fn start_harness(&mut self) -> Result<Attempt<Process>> {
+        let allowance = Allowance {
+            time: self.allowance.time + START_UP,
+            ..self.allowance
         };
-        process.send(case.text.clone());
-        let failure = match reply(process, time)? {
-            Event::Line(answer) => return Ok(Outcome::of_text(&answer)),
-            Event::Ended(status) => crash(status, process),
-            Event::Timeout => Outcome::Timeout,
-        };
-        self.mode = Mode::Harness { running: None };
-        Ok(failure)
-    }
-
-    fn run_command_on(&self, case: &Case) -> Result<Outcome> {
-        match self.run_command(std::slice::from_ref(case))? {
-            CommandRun::Finished(mut outcomes) => Ok(outcomes.remove(0)),
-            CommandRun::Failed(failure) => Ok(failure),
+        let mut process = self.launcher.start(allowance, &self.cpu)?;
+        match reply(&mut process)? {
+            Event::Line(_) => Ok(Attempt::Succeeded(process)),
+            Event::Ended(status) if status.code() == Some(REFUSED) => {
+                Ok(Attempt::Failed(Outcome::NotCompiled(process.errors())))
+            }
+            Event::Ended(status) if status.code() == Some(LACKS_LIBRARY) => {
+                Err(Error::usage(process.errors()))
+            }
+            Event::Ended(status) => Ok(crashed(status, &process)),
+            Event::Passed(excess) => Ok(self.passed(excess)),
         }
     }
 
-    fn run_command(&self, cases: &[Case]) -> Result<CommandRun> {
-        let mut process = self.launcher.start()?;
-        let deadline = Instant::now() + self.time_limit();
-        if let Mode::Many { .. } = self.mode {
+    fn ask_harness(&mut self, case: &Case) -> Result<Attempt<Vec<Outcome>>> {
+        let started = match self.running.take() {
+            Some(process) => Attempt::Succeeded(process),
+            None => self.start_harness()?,
+        };
+        let mut process = match started {
+            Attempt::Succeeded(process) => process,
+            Attempt::Failed(outcome) => return Ok(Attempt::Failed(outcome)),
+            Attempt::Stalled => return Ok(Attempt::Stalled),
+        };
+        process.allow(self.allowance.time + READING.mul_f64(case.grid.shape.cells() as f64));
+        process.send(case.as_binary());
+        Ok(match reply(&mut process)? {
+            Event::Line(answer) => {
+                // Leaks are no fault, so they must not add up to the limit.
+                if !process.is_half_full() {
+                    self.running = Some(process);
+                }
+                Attempt::Succeeded(vec![Outcome::of_text(&answer)])
+            }
+            Event::Ended(status) => crashed(status, &process),
+            Event::Passed(excess) => self.passed(excess),
+        })
+    }
+
+    /// If the run fails, it does so as a whole, and no one case can be blamed.
+    fn run_command(&self, cases: &[Case]) -> Result<Attempt<Vec<Outcome>>> {
+        let mut process = self.launcher.start(self.allowance, &self.cpu)?;
+        if self.protocol == Protocol::Many {
             let count = format!("{}\n", cases.len());
             process.send(count.as_bytes().into());
         }
         for case in cases {
-            process.send(case.text.clone());
+            process.send(case.as_text());
         }
         process.close_input();
 
         let mut output = Vec::new();
         while output.len() <= MAX_OUTPUT {
-            match process.next(deadline)? {
+            match process.next()? {
                 Event::Line(line) => output.extend(line),
                 Event::Ended(status) if status.success() => {
                     return Ok(read_answers(&output, cases.len()));
                 }
-                Event::Ended(status) => return Ok(CommandRun::Failed(crash(status, &process))),
-                Event::Timeout => return Ok(CommandRun::Failed(Outcome::Timeout)),
+                Event::Ended(status) => return Ok(crashed(status, &process)),
+                Event::Passed(excess) => return Ok(self.passed(excess)),
             }
         }
-        Ok(CommandRun::Failed(Outcome::malformed(&output)))
+        Ok(Attempt::Failed(Outcome::malformed(&output)))
+    }
+
+    fn passed<T>(&self, excess: Excess) -> Attempt<T> {
+        match excess {
+            Excess::Time => Attempt::Failed(Outcome::Timeout),
+            Excess::Stalled => Attempt::Stalled,
+            Excess::Memory => {
+                let limit = units::size(self.allowance.memory.into());
+                Attempt::Failed(Outcome::Crashed {
+                    ending: format!("more memory than the limit of {limit}"),
+                    stderr: String::new(),
+                })
+            }
+        }
     }
 }
 
 /// A command must print exactly one word for each case.
-fn read_answers(output: &[u8], cases: usize) -> CommandRun {
+fn read_answers(output: &[u8], cases: usize) -> Attempt<Vec<Outcome>> {
     let words: Vec<_> = output
         .split(u8::is_ascii_whitespace)
         .filter(|word| !word.is_empty())
         .take(cases + 1)
         .collect();
     if words.len() != cases {
-        return CommandRun::Failed(Outcome::malformed(output));
+        return Attempt::Failed(Outcome::malformed(output));
     }
-    CommandRun::Finished(words.into_iter().map(Outcome::of_text).collect())
+    Attempt::Succeeded(words.into_iter().map(Outcome::of_text).collect())
 }
 
 /// What follows the harness's next marker. Any other line is the solution's own.
-fn reply(process: &mut Process, time: Duration) -> Result<Event> {
-    let deadline = Instant::now() + time;
+fn reply(process: &mut Process) -> Result<Event> {
     loop {
-        let event = process.next(deadline)?;
+        let event = process.next()?;
         let Event::Line(line) = &event else {
             return Ok(event);
         };
@@ -229,9 +292,9 @@ fn reply(process: &mut Process, time: Duration) -> Result<Event> {
     }
 }
 
-fn crash(status: ExitStatus, process: &Process) -> Outcome {
-    Outcome::Crashed {
+fn crashed<T>(status: ExitStatus, process: &Process) -> Attempt<T> {
+    Attempt::Failed(Outcome::Crashed {
         ending: status.to_string().replace(':', ""),
         stderr: process.errors(),
-    }
+    })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::analysis::scene::Scene;
 use crate::class::identity::Identity;
 use crate::error::{Error, Result};
-use crate::grade::gradebook::{self, Attendance, Ending, Gradebook, LikelyMistake, Part, Score};
+use crate::grade::gradebook::{self, Attendance, Ending, Gradebook, Part, Score};
 use crate::grade::task::CONSISTENT_WITH;
 use crate::judge::{Case, Cause, Failure, Judgement, Outcome, Student, Submission, Verdict};
 use crate::render::junit::test_case;
@@ -22,6 +22,7 @@ const SKIPPED: Column = column!("skipped", Int);
 const MESSAGE: Column = column!("message", Text);
 const OUTPUT: Column = column!("output", Text);
 const ERROR: Column = column!("error", Text);
+const CPU_SECONDS: Column = column!("cpu_seconds", Float);
 const GROUPS: Column = column!("groups", Text);
 const STUDENT: Column = column!("student", Text);
 const STUDENT_ID: Column = column!("student_id", Text);
@@ -36,6 +37,7 @@ pub(crate) const COLUMNS: &[Column] = &[
     MESSAGE,
     OUTPUT,
     ERROR,
+    CPU_SECONDS,
     GROUPS,
     STUDENT,
     STUDENT_ID,
@@ -96,7 +98,7 @@ impl Judged<'_> {
         let example = failure.and_then(counter_example);
         let message = failure.map(Failure::message);
         let output = failure.map_or("", |failure| failure.outcome.output());
-        let mistakes = &self.judgement.consistent_with;
+        let mistakes = &self.judgement.diagnosis.consistent_with;
         let mistakes: Vec<_> = mistakes.iter().map(|mistake| mistake.name()).collect();
 
         let mut row = vec![
@@ -118,6 +120,8 @@ impl Judged<'_> {
         if !output.is_empty() {
             row.push((OUTPUT, Item::text(output)));
         }
+        let milliseconds = self.judgement.cpu.as_micros().div_ceil(1000);
+        row.push((CPU_SECONDS, Item::Float(milliseconds as f64 / 1000.0)));
         let groups = self.groups_as_json();
         row.push((GROUPS, object(&groups, format)));
         add_student(self.student, &mut row);
@@ -137,7 +141,7 @@ impl Judged<'_> {
     pub fn enter(&self, engine: &Engine, book: &mut Gradebook, index: usize) -> Result<()> {
         let score = &mut book.scores[index];
         score.verdict = Some(self.judgement.verdict().name());
-        score.likely_mistake = LikelyMistake::most_frequent(&self.judgement.explained);
+        score.likely_mistake = self.judgement.diagnosis.likely_mistake;
         score.correct = self.count(Verdict::Accepted);
         score.total = self.cases.len() as u64;
         score.counts = vec![
@@ -176,7 +180,7 @@ impl Judged<'_> {
             verdict: self.judgement.verdict().name(),
             message: failure.message(),
             output: failure.outcome.output().to_owned(),
-            mistakes: self.judgement.consistent_with.clone(),
+            mistakes: self.judgement.diagnosis.consistent_with.clone(),
             scene,
         })
     }
@@ -189,7 +193,7 @@ impl Judged<'_> {
                 None => Ending::Skipped,
                 Some(outcome) if outcome.verdict(case) == Verdict::Accepted => Ending::Passed,
                 Some(outcome) => {
-                    message = outcome.message(case);
+                    message = full_message(case, outcome);
                     Ending::Failed(outcome.verdict(case).name(), &message)
                 }
             };
@@ -227,6 +231,20 @@ impl Unjudged<'_> {
         let ending = Ending::Error(&message);
         book.add_test_cases(index, &test_case(self.name, "start", ending))
     }
+}
+
+/// What went wrong in one line, and then what it takes to find out why.
+fn full_message(case: &Case, outcome: &Outcome) -> String {
+    const MAX_ROOMS_SHOWN: u64 = 100;
+    let mut lines = vec![outcome.message(case)];
+    let was_run = !matches!(outcome, Outcome::NotCompiled(_));
+    if was_run && case.grid.shape.cells() <= MAX_ROOMS_SHOWN {
+        lines.push(format!("dungeon: {}", case.grid));
+    } else if was_run {
+        lines.push(format!("dungeon: {} rooms", case.grid.shape));
+    }
+    lines.extend(outcome.output().lines().map(str::to_owned));
+    lines.join("\n")
 }
 
 /// Parquet holds a JSON object as its text.

@@ -11,11 +11,11 @@ pub(crate) fn test_case(submission: &str, name: &str, ending: Ending<'_>) -> Str
         Ending::Passed => String::new(),
         Ending::Failed(verdict, message) => {
             format!(
-                "<failure type=\"{verdict}\" message=\"{}\"/>",
-                markup(message)
+                "<failure type=\"{verdict}\" {}</failure>",
+                explained(message)
             )
         }
-        Ending::Error(message) => format!("<error message=\"{}\"/>", markup(message)),
+        Ending::Error(message) => format!("<error {}</error>", explained(message)),
         Ending::Skipped => "<skipped/>".to_owned(),
     };
     format!(
@@ -23,6 +23,14 @@ pub(crate) fn test_case(submission: &str, name: &str, ending: Ending<'_>) -> Str
         markup(submission),
         markup(name)
     )
+}
+
+/// The end of an opening tag, with the message's first line, and all of it as the body: that is what
+/// CI pages show.
+fn explained(message: &str) -> String {
+    let lines: Vec<_> = message.lines().map(markup).collect();
+    let first_line = lines.first().map_or("", String::as_str);
+    format!("message=\"{first_line}\">{}", lines.join("\n"))
 }
 
 pub(crate) fn write(book: &Gradebook, target: &mut Target) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The machine: files, signals, processes and vector levels.
 
+pub(crate) mod child;
 pub(crate) mod cleanup;
 pub(crate) mod disk;
 pub(crate) mod process;

@@ -1,60 +1,91 @@
-// Finds the compiled solution, and answers one dungeon after another.
-import java.io.*;
-import java.lang.reflect.*;
+// `Harness serve` finds the compiled solution, and answers one dungeon after another.
+// `Harness whole` finds a `main`, and runs it.
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 
 public class Harness {
-    static final String NAME = "calculateMinimumHP";
-
     public static void main(String[] arguments) throws Throwable {
-        StreamTokenizer numbers = new StreamTokenizer(new BufferedReader(new InputStreamReader(System.in)));
+        if (arguments[0].equals("whole")) {
+            call(find("main", String[].class), new String[0]);
+        } else {
+            serve();
+        }
+    }
+
+    static void serve() throws Throwable {
+        DataInputStream dungeons = new DataInputStream(new BufferedInputStream(System.in));
         PrintStream answers = System.out;
         System.setIn(InputStream.nullInputStream());
         System.setOut(new PrintStream(OutputStream.nullOutputStream()));
-        Method method = find();
-        method.setAccessible(true);
+        Method method = find("calculateMinimumHP", int[][].class);
         Object line = "ready";
         while (true) {
             answers.print("\n@dungeondp " + line + "\n");
             answers.flush();
-            if (numbers.nextToken() == StreamTokenizer.TT_EOF) return;
-            int[][] dungeon = new int[(int) numbers.nval][next(numbers)];
-            for (int[] row : dungeon) for (int col = 0; col < row.length; col++) row[col] = next(numbers);
+            int[][] dungeon = new int[next(dungeons)][next(dungeons)];
+            for (int[] row : dungeon) {
+                for (int col = 0; col < row.length; col++) row[col] = next(dungeons);
+            }
             Object answer = call(method, dungeon);
             line = answer instanceof Number ? answer : "'" + answer + "'";
         }
     }
 
-    static int next(StreamTokenizer numbers) throws IOException {
-        numbers.nextToken();
-        return (int) numbers.nval;
+    static int next(DataInputStream dungeons) throws IOException {
+        try {
+            return (int) Long.reverseBytes(dungeons.readLong());
+        } catch (EOFException end) {
+            System.exit(0);
+            return 0;
+        }
     }
 
-    static Object call(Method method, int[][] dungeon) throws Throwable {
+    static Object call(Method method, Object argument) throws Throwable {
         try {
-            if (Modifier.isStatic(method.getModifiers())) return method.invoke(null, (Object) dungeon);
+            if (Modifier.isStatic(method.getModifiers())) return method.invoke(null, argument);
             Constructor<?> constructor = method.getDeclaringClass().getDeclaredConstructor();
             constructor.setAccessible(true);
-            return method.invoke(constructor.newInstance(), (Object) dungeon);
+            return method.invoke(constructor.newInstance(), argument);
         } catch (InvocationTargetException wrapper) {
             Throwable cause = wrapper.getCause();
-            cause.setStackTrace(java.util.Arrays.stream(cause.getStackTrace())
-                    .takeWhile(frame -> !frame.getClassName().contains(".reflect.")).toArray(StackTraceElement[]::new));
+            cause.setStackTrace(Arrays.stream(cause.getStackTrace())
+                    .takeWhile(frame -> !frame.getClassName().contains(".reflect."))
+                    .toArray(StackTraceElement[]::new));
             throw cause;
         }
     }
 
     // The class may have any name.
-    static Method find() {
+    static Method find(String name, Class<?> parameter) {
         String[] files = new File(".").list();
-        java.util.Arrays.sort(files, java.util.Comparator.comparing((String file) -> !file.equals("Solution.class")).thenComparing(file -> file));
+        Arrays.sort(files);
+        List<String> classes = new ArrayList<>(List.of("Solution", "Main"));
         for (String file : files) {
+            if (file.endsWith(".class") && !file.equals("Harness.class")) classes.add(file.replace(".class", ""));
+        }
+        for (String owner : classes) {
             try {
-                if (file.endsWith(".class")) return Class.forName(file.replace(".class", "")).getDeclaredMethod(NAME, int[][].class);
+                Method method = Class.forName(owner).getDeclaredMethod(name, parameter);
+                method.setAccessible(true);
+                return method;
             } catch (ReflectiveOperationException elsewhere) {
                 continue;
             }
         }
-        System.err.println("the file defines no " + NAME + "(int[][])");
+        System.err.println("the file defines no " + name + "(" + parameter.getSimpleName() + ")");
         System.exit(3);
         return null;
     }

@@ -1,6 +1,9 @@
 // Includes solution.cpp as LeetCode would, and answers one dungeon after another.
 #include <unistd.h>
 
+#if __has_include(<bits/stdc++.h>)
+#include <bits/stdc++.h>
+#else
 #include <algorithm>
 #include <array>
 #include <bitset>
@@ -22,7 +25,9 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <queue>
+#include <random>
 #include <set>
 #include <sstream>
 #include <stack>
@@ -31,24 +36,37 @@
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
+#if __has_include(<ranges>)
+#include <bit>
+#include <ranges>
+#include <span>
+#endif
+#endif
 
 // It stands before the solution, whose macros may redefine any word.
 namespace harness {
 using Dungeon = std::vector<std::vector<int>>;
-FILE *dungeons = fdopen(dup(0), "r"), *answers = fdopen(dup(1), "w");
+FILE *dungeons = fdopen(dup(0), "r");
+FILE *answers = fdopen(dup(1), "w");
 const bool is_silenced = freopen("/dev/null", "r", stdin) && freopen("/dev/null", "w", stdout);
+
+int next() {
+  int64_t number;
+  if (fread(&number, sizeof number, 1, dungeons) != 1) exit(0);
+  return number;
+}
 
 template <class Solve> int serve(Solve solve) {
   std::cout.setstate(std::ios::failbit);
   std::string line = "ready";
-  for (size_t rows, cols;;) {
+  for (;;) {
     fprintf(answers, "\n@dungeondp %s\n", line.c_str());
     fflush(answers);
-    if (fscanf(dungeons, "%zu %zu", &rows, &cols) != 2) return 0;
+    const int rows = next();
+    const int cols = next();
     Dungeon dungeon(rows, std::vector<int>(cols));
     for (auto &row : dungeon)
-      for (int &cell : row)
-        if (fscanf(dungeons, "%d", &cell) != 1) return 1;
+      for (int &cell : row) cell = next();
     line = std::to_string(solve(dungeon));
   }
 }

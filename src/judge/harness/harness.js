@@ -31,21 +31,36 @@ function load() {
   return typeof solve === "function" ? solve : refuse(`the file defines no ${NAME}`);
 }
 
-const say = process.stdout.write.bind(process.stdout);
-process.stdout.write = () => true;
-for (const name of ["log", "info", "debug", "table", "dir", "warn", "error"]) console[name] = () => {};
+// Only this harness reads standard input and writes standard output.
+function silence() {
+  process.stdout.write = () => true;
+  for (const name of ["log", "info", "debug", "table", "dir", "warn", "error"]) console[name] = () => {};
+  Object.defineProperty(process, "stdin", { get: () => require("stream").Readable.from([]) });
+  const readFile = fs.readFileSync;
+  fs.readFileSync = (file, ...rest) => {
+    if (file === 0 || file === "/dev/stdin" || file === undefined) throw new Error("a solution has no standard input");
+    return readFile(file, ...rest);
+  };
+}
 
+function readNumbers(count) {
+  const bytes = Buffer.alloc(8 * count);
+  for (let filled = 0; filled < bytes.length; ) {
+    const read = fs.readSync(0, bytes, filled, bytes.length - filled);
+    if (read === 0) process.exit(0);
+    filled += read;
+  }
+  const numbers = [];
+  for (let at = 0; at < bytes.length; at += 8) numbers.push(Number(bytes.readBigInt64LE(at)));
+  return numbers;
+}
+
+silence();
 const solve = load();
-say("\n@dungeondp ready\n");
-let rows = null;
-let dungeon = [];
-require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
-  const numbers = line ? line.split(" ").map(Number) : [];
-  if (rows === null) rows = numbers[0];
-  else dungeon.push(numbers);
-  if (dungeon.length < rows) return;
-  const answer = solve(dungeon);
+fs.writeSync(1, "\n@dungeondp ready\n");
+for (;;) {
+  const [rows, cols] = readNumbers(2);
+  const answer = solve(Array.from({ length: rows }, () => readNumbers(cols)));
   const text = typeof answer === "string" || typeof answer === "object" ? JSON.stringify(answer) : String(answer);
-  say(`\n@dungeondp ${text.slice(0, 200).replace(/\s/g, " ")}\n`);
-  [rows, dungeon] = [null, []];
-});
+  fs.writeSync(1, `\n@dungeondp ${text.slice(0, 200).replace(/\s/g, " ")}\n`);
+}
