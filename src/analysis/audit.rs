@@ -8,6 +8,7 @@ pub use super::limits::Limits;
 use super::limits::ShapeKind;
 use super::mistakes::Mistake;
 use super::rate::{self, Rating, Tier};
+use super::weakness::{Weakness, is_flat, is_large};
 use crate::error::Result;
 use crate::grid::Shape;
 use crate::grid::cells::{Cell, Cells, typed};
@@ -51,6 +52,8 @@ pub struct Audit {
     tiers: [u64; Tier::ALL.len()],
     caught: [u64; Mistake::COUNT],
     shapes: [u64; ShapeKind::ALL.len()],
+    has_large_dungeon: bool,
+    has_flat_dungeon: bool,
     pub(crate) by_rooms: DigitHistogram,
     pub(crate) by_answer: DigitHistogram,
     /// A few faults in words.
@@ -74,6 +77,7 @@ impl DigitHistogram {
 pub(crate) struct Finding {
     fingerprint: u128,
     shape: Shape,
+    is_large_and_flat: bool,
     rating: Rating,
     is_labelled: bool,
     wrong_label: Option<String>,
@@ -104,6 +108,7 @@ impl Finding {
         Ok(Self {
             fingerprint: fingerprint(source)?,
             shape,
+            is_large_and_flat: is_large(shape) && is_flat(source)?,
             rating: rate::rate(source, min_health, solver)?,
             is_labelled: !labels.is_empty(),
             wrong_label,
@@ -160,6 +165,8 @@ impl Audit {
             self.duplicates += 1;
         }
         self.add_shape(finding.shape);
+        self.has_large_dungeon |= is_large(finding.shape);
+        self.has_flat_dungeon |= finding.is_large_and_flat;
         self.add_rating(&finding.rating);
 
         if finding.is_labelled {
@@ -227,6 +234,28 @@ impl Audit {
             .filter(|&kind| self.shapes[kind as usize] == 0 && kind.is_possible(&self.limits))
     }
 
+    /// Why the set is weak, in words; nothing if it is not. A weak set can still pass.
+    pub fn weaknesses(&self) -> Vec<&'static str> {
+        let mut weaknesses = Vec::new();
+        if 2 * self.in_tier(Tier::Trivial) > self.dungeons {
+            weaknesses.push(Weakness::MostlyTrivial);
+        }
+        if self.allows_large_dungeons() && !self.has_large_dungeon {
+            weaknesses.push(Weakness::NoLargeDungeon);
+        } else if self.lacks_flat_dungeon() {
+            weaknesses.push(Weakness::NoFlatDungeon);
+        }
+        weaknesses.into_iter().map(Weakness::description).collect()
+    }
+
+    fn allows_large_dungeons(&self) -> bool {
+        is_large(ShapeKind::Largest.example(&self.limits))
+    }
+
+    pub(crate) fn lacks_flat_dungeon(&self) -> bool {
+        self.allows_large_dungeons() && !self.has_flat_dungeon
+    }
+
     /// Whether every record was read, every label is right and every known mistake is caught.
     pub fn passes(&self) -> bool {
         self.bad_records == 0 && self.wrong_labels == 0 && self.uncaught().is_empty()
@@ -249,6 +278,8 @@ struct Serialized {
     outside_size: u64,
     outside_cells: u64,
     passes: bool,
+    weak: bool,
+    weaknesses: Vec<&'static str>,
 }
 
 impl Serialize for Audit {
@@ -266,6 +297,8 @@ impl Serialize for Audit {
             outside_size: self.outside_size,
             outside_cells: self.outside_cells,
             passes: self.passes(),
+            weak: !self.weaknesses().is_empty(),
+            weaknesses: self.weaknesses(),
         };
         fields.serialize(serializer)
     }

@@ -12,3 +12,4 @@ pub(crate) mod rooms;
 pub(crate) mod scene;
 #[cfg(test)]
 mod tests;
+pub(crate) mod weakness;

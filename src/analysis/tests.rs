@@ -217,6 +217,7 @@ fn a_filled_set_passes_its_audit() {
         }
         let after = engine.audit(set, limits).unwrap();
         assert!(after.passes());
+        assert!(after.weaknesses().is_empty());
         assert!(after.missing_shapes().is_empty());
         assert_eq!(after.outside_size, 0);
         assert_eq!(after.outside_cells, 0);

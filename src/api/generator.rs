@@ -11,7 +11,7 @@ use crate::generate::{self, task};
 use crate::grid::Grid;
 use crate::job::{Job, Summary};
 use crate::runtime::engine::Engine;
-use crate::write::Writer;
+use crate::write::{Format, Writer};
 
 /// Some of a recipe's dungeons. Index 0 is the first that the command writes, with the id 1.
 ///
@@ -125,13 +125,7 @@ impl Generator {
         if !writer.is_unused() {
             return Err(Error::usage("generated records need a writer of their own"));
         }
-        let task = self.labels.task();
-        if writer.format().holds_only_grids() && self.labels != Labels::default() {
-            return Err(Error::usage(format_args!(
-                "this format holds only the grids, and has no place for{}",
-                task.options()
-            )));
-        }
+        let task = self.labels.task_for(writer.format())?;
         let engine = &self.dungeons.engine;
         let count = self.indices.end.saturating_sub(self.indices.start);
         engine.monitor.dungeons.expect(count);
@@ -144,6 +138,18 @@ impl Generator {
 }
 
 impl Labels {
+    /// Fails if the format has no place for them.
+    pub(crate) fn task_for(self, format: Format) -> Result<task::Generate> {
+        let task = self.task();
+        if format.holds_only_grids() && self != Self::default() {
+            return Err(Error::usage(format_args!(
+                "this format holds only the grids, and has no place for{}",
+                task.options()
+            )));
+        }
+        Ok(task)
+    }
+
     pub(crate) fn task(self) -> task::Generate {
         task::Generate {
             labels: crate::analysis::labels::Labels {

@@ -10,10 +10,9 @@ use super::{Context, Status, output_file};
 use crate::analysis::audit::{self, Limits};
 use crate::error::{Error, Result, shown};
 use crate::generate::recipe::parse_size;
-use crate::generate::sets::{self, Filler};
 use crate::generate::task::Generate;
+use crate::generate::{sets, suite};
 use crate::grade::labels::finding;
-use crate::read::Reader;
 use crate::read::input::format_extension;
 use crate::render;
 use crate::runtime::large::Use;
@@ -159,14 +158,7 @@ impl<'a> FillFile<'a> {
             ));
         }
 
-        // They are read as records, so that `generate`'s task labels them and any format can hold
-        // them.
-        let mut records = String::new();
-        for Filler { gap, grid } in &fill.fillers {
-            records += &format!(r#"{{"id":"fill-{gap}","grid":{grid}}}"#);
-            records.push('\n');
-        }
-        let reader = Reader::new(records.as_bytes())?;
+        let reader = suite::as_reader(&fill.fillers)?;
         engine
             .run(reader)
             .task(&Generate::default(), Some(self.sink), Ok)?;

@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::reading::Inputs;
-use super::writing::{Requests, Writing};
+use super::writing::{Appending, Requests, Writing};
 use super::{Context, Status};
 use crate::Result;
 
@@ -20,6 +20,8 @@ pub(super) struct Convert {
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
+    appending: Appending,
+    #[command(flatten)]
     requests: Requests,
 }
 
@@ -27,9 +29,8 @@ impl Convert {
     pub fn run(self, context: &Context) -> Result<Status> {
         self.requests.check(&self.writing)?;
         let reader = self.inputs.open(&[self.writing.path()])?;
-        let writer = self
-            .requests
-            .apply(self.writing.dungeons(&context.console)?);
+        let writer = self.appending.dungeons(&self.writing, &context.console)?;
+        let writer = self.requests.apply(writer);
         let summary = self.inputs.run(reader, context).convert(writer)?;
         context.console.summarise("Converted", &summary, []);
         Ok(Status::well_if(summary.rejected == 0))

@@ -6,8 +6,8 @@ use std::path::{self, Path};
 use clap::Args;
 
 use super::recipe::{CellOptions, Goals, LabelOptions};
-use super::writing::{Requests, Writing};
-use super::{Context, Status};
+use super::writing::{Appending, Requests, Writing};
+use super::{Context, Status, suite};
 use crate::api::generator::Generator;
 use crate::error::{Error, Result, shown};
 use crate::generate::dataset::{self, Dataset};
@@ -15,7 +15,18 @@ use crate::generate::recipe::Recipe;
 use crate::generate::shard::Shard;
 use crate::generate::splits::Splits;
 use crate::text::units::{counted, grouped};
-use crate::write::Format;
+use crate::write::{Format, Writer};
+
+/// The options that decide which dungeons are written, and so cannot go with `--suite`.
+const SHAPING_OPTIONS: [&str; 7] = [
+    "count",
+    "size",
+    "distinct",
+    "shard",
+    "splits",
+    "CellOptions",
+    "Goals",
+];
 
 /// Make seeded, labelled dungeons, or a data set folder with splits and a card
 #[derive(Args)]
@@ -44,6 +55,9 @@ pub(super) struct Generate {
     /// With -o FOLDER/, the splits and their shares: train=0.9,test=0.1
     #[arg(long, value_name = "LIST", requires = "output")]
     splits: Option<Splits>,
+    /// The test set that `judge` has built in
+    #[arg(long, conflicts_with_all = SHAPING_OPTIONS)]
+    suite: bool,
     #[command(flatten)]
     goals: Goals,
     #[command(flatten)]
@@ -51,12 +65,19 @@ pub(super) struct Generate {
     #[command(flatten)]
     writing: Writing,
     #[command(flatten)]
+    appending: Appending,
+    #[command(flatten)]
     requests: Requests,
 }
 
 impl Generate {
     pub fn run(mut self, context: &Context) -> Result<Status> {
         self.requests.check(&self.writing)?;
+        self.appending.check(&self.writing)?;
+        if self.suite {
+            suite::write(self.labels.labels(), self.writer(context)?, context)?;
+            return Ok(Status::AllWell);
+        }
         // A run that drew its own seed must be able to finish its folder later.
         if self.cells.seed.is_none() {
             self.cells.seed = self.dataset_folder().and_then(dataset::seed_of);
@@ -84,7 +105,7 @@ impl Generate {
             return Some(output);
         }
         // `--to cases` fills a folder too, but as any other format fills a file.
-        if self.writing.named_format() == Some(Format::Cases) {
+        if self.writing.named_format().is_some_and(Format::is_folder) {
             return None;
         }
         let ends_with_slash = output.to_string_lossy().ends_with(path::is_separator);
@@ -130,9 +151,14 @@ impl Generate {
         Ok(())
     }
 
+    fn writer(&self, context: &Context) -> Result<Writer> {
+        let writer = self.appending.dungeons(&self.writing, &context.console)?;
+        Ok(self.requests.apply(writer))
+    }
+
     fn write_stream(&self, indices: Range<u64>, recipe: &Recipe, context: &Context) -> Result<()> {
         let Context { engine, console } = context;
-        let writer = self.requests.apply(self.writing.dungeons(console)?);
+        let writer = self.writer(context)?;
         let generator = Generator::new(engine, recipe, indices)?.with_labels(self.labels.labels());
         let summary = generator.write_and_summarise(writer)?;
         console.summarise("Generated", &summary, []);

@@ -15,6 +15,7 @@ mod recipe;
 mod show;
 mod solve;
 mod stress;
+mod suite;
 mod writing;
 
 use std::path::{Path, PathBuf};

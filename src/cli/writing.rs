@@ -24,10 +24,37 @@ pub(super) struct Writing {
     /// Write to this file, in the format of its extension; .gz and .zst compress
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// jsonl, json, csv, tsv, table or parquet; dungeons also as matrix, judge, npy, cases, openai-batch or anthropic-batch
+    /// jsonl, json, csv, tsv, table or parquet; dungeons also as matrix, judge, npy, cases, kattis, openai-batch or anthropic-batch
     #[arg(long, value_name = "FORMAT", hide_possible_values = true)]
     #[arg(value_parser = format_parser())]
     to: Option<Format>,
+}
+
+/// The option of `--to cases`.
+#[derive(Args)]
+#[command(next_help_heading = "Writing")]
+pub(super) struct Appending {
+    /// With --to cases, add to the folder's cases instead of replacing them
+    #[arg(long)]
+    append: bool,
+}
+
+impl Appending {
+    /// A writer for dungeons, in any format.
+    pub fn dungeons(&self, writing: &Writing, console: &Console) -> Result<Writer> {
+        self.check(writing)?;
+        match writing.path() {
+            Some(folder) if self.append => Writer::append_cases(folder),
+            _ => writing.dungeons(console),
+        }
+    }
+
+    pub fn check(&self, writing: &Writing) -> Result<()> {
+        if self.append && writing.to != Some(Format::Cases) {
+            return Err(Error::usage("--append goes with --to cases"));
+        }
+        Ok(())
+    }
 }
 
 /// The options of `--to openai-batch` and `--to anthropic-batch`.
@@ -115,7 +142,11 @@ impl Writing {
 
     fn writer(&self, format: Format, console: &Console) -> Result<Writer> {
         if let Some(path) = self.path() {
-            return Writer::create_as(path, format);
+            let writer = Writer::create_as(path, format)?;
+            for warning in writer.warnings() {
+                console.warn(&warning);
+            }
+            return Ok(writer);
         }
         let is_binary = matches!(format, Format::Parquet | Format::Npy);
         if is_binary && console.is_terminal() {

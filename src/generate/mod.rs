@@ -18,6 +18,7 @@ pub(crate) mod sets;
 pub(crate) mod shard;
 pub(crate) mod splits;
 pub(crate) mod stress;
+pub(crate) mod suite;
 pub(crate) mod sweep;
 pub(crate) mod task;
 mod terrain;

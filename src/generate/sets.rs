@@ -1,11 +1,11 @@
-//! Test sets: what closes the gaps of an audited one, and the one that `judge` has built in.
+//! What closes the gaps of an audited test set.
 
 use super::Generator;
 use super::family::Family;
 use super::recipe::Recipe;
+use super::suite::NamedGrid;
 use crate::analysis::audit::{Audit, Limits};
 use crate::analysis::mistakes::Mistake;
-use crate::analysis::rate::Tier;
 use crate::error::{ErrorKind, Result};
 use crate::grid::{Grid, Shape};
 use crate::runtime::engine::Engine;
@@ -13,18 +13,20 @@ use crate::runtime::engine::Engine;
 /// What closes the gaps of a test set.
 #[derive(Default)]
 pub(crate) struct Fill {
-    pub fillers: Vec<Filler>,
+    /// Each is named for the gap that it closes, such as `fill-greedy` or `fill-one-row`.
+    pub fillers: Vec<NamedGrid>,
     /// The mistakes that nothing within the limits was found to expose.
     pub unexposed: Vec<Mistake>,
 }
 
-pub(crate) struct Filler {
-    /// The gap that it closes, such as `greedy` or `one-row`.
-    pub gap: String,
-    pub grid: Grid,
+impl Fill {
+    fn add(&mut self, gap: &str, grid: Grid) {
+        let name = format!("fill-{}", gap.replace(' ', "-"));
+        self.fillers.push(NamedGrid { name, grid });
+    }
 }
 
-/// Small dungeons within the audit's limits for its uncaught mistakes and missing shapes.
+/// Dungeons within the audit's limits for its uncaught mistakes and missing shapes, and a flat one.
 pub(crate) fn fill(engine: &Engine, audit: &Audit) -> Result<Fill> {
     let limits = &audit.limits;
     // A set that has grown gets other dungeons, so that filling it again adds no duplicate.
@@ -37,10 +39,7 @@ pub(crate) fn fill(engine: &Engine, audit: &Audit) -> Result<Fill> {
     let mut fill = Fill::default();
     for mistake in audit.uncaught() {
         match find_exposing(mistake, &base, limits, engine)? {
-            Some(grid) => {
-                let gap = mistake.to_string();
-                fill.fillers.push(Filler { gap, grid });
-            }
+            Some(grid) => fill.add(mistake.name(), grid),
             None => fill.unexposed.push(mistake),
         }
     }
@@ -54,11 +53,22 @@ pub(crate) fn fill(engine: &Engine, audit: &Audit) -> Result<Fill> {
     for kind in audit.missing_shape_kinds() {
         let mut recipe = base.clone().sized(kind.example(limits));
         recipe.family = family;
-        let gap = kind.name().replace(' ', "-");
         let grid = Generator::new(engine, &recipe, 1)?.grid(0)?;
-        fill.fillers.push(Filler { gap, grid });
+        fill.add(kind.name(), grid);
+    }
+    if audit.lacks_flat_dungeon() {
+        fill.add("flat", flat(limits)?);
     }
     Ok(fill)
+}
+
+/// Zeros that end in a loss, as far as the limits allow.
+fn flat(limits: &Limits) -> Result<Grid> {
+    let rows = limits.rows.min(200);
+    let cols = limits.cols.min(200);
+    let mut cells = vec![0.clamp(limits.min, limits.max); rows * cols];
+    cells[rows * cols - 1] = limits.min.max(-1000).min(limits.max);
+    Grid::new(rows, cols, &cells)
 }
 
 /// Tries a small shape and then a large one: with mild cells, `capped-search` needs a long route.
@@ -84,124 +94,4 @@ fn find_exposing(
         }
     }
     Ok(None)
-}
-
-/// The edge cases and well-known examples of the built-in set.
-const FIXED_GRIDS: [&str; 10] = [
-    "[[0]]",
-    "[[5]]",
-    "[[-5]]",
-    "[[1000]]",
-    "[[-1000]]",
-    "[[0,-3]]",
-    "[[-3],[5]]",
-    "[[0,0],[0,0]]",
-    "[[1,-3,3],[0,-2,0],[-3,-3,-3]]",
-    "[[-2,-3,3],[-5,-10,1],[10,30,-5]]",
-];
-/// The problem's number on LeetCode.
-const BUILT_IN_SEED: u64 = 174;
-
-/// From small to large, within 200x200 and cells within 1000 of 0.
-pub(crate) fn built_in(engine: &Engine) -> Result<Vec<Grid>> {
-    let mut set = SetBuilder {
-        engine,
-        grids: Vec::new(),
-    };
-    for text in FIXED_GRIDS {
-        set.grids.push(text.parse()?);
-    }
-    set.add_mistakes()?;
-    set.add_tiers()?;
-    set.add_thin_shapes()?;
-    set.add_large_shapes()?;
-    set.grids.sort_by_key(|grid| grid.shape.cells());
-    Ok(set.grids)
-}
-
-struct SetBuilder<'a> {
-    engine: &'a Engine,
-    grids: Vec<Grid>,
-}
-
-impl SetBuilder<'_> {
-    fn add(&mut self, count: u64, recipe: &Recipe) -> Result<()> {
-        let generator = Generator::new(self.engine, recipe, count)?;
-        for index in 0..count {
-            self.grids.push(generator.grid(index)?);
-        }
-        Ok(())
-    }
-
-    fn add_mistakes(&mut self) -> Result<()> {
-        for mistake in Mistake::all() {
-            let seed = mistake.index() as u64;
-            // The answer of a small dungeon never reaches the cap.
-            let mut recipe = if mistake == Mistake::named("capped-search") {
-                medium(seed)
-            } else {
-                small(seed)
-            };
-            recipe.defeats = vec![mistake];
-            self.add(3, &recipe)?;
-        }
-        Ok(())
-    }
-
-    fn add_tiers(&mut self) -> Result<()> {
-        for tier in Tier::ALL {
-            let mut recipe = medium(tier as u64);
-            recipe.tier = Some(tier);
-            self.add(4, &recipe)?;
-        }
-        Ok(())
-    }
-
-    fn add_thin_shapes(&mut self) -> Result<()> {
-        for (rows, cols) in [(1, 9), (9, 1), (2, 30), (30, 2), (1, 200), (200, 1)] {
-            self.add(2, &sized(rows, cols, Family::Balanced))?;
-        }
-        Ok(())
-    }
-
-    fn add_large_shapes(&mut self) -> Result<()> {
-        let expert = Recipe {
-            tier: Some(Tier::Expert),
-            ..sized(200, 200, Family::Balanced)
-        };
-        let all_worst_cells = Recipe {
-            max: -1000,
-            ..sized(200, 200, Family::Uniform)
-        };
-        self.add(1, &sized(200, 37, Family::Planted))?;
-        self.add(1, &sized(41, 200, Family::Uniform))?;
-        self.add(1, &expert)?;
-        self.add(1, &sized(200, 200, Family::Harsh))?;
-        self.add(1, &all_worst_cells)
-    }
-}
-
-fn small(seed: u64) -> Recipe {
-    Recipe {
-        rows: 2..=5,
-        cols: 2..=5,
-        min: -20,
-        max: 20,
-        ..Recipe::new(seed)
-    }
-}
-
-fn medium(seed: u64) -> Recipe {
-    Recipe {
-        rows: 4..=9,
-        cols: 4..=9,
-        ..Recipe::new(seed)
-    }
-}
-
-fn sized(rows: usize, cols: usize, family: Family) -> Recipe {
-    Recipe {
-        family,
-        ..Recipe::new(BUILT_IN_SEED).sized(Shape::new(rows, cols))
-    }
 }

@@ -253,19 +253,6 @@ fn what_is_impossible_is_refused() {
     assert_eq!(refusal(&hard_corridor, 1), ErrorKind::Usage);
 }
 
-#[test]
-fn the_built_in_set_passes_its_audit() {
-    let engine = Engine::new();
-    let grids = sets::built_in(&engine).unwrap();
-    let unlabelled = grids.into_iter().map(|grid| (grid, None));
-    let audit = engine.audit(unlabelled, Limits::default()).unwrap();
-    assert!(audit.passes());
-    assert!(audit.missing_shapes().is_empty());
-    assert_eq!(audit.duplicates, 0);
-    assert_eq!(audit.outside_size, 0);
-    assert_eq!(audit.outside_cells, 0);
-}
-
 fn short_hash(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))[..16].to_owned()
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::group::Group;
 use crate::error::{Result, excerpt};
-use crate::generate::sets;
+use crate::generate::suite::{NamedGrid, suite};
 use crate::grid::Grid;
 use crate::runtime::engine::Engine;
 use crate::solve::Solver;
@@ -73,11 +73,10 @@ impl Case {
         Arc::clone(self.binary.get_or_init(encode))
     }
 
-    /// The built-in set, named by number from 1.
     pub fn built_in(engine: &Engine) -> Result<Vec<Self>> {
         let mut cases = Vec::new();
-        for (index, grid) in sets::built_in(engine)?.into_iter().enumerate() {
-            cases.push(Self::new((index + 1).to_string(), grid, engine)?);
+        for NamedGrid { name, grid } in suite(engine)? {
+            cases.push(Self::new(name, grid, engine)?);
         }
         Ok(cases)
     }

@@ -1,12 +1,10 @@
 //! The kinds of dungeon that a program's score is broken down by.
 
 use crate::analysis::rate::{self, Tier};
+use crate::analysis::weakness::is_large;
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::solve::Solver;
-
-/// From here on, a square dungeon has billions of routes.
-const LARGE_SIDE: usize = 20;
 
 /// A dungeon is in the first group that fits: edge, large, tricky, small.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +34,7 @@ impl Group {
         if grid.rows() <= 1 || grid.cols() <= 1 {
             return Ok(Self::Edge);
         }
-        if grid.rows() * grid.cols() >= LARGE_SIDE * LARGE_SIDE {
+        if is_large(grid.shape) {
             return Ok(Self::Large);
         }
         let view = grid.view();

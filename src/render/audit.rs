@@ -16,13 +16,20 @@ pub(crate) fn as_json(audit: &Audit) -> Result<String> {
 
 pub(crate) fn as_text(audit: &Audit) -> String {
     let total = audit.dungeons;
-    let verdict = if audit.passes() { "passes" } else { "fails" };
+    let verdict = if !audit.passes() {
+        "fails"
+    } else if audit.weaknesses().is_empty() {
+        "passes"
+    } else {
+        "passes, but is weak"
+    };
     let sections = [
         format!("{}: the set {verdict}\n\n", counted(total, "dungeon")),
         check_records(audit),
         check_labels(audit),
         check_mistakes(audit),
         check_shapes(audit),
+        check_strength(audit),
         check_duplicates(audit),
         check_limits(audit),
         histogram("Dungeons that expose each mistake", &caught(audit), total),
@@ -85,6 +92,11 @@ fn check_shapes(audit: &Audit) -> String {
         return ok("every shape is there");
     }
     note(&format!("missing shapes: {}", missing.join(", ")))
+}
+
+fn check_strength(audit: &Audit) -> String {
+    let line = |weakness| format!("  weak  {weakness}\n");
+    audit.weaknesses().into_iter().map(line).collect()
 }
 
 fn check_duplicates(audit: &Audit) -> String {

@@ -11,6 +11,7 @@
 mod columns;
 mod compression;
 mod encoder;
+mod folder;
 mod formats;
 mod item;
 mod layout;

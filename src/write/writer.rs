@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::formats::batch::Model;
-use super::formats::{FormatWriter, Open};
+use super::formats::{FormatWriter, Open, cases};
 use super::output::Output;
 use super::{Compression, Encoded, Encoder, Encoders, Format, Layout, Schema, Target};
 use crate::error::{Error, Result, shown};
@@ -77,8 +77,8 @@ impl Writer {
         }
     }
 
-    /// Writes to a file in this format, or to a folder for [`Format::Cases`]. The extension `.gz`
-    /// or `.zst` compresses it.
+    /// Writes to a file in this format, or to a folder for [`Format::Cases`] and
+    /// [`Format::Kattis`]. The extension `.gz` or `.zst` compresses it.
     pub fn create_as(path: impl AsRef<Path>, format: Format) -> Result<Self> {
         let path = path.as_ref();
         let compression = Compression::of_path(path);
@@ -88,17 +88,28 @@ impl Writer {
             ));
         }
         match format.spec().open {
-            Open::Folder(open) => {
-                let nowhere = Target::stream(&shown(path), io::sink());
-                Ok(Self::assemble(format, open(path)?, nowhere, compression))
-            }
+            Open::Folder(open) => Ok(Self::to_folder(path, format, open(path)?)),
             Open::File(_) => Self::to_target(Target::create(path)?, format, compression),
         }
     }
 
+    /// Adds to a folder of cases, and numbers the new ones on from its last.
+    pub(crate) fn append_cases(path: &Path) -> Result<Self> {
+        Ok(Self::to_folder(
+            path,
+            Format::Cases,
+            cases::appending(path)?,
+        ))
+    }
+
+    fn to_folder(path: &Path, format: Format, format_writer: Box<dyn FormatWriter>) -> Self {
+        let nowhere = Target::stream(&shown(path), io::sink());
+        Self::assemble(format, format_writer, nowhere, Compression::None)
+    }
+
     /// Writes to a stream, which needs no buffer of its own.
     ///
-    /// Fails for [`Format::Cases`], which is a folder.
+    /// Fails for [`Format::Cases`] and [`Format::Kattis`], which are folders.
     pub fn new(stream: impl Write + Send + 'static, format: Format) -> Result<Self> {
         let target = Target::stream("the output", stream);
         Self::to_target(target, format, Compression::None)
@@ -241,6 +252,10 @@ impl Writer {
             writer.stage = Stage::Ended;
             writer.out.end()
         })
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        self.format_writer.warnings()
     }
 
     /// Whether no record was given to it yet.

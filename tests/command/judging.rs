@@ -10,8 +10,9 @@ use super::*;
 
 /// Whether the tool is there. If not, the test says so and passes, unless nothing may be skipped.
 pub fn has(tool: &str) -> bool {
+    let argument = if tool == "go" { "version" } else { "--version" };
     let is_there = Command::new(tool)
-        .arg("--version")
+        .arg(argument)
         .output()
         .is_ok_and(|output| output.status.success());
     if is_there {
@@ -129,6 +130,172 @@ fn javascript_runs_as_it_is_pasted() {
 }
 
 #[test]
+fn c_runs_as_it_is_pasted() {
+    let with_macros = |source: &str| source.replace("fmax", "MAX").replace("fmin", "MIN");
+    let noisy = |source: &str| source.replace("return", "puts(\"9\"); return");
+    if has("gcc") {
+        accepts("solution.c", &[&with_macros, &noisy]);
+    }
+}
+
+#[test]
+fn rust_runs_as_it_is_pasted() {
+    let with_main = |source: &str| format!("struct Solution;\n{source}\nfn main() {{}}");
+    if has("rustc") {
+        accepts("solution.rs", &[&with_main]);
+    }
+}
+
+#[test]
+fn go_runs_as_it_is_pasted() {
+    let with_main =
+        |source: &str| format!("package game\nimport \"math\"\n{source}\nfunc main() {{}}");
+    if has("go") {
+        accepts("solution.go", &[&with_main]);
+    }
+}
+
+#[test]
+fn python_2_and_leetcodes_imports_are_at_hand() {
+    let python_2 = |source: &str| {
+        source
+            .replace(": List[List[int]]) -> int", ")")
+            .replace("inf", "sys.maxint")
+            .replace("range", "xrange")
+            .replace(
+                "return below[0]",
+                "print 'done'\n        return (2 * below[0] + 1) / 2",
+            )
+    };
+    let imports = |source: &str| {
+        let answer = "nsmallest(1, deque([reduce(add, below[:1]), pow(9, 99, 10 ** 20)]))[0]";
+        format!("@functools.total_ordering\nclass Room:\n    __lt__ = lt\n{source}")
+            .replace("return below[0]", &format!("return {answer}"))
+    };
+    if has("python3") {
+        accepts("solution.py", &[&python_2, &imports]);
+    }
+}
+
+#[test]
+fn java_has_pairs_and_runs_in_little_memory() {
+    if !has("javac") {
+        return;
+    }
+    let folder = Folder::new();
+    let source = folder.read("data/solutions/right/Solution.java");
+    let with_pair = source.replace("return", "new Pair<>(1, 2).getKey(); return");
+    folder.write("a.java", with_pair);
+    let run = folder.run("judge a.java --memory-limit 256M", 0);
+    assert!(run.only_record()["cpu_seconds"].as_f64().unwrap() > 0.0);
+}
+
+#[test]
+fn overflow_and_bad_indices_crash_but_leaks_do_not() {
+    if !has("gcc") {
+        return;
+    }
+    let folder = Folder::new();
+    let source = folder.read("data/solutions/right/solution.c");
+    let overflow = "need[1] = INT_MAX - dungeon[0][0]; return";
+    let leak = "char* volatile lost = malloc(8 << 20); memset(lost, 1, 8 << 20); return";
+    folder.write("class/1.c", source.replace("return", overflow));
+    folder.write("class/2.c", source.replace("(cols + 1) *", "cols *"));
+    folder.write("class/3.c", source.replace("return", leak));
+    folder.write("one.jsonl", "[[-1,-1]]\n");
+    folder.write("many.jsonl", "[[-1,-1]]\n".repeat(40));
+
+    let run = folder.run("judge class/1.c class/2.c --cases one.jsonl", 1);
+    assert_eq!(run.column("verdict"), ["crashed", "crashed"]);
+    let outputs = run.column("output");
+    assert!(outputs[0].to_string().contains("signed integer overflow"));
+    assert!(outputs[1].to_string().contains("heap-buffer-overflow"));
+    folder.run("judge class/3.c --cases many.jsonl --memory-limit 128M", 0);
+}
+
+#[test]
+fn whole_programs_and_other_languages_read_standard_input() {
+    if !has("python3") || !has("gcc") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("cases.jsonl", "[[-1]]\n[[-6]]\n");
+    folder.write("class/a.py", "input()\nprint(1 - int(input()))");
+    folder.write(
+        "class/b.c",
+        r#"#include <stdio.h>
+        int main() { int n; scanf("%*d %*d %d", &n); printf("%d", 1 - n); }"#,
+    );
+    folder.write("class/c.sh", "read size; read cell; echo $((1 - cell))");
+    let judge = "judge class --cases cases.jsonl";
+
+    let run = folder.run(judge, 1);
+    assert_eq!(run.column("verdict")[..2], ["accepted", "accepted"]);
+    assert!(run.column("error")[2].to_string().contains("--run"));
+    Run::of(folder.command(judge).args(["--run", "sh=sh {}"])).ends_with(0);
+}
+
+fn zip_of(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in files {
+        let options = zip::write::SimpleFileOptions::default();
+        archive.start_file(*name, options).unwrap();
+        archive.write_all(content).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn each_student_of_a_download_gets_a_result_whatever_the_others_hand_in() {
+    if !has("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    let right = folder.read("data/solutions/right/solution.py").into_bytes();
+    let own_zip = zip_of(&[("work/sol.py", &right)]);
+    let canvas = zip_of(&[
+        ("s1_LATE_11_901_sol-1.py", &right),
+        ("s2_12_902_work.zip", &own_zip),
+        ("s3_13_903_work.zip", b"not an archive"),
+        ("s4_14_text.html", b"<p>See my email.</p>"),
+        ("s5_15_905_sol.py", b"\0\xff\xfe"),
+    ]);
+    let moodle = zip_of(&[
+        ("s1_11_assignsubmission_file/sol.py", &right),
+        (
+            "s1_11_assignsubmission_file/notes.txt",
+            b"It runs backward.",
+        ),
+        ("s2_12_assignsubmission_file/../../sol.py", &right),
+        ("s3_13_assignsubmission_file/sol.hs", b"main = print 7"),
+        ("s4_14_assignsubmission_file/sol.pdf", b"%PDF"),
+        ("s5_15_assignsubmission_file_sol.py", b"class {"),
+    ]);
+    for download in [canvas, moodle] {
+        folder.write("class.zip", download);
+        let run = folder.run("judge class.zip --cases data/puzzles.jsonl", 1);
+        assert_eq!(run.column("student"), ["s1", "s2", "s3", "s4", "s5"]);
+        assert_eq!(
+            json!(run.column("verdict")),
+            json!(["accepted", "accepted", null, null, "compile-error"])
+        );
+    }
+}
+
+#[test]
+fn a_stall_counts_only_if_it_comes_again() {
+    let folder = Folder::new();
+    folder.write("cases.jsonl", "[[-6]]\n");
+    let judge = "judge --cases cases.jsonl --time-limit 0.5 -- sh -c";
+    let verdict = |script: &str| {
+        let run = Run::of(folder.command(judge).arg(script));
+        run.only_record()["verdict"].clone()
+    };
+    assert_eq!(verdict("mkdir tried && sleep 60; echo 7"), "accepted");
+    assert_eq!(verdict("sleep 60; echo 7"), "timeout");
+}
+
+#[test]
 fn wrong_solutions_get_a_small_counter_example() {
     let cases = [
         ("python3", "greedy.py", "wrong", json!(["greedy"])),
@@ -161,6 +328,11 @@ fn a_hopeless_solution_is_spared_the_last_cases() {
     let result = Folder::new().run(judge, 1).only_record();
     assert_eq!(result["verdict"], "timeout");
     assert!(result["skipped"].as_u64().unwrap() > 0, "{result}");
+    assert_eq!(result["groups"]["large"], json!({"passed": 0, "total": 40}));
+    assert_eq!(
+        (&result["passed"], &result["total"]),
+        (&json!(80), &json!(120))
+    );
 }
 
 #[test]
@@ -203,6 +375,7 @@ fn each_failure_has_its_verdict_and_the_run_goes_on() {
     assert_eq!(run.column("passed"), [2, 2, 2, 2, 0]);
     assert!(run.column("message")[3].to_string().contains("keep state"));
     assert!(folder.read("j.xml").contains(r#"tests="15" failures="7""#));
+    assert!(folder.read("j.xml").contains("dungeon: [[-2]]</failure>"));
     assert!(folder.read("r.html").contains("SyntaxError"));
 }
 

@@ -2,10 +2,11 @@
 
 mod aligned;
 pub(super) mod batch;
-mod cases;
+pub(super) mod cases;
 pub(super) mod csv;
 pub(super) mod json;
 mod judge;
+mod kattis;
 mod matrix;
 mod npy;
 #[cfg_attr(feature = "parquet", path = "parquet/mod.rs")]
@@ -63,6 +64,8 @@ pub enum Format {
     OpenAiBatch,
     /// The body of a request for Anthropic's Message Batches API. It needs a model too.
     AnthropicBatch,
+    /// A folder that is a problem package for Kattis or DOMjudge, with the dungeons as its secret cases.
+    Kattis,
 }
 
 /// Every format, in the order of the enum.
@@ -79,6 +82,7 @@ const FORMATS: &[(Format, &Spec)] = &[
     (Format::Cases, &cases::SPEC),
     (Format::OpenAiBatch, &batch::OPENAI),
     (Format::AnthropicBatch, &batch::ANTHROPIC),
+    (Format::Kattis, &kattis::SPEC),
 ];
 
 /// All that there is to know about a format.
@@ -135,6 +139,11 @@ pub(super) enum Open {
 pub(super) trait FormatWriter: Send {
     /// Only a batch of requests has a use for it.
     fn set_model(&mut self, _model: batch::Model) {}
+
+    /// What the user should hear before anything is written, such as what will be replaced.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Comes once, before the first row.
     fn begin(&mut self, _layout: &Arc<Layout>, _out: &mut Output) -> Result<()> {
@@ -195,6 +204,10 @@ impl Format {
             ));
         }
         Ok(())
+    }
+
+    pub(crate) fn is_folder(self) -> bool {
+        matches!(self.spec().open, Open::Folder(_))
     }
 
     pub(crate) fn is_batch(self) -> bool {

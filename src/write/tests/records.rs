@@ -58,7 +58,7 @@ fn one_by_one_gives_the_bytes_of_convert_however_it_is_chunked() {
     let input = br#"{"id":"a","grid":[[1,-2]],"level":3,"tags":["x"]}
         {"id":"b","grid":[[70000,4]],"late":{"a":1}}
         {"grid":[[5,6]],"level":"high","error":1}"#;
-    let streams = Format::all().filter(|&format| !matches!(format, Format::Cases | Format::Table));
+    let streams = Format::all().filter(|&format| !format.is_folder() && format != Format::Table);
     // A batch of requests holds questions for a model, not records.
     let streams =
         streams.filter(|format| !matches!(format, Format::OpenAiBatch | Format::AnthropicBatch));

@@ -1,0 +1,117 @@
+//! A folder that is filled beside its place, and put there only when it is whole.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::target::{TEMPORARY_PREFIX, Target, folder_of, follow_links, sync_folder};
+use crate::error::{At, Result, shown};
+use crate::sys::cleanup::{self, Guard};
+
+pub(super) struct StagedFolder {
+    /// Where it will go.
+    pub path: PathBuf,
+    /// Holds the new folder, and for a moment the old one.
+    staging: PathBuf,
+    _guard: Guard,
+}
+
+impl StagedFolder {
+    pub fn create(path: &Path) -> Result<Self> {
+        let without_end_slash: PathBuf = path.components().collect();
+        let path = follow_links(&without_end_slash)?.path;
+        let (staging, guard) = cleanup::guarded(|| {
+            let staging = tempfile::Builder::new()
+                .prefix(TEMPORARY_PREFIX)
+                .tempdir_in(folder_of(&path))?
+                .keep();
+            io::Result::Ok((staging.clone(), cleanup::removal(staging)))
+        })
+        .at(shown(&path))?;
+        fs::create_dir(staging.join("new")).at(shown(&path))?;
+        Ok(Self {
+            path,
+            staging,
+            _guard: guard,
+        })
+    }
+
+    /// Where a file lies until the folder is put in place.
+    pub fn staged(&self, name: &str) -> PathBuf {
+        self.staging.join("new").join(name)
+    }
+
+    pub fn create_file(&self, name: &str) -> Result<Target> {
+        let path = self.staged(name);
+        let file = fs::create_dir_all(folder_of(&path)).and_then(|()| File::create(&path));
+        let folder = shown(&self.path);
+        Ok(Target::stream(&folder, file.at(&folder)?))
+    }
+
+    /// Takes the old folder's place.
+    pub fn replace(&self) -> Result<()> {
+        let new = self.staging.join("new");
+        let old = self.staging.join("old");
+        self.sync_files()?;
+        cleanup::uninterrupted(|| {
+            if let Ok(metadata) = fs::metadata(&self.path) {
+                fs::set_permissions(&new, metadata.permissions())?;
+                fs::rename(&self.path, &old)?;
+            }
+            fs::rename(&new, &self.path).inspect_err(|_| _ = fs::rename(&old, &self.path))
+        })
+        .at(shown(&self.path))?;
+        sync_folder(folder_of(&self.path));
+        Ok(())
+    }
+
+    /// Moves the files into the old folder, which must have none of their names.
+    pub fn merge(&self) -> Result<()> {
+        if !self.path.exists() {
+            return self.replace();
+        }
+        let names = self.sync_files()?;
+        cleanup::uninterrupted(|| {
+            let move_in = |name: &String| fs::rename(self.staged(name), self.path.join(name));
+            names.iter().try_for_each(move_in)
+        })
+        .at(shown(&self.path))?;
+        sync_folder(&self.path);
+        Ok(())
+    }
+
+    /// Returns their names.
+    fn sync_files(&self) -> Result<Vec<String>> {
+        let names = files_in(&self.staging.join("new"), usize::MAX)?;
+        for name in &names {
+            let file = File::options().append(true).open(self.staged(name));
+            file.and_then(|file| file.sync_data())
+                .at(shown(&self.path))?;
+        }
+        Ok(names)
+    }
+}
+
+/// The files in name order, such as `data/secret/001.in`; none if there is no folder. Subfolders
+/// below `depth` levels are named, but not opened.
+pub(super) fn files_in(folder: &Path, depth: usize) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    if folder.exists() {
+        add_files(folder, "", depth, &mut names).at(shown(folder))?;
+    }
+    names.sort();
+    Ok(names)
+}
+
+fn add_files(folder: &Path, prefix: &str, depth: usize, names: &mut Vec<String>) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = format!("{prefix}{}", entry.file_name().display());
+        if depth > 0 && entry.file_type()?.is_dir() {
+            add_files(&entry.path(), &format!("{name}/"), depth - 1, names)?;
+        } else {
+            names.push(name);
+        }
+    }
+    Ok(())
+}
