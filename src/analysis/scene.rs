@@ -139,6 +139,9 @@ impl Scene {
     /// The caption of a picture that has no words of its own.
     pub fn explanation(&self) -> String {
         let legend = match self.detail {
+            Detail::Rooms(_) if self.fatal.is_some() => {
+                "The cross marks that room, and “hp” is his health after each.".to_owned()
+            }
             Detail::Rooms(_) => "“hp” is his health after each room.".to_owned(),
             Detail::Heat(_) => format!(
                 "In these {} rooms, orange is low and blue is high.",

@@ -23,7 +23,8 @@ pub(crate) const STUDENT: Column = column!("student", Text);
 
 /// The version of the folder: its files, and how a name becomes a seed.
 const VERSION: u32 = 1;
-pub(crate) const MANIFEST: &str = "assignment.json";
+/// Hidden, so that the folder can be read as puzzles.
+pub(crate) const MANIFEST: &str = ".assignment.json";
 
 /// The seed of one student's puzzles. It is a lasting promise, and must never change.
 fn seed_of(seed: u64, name: &str) -> u64 {

@@ -2,6 +2,7 @@
 
 use super::identity::{Identity, Kind, folded};
 use super::list_names;
+use super::table::Table;
 use crate::error::{Error, Result, excerpt};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,9 +110,13 @@ impl StudentColumns {
 
     /// Only the one that `--student` names.
     pub fn chosen(headings: &[String], name: &str) -> Result<Self> {
+        Ok(Self::only(find_chosen(headings, name)?))
+    }
+
+    pub fn only(index: usize) -> Self {
         let mut columns = Self::default();
-        columns.add(Kind::Chosen, find_chosen(headings, name)?);
-        Ok(columns)
+        columns.add(Kind::Chosen, index);
+        columns
     }
 
     pub fn add(&mut self, kind: Kind, index: usize) {
@@ -128,9 +133,20 @@ impl StudentColumns {
         is_name || self.aliases.iter().any(|&(_, column)| column == index)
     }
 
-    /// The headings that name most students, for a message.
-    pub fn describe(&self, headings: &[String]) -> String {
-        let columns = match self.aliases.first() {
+    /// Whether the row has a last name and nothing else, as Moodle's `Overall average` has.
+    pub fn is_only_a_label(&self, cells: &[String]) -> bool {
+        let is_blank = |index: usize| cells[index].trim().is_empty();
+        self.first_name.is_some_and(is_blank) && self.aliases.iter().all(|&(_, at)| is_blank(at))
+    }
+
+    /// The headings of the most trusted columns that name anyone, for a message.
+    pub fn describe(&self, table: &Table) -> String {
+        let headings = &table.header.headings;
+        let is_used = |column: usize| {
+            let mut rows = table.rows.iter();
+            rows.any(|row| !name_in_cell(&row.cells[column]).is_empty())
+        };
+        let columns = match self.aliases.iter().find(|&&(_, column)| is_used(column)) {
             Some(&(_, index)) => vec![index],
             None => self.first_name.into_iter().chain(self.last_name).collect(),
         };
@@ -146,10 +162,7 @@ impl StudentColumns {
     pub fn student(&self, cells: &[String]) -> Identity {
         let cell = |index: Option<usize>| {
             let text = index.and_then(|index| cells.get(index));
-            match text.map(|text| text.trim()) {
-                Some(text) if !NO_NAMES.contains(&folded(text).as_str()) => text,
-                _ => "",
-            }
+            text.map_or("", |text| name_in_cell(text))
         };
         let mut student = Identity::default();
         for &(kind, index) in &self.aliases {
@@ -164,6 +177,13 @@ impl StudentColumns {
         student.add(Kind::Name, &format!("{first} {last}"));
         student
     }
+}
+
+fn name_in_cell(cell: &str) -> &str {
+    if NO_NAMES.contains(&folded(cell).as_str()) {
+        return "";
+    }
+    cell.trim()
 }
 
 /// Moodle writes `Participant 11`. Other tools have a login under `Identifier`.

@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
 use super::identity::{Alias, Identity, Kind, folded};
 
 /// A form of an alias under which it is looked up.
@@ -153,6 +156,11 @@ fn name_keys(name: &str) -> Vec<Key> {
     if !name.chars().any(char::is_alphabetic) {
         return Vec::new();
     }
+    // Students leave out the accents of their names.
+    let name: String = name
+        .nfd()
+        .filter(|&mark| !is_combining_mark(mark))
+        .collect();
     let words = name.split(|letter: char| !letter.is_alphanumeric());
     let mut words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
     let letters = words.concat();
@@ -190,7 +198,14 @@ mod tests {
 
     #[test]
     fn a_student_is_found_under_the_usual_spellings() {
-        for name in [" S1@Example.ORG", "s1", "student  one", "onestudent", "11"] {
+        for name in [
+            " S1@Example.ORG",
+            "s1",
+            "student  one",
+            "onestudent",
+            "Óne, Student",
+            "11",
+        ] {
             assert_eq!(person(Kind::Name, name), Some(0), "{name}");
         }
         assert_eq!(person(Kind::CanvasId, "11"), Some(0));

@@ -1,5 +1,7 @@
 //! The names that one student goes by.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// What an alias is. The earlier kinds are the harder to mistake, or to borrow from someone else.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Kind {
@@ -52,6 +54,26 @@ impl Identity {
         self.aliases.insert(place, Alias { kind, text });
     }
 
+    /// The number that Canvas or Moodle has for the student.
+    pub fn platform_number(&self) -> Option<&str> {
+        let mut aliases = self.aliases.iter();
+        let alias =
+            aliases.find(|alias| matches!(alias.kind, Kind::CanvasId | Kind::Participant))?;
+        Some(&alias.text)
+    }
+
+    /// Whether more is known of the student than the name of a file or folder could say.
+    pub fn is_enrolled(&self) -> bool {
+        self.aliases.iter().any(|alias| alias.kind != Kind::Name)
+    }
+
+    /// What tells the student from a namesake: an address, a login or a number.
+    pub fn other_name(&self) -> Option<&str> {
+        let mut aliases = self.aliases.iter();
+        let alias = aliases.find(|alias| alias.kind != Kind::Name && alias.text != self.name)?;
+        Some(&alias.text)
+    }
+
     /// The name that a person would say, if it is known beside an address or a number.
     pub fn full_name(&self) -> Option<&str> {
         let alias = self.aliases.iter().find(|alias| alias.kind == Kind::Name)?;
@@ -59,11 +81,13 @@ impl Identity {
     }
 }
 
-/// One spelling for the names that differ only in case or spacing.
+/// One spelling for the names that differ only in case, in spacing, or in how an accent is
+/// encoded: macOS writes `é` as two characters.
 ///
 /// It decides which puzzles a student is assigned, so it must never change.
 pub(crate) fn folded(name: &str) -> String {
     let words: Vec<_> = name.split_whitespace().collect();
     // By way of upper case, `ß` meets `SS`.
-    words.join(" ").to_uppercase().to_lowercase()
+    let lower = words.join(" ").to_uppercase().to_lowercase();
+    lower.nfc().collect()
 }

@@ -3,7 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `identity`, `directory` | The names that a student goes by, and who is who among them |
-//! | `platform` | The student in the name of a downloaded file |
+//! | `platform`, `file_names` | The student in the name of a file |
 //! | `table`, `columns` | A small table in memory, and which of its columns name the student |
 //! | `roster`, `import` | The list of a class, and that list with the points added |
 //! | `assignment` | Personal puzzles |
@@ -12,6 +12,7 @@
 pub(crate) mod assignment;
 pub(crate) mod columns;
 pub(crate) mod directory;
+pub(crate) mod file_names;
 pub(crate) mod identity;
 pub(crate) mod import;
 pub(crate) mod pages;

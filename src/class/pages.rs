@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::identity::folded;
+use unicode_normalization::UnicodeNormalization;
+
+use super::identity::{Identity, folded};
 use super::list_names;
 use crate::error::{At, Result, shown};
 
@@ -17,18 +19,17 @@ const NUMBERED_DEVICES: [&str; 2] = ["com", "lpt"];
 
 pub(crate) struct Pages {
     folder: PathBuf,
-    /// One for each name, in their order.
+    /// One for each student, in their order.
     pub paths: Vec<PathBuf>,
 }
 
 impl Pages {
-    /// Gives each name a file of its own, also where the file system ignores case.
-    pub fn new<'a>(folder: &Path, names: impl Iterator<Item = &'a str>) -> Self {
+    /// Gives each student a file of their own, also where the file system ignores case.
+    pub fn new(folder: &Path, students: &[Identity]) -> Self {
         let mut taken = HashSet::new();
         let mut last_numbers: HashMap<String, usize> = HashMap::new();
         let mut paths = Vec::new();
-        for name in names {
-            let stem = stem_of(name);
+        for stem in stems_of(students) {
             let number = last_numbers.entry(folded(&stem)).or_insert(1);
             let mut file = format!("{stem}.html");
             while !taken.insert(folded(&file)) {
@@ -69,9 +70,26 @@ impl Pages {
     }
 }
 
+/// Namesakes get their numbers too, or nobody could tell whose page is whose.
+fn stems_of(students: &[Identity]) -> Vec<String> {
+    let mut counts = HashMap::<String, usize>::new();
+    for student in students {
+        *counts.entry(folded(&stem_of(&student.name))).or_default() += 1;
+    }
+    let stem_for = |student: &Identity| {
+        let stem = stem_of(&student.name);
+        match student.other_name() {
+            Some(other) if counts[&folded(&stem)] > 1 => stem_of(&format!("{stem} {other}")),
+            _ => stem,
+        }
+    };
+    students.iter().map(stem_for).collect()
+}
+
 /// Keeps letters, digits and the signs of an address, and puts one `_` for whatever is between.
 fn stem_of(name: &str) -> String {
     let is_kept = |letter: char| letter.is_alphanumeric() || "@.-".contains(letter);
+    let name: String = name.nfc().collect();
     let parts = name.split(|letter| !is_kept(letter));
     let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
     let joined = parts.join("_");
@@ -116,7 +134,10 @@ mod tests {
             (&long, &cut),
         ];
         let folder = Path::new("pages");
-        let pages = Pages::new(folder, names_and_files.iter().map(|&(name, _)| name));
+        let pages = Pages::new(
+            folder,
+            &names_and_files.map(|(name, _)| Identity::named(name)),
+        );
         let expected = names_and_files.map(|(_, file)| folder.join(file));
         assert_eq!(pages.paths, expected);
     }

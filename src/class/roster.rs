@@ -127,6 +127,16 @@ impl Roster {
         self.directory = Directory::new(&self.students);
     }
 
+    /// Gives the students whom it knows the names that it has for them.
+    pub fn rename(&self, students: &mut [Identity]) {
+        let matches = self.directory.find_all(students.iter());
+        for (student, found) in students.iter_mut().zip(matches) {
+            if let Some(found) = found {
+                student.clone_from(&self.students[found.person]);
+            }
+        }
+    }
+
     pub fn headings(&self) -> &[String] {
         &self.table.header.headings
     }

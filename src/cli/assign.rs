@@ -84,7 +84,7 @@ impl Assign {
             .iter()
             .map(|student| student.name.as_str())
             .collect();
-        let pages = Pages::new(&self.output.join("sheets"), names.iter().copied());
+        let pages = Pages::new(&self.output.join("sheets"), students);
         let puzzles = self.output.join("puzzles.jsonl");
         let outputs = [puzzles.as_path(), &self.output.join(MANIFEST)];
         keep_apart(&[Input::path(self.roster.clone())], &outputs.map(Some))?;

@@ -6,11 +6,12 @@ use clap::Args;
 
 use super::Context;
 use super::writing::{Writing, keep_apart};
+use crate::class::identity::Identity;
 use crate::class::import;
 use crate::class::pages::Pages;
 use crate::class::roster::Roster;
 use crate::error::{Error, Result, shown};
-use crate::grade::gradebook::{Gradebook, Score};
+use crate::grade::gradebook::{Attendance, Gradebook, Score};
 use crate::grade::points;
 use crate::job::Notice;
 use crate::read::Input;
@@ -79,6 +80,8 @@ enum ScoresFile {
 
 struct Feedback {
     pages: Pages,
+    /// One for each page.
+    students: Vec<Identity>,
     /// For each page, the indices of its student's submissions.
     submissions: Vec<Vec<usize>>,
 }
@@ -98,6 +101,10 @@ impl Reports {
     /// Whether any of them is only for students.
     pub fn are_for_students(&self) -> bool {
         self.roster.is_some() || self.feedback.is_some()
+    }
+
+    pub fn serve_autograder(&self) -> bool {
+        self.gradescope.is_some()
     }
 
     pub fn read_roster(
@@ -125,17 +132,21 @@ impl Reports {
         for score in &mut book.scores {
             score.counts = vec![0; book.counted.len()];
         }
+        if self.serve_autograder() {
+            check_one_student(&book, context)?;
+        }
         let create = |path: &Option<PathBuf>| path.as_deref().map(Target::create).transpose();
         let open_scores = |path| self.open_scores(path, context);
-        let open_feedback = |folder| self.open_feedback(folder, &book, enrolment.inputs);
+        let roster = enrolment.roster.as_ref();
+        let open_feedback = |folder| self.open_feedback(folder, &book, roster, enrolment.inputs);
         Ok(Class {
-            roster: enrolment.roster,
             title: self.title.clone(),
             feedback: self.feedback.as_deref().map(open_feedback).transpose()?,
             scores: self.scores.as_deref().map(open_scores).transpose()?,
             page: create(&self.report)?,
             junit: create(&self.junit)?,
             gradescope: create(&self.gradescope)?,
+            roster: enrolment.roster,
             book,
         })
     }
@@ -165,10 +176,20 @@ impl Reports {
         Ok(ScoresFile::Gradebook(Box::new(writer)))
     }
 
-    fn open_feedback(&self, folder: &Path, book: &Gradebook, inputs: &[Input]) -> Result<Feedback> {
+    fn open_feedback(
+        &self,
+        folder: &Path,
+        book: &Gradebook,
+        roster: Option<&Roster>,
+        inputs: &[Input],
+    ) -> Result<Feedback> {
         let submissions = book.by_student();
-        let students = submissions.iter().map(|own| &book.scores[own[0]].student);
-        let pages = Pages::new(folder, students.map(|student| student.name.as_str()));
+        let student_of = |own: &Vec<usize>| book.scores[own[0]].student.clone();
+        let mut students: Vec<_> = submissions.iter().map(student_of).collect();
+        if let Some(roster) = roster {
+            roster.rename(&mut students);
+        }
+        let pages = Pages::new(folder, &students);
         pages.create_folder()?;
         let mut inputs = inputs.to_vec();
         // Each page is held against each input, and a class has many of both.
@@ -176,8 +197,34 @@ impl Reports {
         for page in &pages.paths {
             keep_apart(&inputs, &[self.report.as_deref(), Some(page)])?;
         }
-        Ok(Feedback { pages, submissions })
+        Ok(Feedback {
+            pages,
+            students,
+            submissions,
+        })
     }
+}
+
+/// Gradescope shows the file to one student, so it must not hold another's work. But files with no
+/// student in their names may all be one student's.
+fn check_one_student(book: &Gradebook, context: &Context) -> Result<()> {
+    let students = book.by_student();
+    let is_named = |own: &&Vec<usize>| {
+        let score = &book.scores[own[0]];
+        score.attendance != Attendance::Present || score.student.is_enrolled()
+    };
+    let named = students.iter().filter(is_named).count();
+    if named > 1 {
+        return Err(Error::usage(format_args!(
+            "--gradescope is for one student's work, and here is that of {named}; \
+             --scores and --feedback serve a class"
+        )));
+    }
+    if students.len() > 1 {
+        let warning = "--gradescope takes all files as one student's, and counts the best";
+        context.console.warn(warning);
+    }
+    Ok(())
 }
 
 impl Class {
@@ -193,18 +240,6 @@ impl Class {
     /// Whether any file shows students their answers one by one.
     pub fn shows_answers(&self) -> bool {
         self.feedback.is_some() || self.gradescope.is_some()
-    }
-
-    /// Gradescope shows the file to one student, so it must not hold another's work.
-    pub fn check_gradescope(&self) -> Result<()> {
-        let students = self.book.by_student().len();
-        if self.gradescope.is_some() && students > 1 {
-            return Err(Error::usage(format_args!(
-                "--gradescope is for one student's work, and here is that of {students}; \
-                 --scores and --feedback serve a class"
-            )));
-        }
-        Ok(())
     }
 
     /// No file but a student's page takes an old one's place before all are written.
@@ -253,9 +288,10 @@ impl Class {
 
 impl Feedback {
     fn write(&self, book: &Gradebook, context: &Context) -> Result<()> {
-        for (path, own) in self.pages.paths.iter().zip(&self.submissions) {
+        for (page, own) in self.submissions.iter().enumerate() {
             let scores: Vec<_> = own.iter().map(|&index| &book.scores[index]).collect();
-            Target::save(path, feedback::draw(&scores)?.as_bytes())?;
+            let html = feedback::draw(&self.students[page], &scores)?;
+            Target::save(&self.pages.paths[page], html.as_bytes())?;
         }
         if let Some(warning) = self.pages.warning_of_others() {
             context.console.warn(&warning);

@@ -10,6 +10,7 @@ use super::class::{Class, Enrolment, Reports};
 use super::reading::Inputs;
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status};
+use crate::class::file_names::students_of_files;
 use crate::class::roster::Roster;
 use crate::error::{Error, Result};
 use crate::grade::answers::AnswerOptions;
@@ -17,7 +18,7 @@ use crate::grade::claim::Require;
 use crate::grade::files::{self, AnswerFiles};
 use crate::grade::gradebook::{Attendance, Score};
 use crate::grade::group::GroupBy;
-use crate::grade::intake::{Intake, Received, students_of_files};
+use crate::grade::intake::{Intake, Received};
 use crate::grade::marks::{COUNTED, Totals};
 use crate::grade::own_claims::OwnClaims;
 use crate::grade::tally::Questions;
@@ -88,7 +89,7 @@ impl Grade {
         } else {
             self.submissions(context, &mut reader, &outputs, roster.as_ref())?
         };
-        let is_class = !received.sheets.is_empty() || received.handout.is_some();
+        let is_class = received.is_class || self.reports.are_for_students();
         let names: Vec<_> = received
             .scores
             .iter()
@@ -102,7 +103,6 @@ impl Grade {
             inputs: &[],
         };
         let mut class = self.reports.open(context, enrolment)?;
-        class.check_gradescope()?;
         let mut grader = Grader {
             claims: received.claims,
             is_class,
@@ -202,6 +202,7 @@ impl Grade {
             claims: Claims::InRecords(claims),
             scores: vec![Score::new(name.to_owned(), student, Attendance::Present)],
             handout: None,
+            is_class: false,
             sheets: Vec::new(),
         })
     }
@@ -213,6 +214,7 @@ impl Grade {
             require: self.require.unwrap_or_default(),
             samples: self.samples,
             student: self.reports.student.as_deref(),
+            has_students: false,
         }
     }
 
@@ -246,6 +248,7 @@ impl Grade {
             options: self.answer_options(),
             roster,
             expects_students: self.reports.are_for_students(),
+            must_score: self.reports.serve_autograder(),
             notify: &|notice| console.notify(notice),
         };
         intake.receive(listed, reader)

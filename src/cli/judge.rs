@@ -139,7 +139,15 @@ impl Judge {
 
     fn submissions(&self) -> Result<Submissions> {
         if self.command.is_empty() {
-            return Submissions::find(&self.solutions, &self.run);
+            return match Submissions::find(&self.solutions, &self.run) {
+                // The student must be told why there are no points.
+                Err(error)
+                    if self.reports.serve_autograder() && error.kind() == ErrorKind::Invalid =>
+                {
+                    Ok(Submissions::of_nothing(&self.solutions, error))
+                }
+                found => found,
+            };
         }
         let protocol = if self.many {
             Protocol::Many

@@ -68,6 +68,8 @@ pub(crate) struct AnswerOptions<'a> {
     pub samples: bool,
     /// The column of a response sheet that names the students.
     pub student: Option<&'a str>,
+    /// Whether a roster or personal puzzles show that the answers are a class's.
+    pub has_students: bool,
 }
 
 /// What a file of answers turns out to be.

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use super::answers::ANSWERS;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::read::input::format_extension;
 use crate::read::{Input, Listing};
 
@@ -16,6 +16,8 @@ pub(crate) struct AnswerFiles {
     pub files: Files,
     /// Whether it was found in a folder or an archive, and not named by the user.
     pub is_in_folder: bool,
+    /// Why there are no inputs, as of a damaged archive.
+    pub fault: Option<Error>,
 }
 
 /// How the answers name the files of puzzles, whose ids repeat from file to file.
@@ -35,7 +37,20 @@ pub(crate) fn list(
     puzzles: &Listing,
     warn: &dyn Fn(&str),
 ) -> Result<Vec<AnswerFiles>> {
-    let listing = Listing::new(&[path.to_owned()], &ANSWERS)?;
+    let listing = match Listing::new(&[path.to_owned()], &ANSWERS) {
+        Ok(listing) => listing,
+        // It may be one student's upload, which must not stop a class.
+        Err(error) if path.exists() => {
+            return Ok(vec![AnswerFiles {
+                name: path.display().to_string(),
+                inputs: Vec::new(),
+                files: Files::One,
+                is_in_folder: false,
+                fault: Some(error),
+            }]);
+        }
+        Err(error) => return Err(error),
+    };
     if let Some(warning) = listing.warning() {
         warn(&warning);
     }
@@ -52,6 +67,7 @@ pub(crate) fn list(
             inputs,
             files,
             is_in_folder: false,
+            fault: None,
         }])
     };
     if format_extension(path) == "eval" {
@@ -65,6 +81,7 @@ pub(crate) fn list(
         inputs: vec![input],
         files: named_files(),
         is_in_folder: listing.has_folder,
+        fault: None,
     };
     Ok(listing.inputs.into_iter().map(single).collect())
 }

@@ -1,8 +1,5 @@
 //! Takes in what `--answers` names: reads each file, and makes the submissions of it.
 
-use std::collections::HashMap;
-use std::path::Path;
-
 use super::answers::{AnswerOptions, Answers, Found, Sheets};
 use super::class::handout::{Handout, PuzzleLists};
 use super::class::sheet::Sheet;
@@ -13,9 +10,10 @@ use super::join::{Puzzles, Submission};
 use super::look_ahead;
 use super::task::Claims;
 use crate::class::assignment::STUDENT;
-use crate::class::identity::{Identity, Kind};
-use crate::class::platform::Student;
+use crate::class::file_names::students_of_files;
+use crate::class::identity::Identity;
 use crate::class::roster::Roster;
+use crate::class::table::Table;
 use crate::error::{Error, ErrorKind, Printable, Result};
 use crate::job::{Job, Notice};
 use crate::read::{Input, Reader};
@@ -27,6 +25,8 @@ pub(crate) struct Intake<'a> {
     pub roster: Option<&'a Roster>,
     /// Whether the user has shown that the files are students', as by giving a roster.
     pub expects_students: bool,
+    /// Whether even a file that cannot be read must get a score, as an autograder needs.
+    pub must_score: bool,
     pub notify: &'a dyn Fn(Notice<'_>),
 }
 
@@ -37,6 +37,8 @@ pub(crate) struct Received {
     pub scores: Vec<Score>,
     /// With personal puzzles, who has which.
     pub handout: Option<Handout>,
+    /// Whether a sheet or personal puzzles show the submissions to be students.
+    pub is_class: bool,
     /// For the summary, how each response sheet was read.
     pub sheets: Vec<String>,
 }
@@ -44,48 +46,82 @@ pub(crate) struct Received {
 /// A file that has been read, or could not be.
 struct Loaded {
     files: AnswerFiles,
+    /// Whose it is, by its name.
+    student: Identity,
     found: Result<Found>,
 }
 
 impl Intake<'_> {
     /// Puzzles from a pipe are spooled if a response sheet needs a look at them first.
-    pub fn receive(&self, listed: Vec<AnswerFiles>, reader: &mut Reader<'_>) -> Result<Received> {
+    pub fn receive(
+        mut self,
+        listed: Vec<AnswerFiles>,
+        reader: &mut Reader<'_>,
+    ) -> Result<Received> {
+        if self.expects_students {
+            self.spool(reader)?;
+        }
+        let may_be_personal = self.may_be_personal(reader);
+        self.options.has_students = may_be_personal || self.roster.is_some();
+
         let is_alone = listed.len() == 1;
+        let names: Vec<_> = listed.iter().map(|files| files.name.as_str()).collect();
+        let students = students_of_files(&names);
         let mut loaded = Vec::new();
-        for files in listed {
+        for (files, student) in listed.into_iter().zip(students) {
             let found = self.read(&files, sheets_among(&files));
             let found = self.tolerate(found, &files, is_alone)?;
-            loaded.push(Loaded { files, found });
+            loaded.push(Loaded {
+                files,
+                student,
+                found,
+            });
         }
-        let lists = self.list_puzzles(&loaded, reader)?;
+        let is_table = |loaded: &Loaded| matches!(loaded.found, Ok(Found::Table(_)));
+        let mut lists = PuzzleLists::default();
+        if may_be_personal || loaded.iter().any(is_table) {
+            self.spool(reader)?;
+            lists = PuzzleLists::read(self.engine, reader, self.roster)?;
+        }
 
         let mut puzzles = Puzzles::new(self.engine, &reader.listing.inputs, &reader.options);
         let mut sheets = Vec::new();
         let mut joined = Vec::new();
-        for Loaded { files, mut found } in loaded {
+        for Loaded {
+            files,
+            student,
+            mut found,
+        } in loaded
+        {
             if let Ok(Found::Table(table)) = found {
-                let sheet = Sheet::new(files.name.clone(), table, self.options.student)?;
-                if sheet.fits(lists.list(0), self.options) {
-                    sheets.push(sheet);
-                    continue;
-                }
-                found = self.read(&files, Sheets::None);
+                found = match self.sheet(&files, table, &lists) {
+                    Ok(Some(mut sheet)) => {
+                        if !is_alone && self.is_known(&student, &lists) {
+                            sheet.owner = Some(student);
+                        }
+                        sheets.push(sheet);
+                        continue;
+                    }
+                    Ok(None) => self.read(&files, Sheets::None),
+                    Err(error) => Err(error),
+                };
             }
             let submission = found.and_then(|found| self.join(found, &files, &mut puzzles));
-            joined.push((
-                files.name.clone(),
-                self.tolerate(submission, &files, is_alone)?,
-            ));
+            let submission = self.tolerate(submission, &files, is_alone)?;
+            let score = Score::new(files.name, student, Attendance::Present);
+            joined.push((score, submission));
         }
         // A fault that all files have is the user's, such as a mistyped --claim.
         if sheets.is_empty()
+            && !self.must_score
             && joined.iter().all(|(_, submission)| submission.is_err())
             && let Some((_, Err(error))) = joined.first()
         {
             return Err(error.clone());
         }
 
-        let works = self.works_of_files(joined);
+        let work = |(score, submission)| self.work(score, submission);
+        let works = joined.into_iter().map(work).collect();
         let class = students::Class {
             lists: &lists,
             roster: self.roster,
@@ -100,6 +136,9 @@ impl Intake<'_> {
     }
 
     fn read(&self, files: &AnswerFiles, sheets: Sheets) -> Result<Found> {
+        if let Some(fault) = &files.fault {
+            return Err(fault.clone());
+        }
         let job = Job {
             notify: self.notify,
             ..Job::new(self.engine, &mut [])
@@ -115,25 +154,42 @@ impl Intake<'_> {
         files: &AnswerFiles,
         is_alone: bool,
     ) -> Result<Result<T>> {
-        let is_students = !is_alone && (files.is_in_folder || self.expects_students);
+        let is_one_of_a_class = !is_alone && (files.is_in_folder || self.expects_students);
+        let is_students = is_one_of_a_class || self.must_score;
         match result {
             Err(error) if !is_students || error.kind() == ErrorKind::Cancelled => Err(error),
             result => Ok(result),
         }
     }
 
-    /// Empty, unless there is a response sheet or the puzzles are personal.
-    fn list_puzzles(&self, loaded: &[Loaded], reader: &mut Reader<'_>) -> Result<PuzzleLists> {
-        let is_table = |loaded: &Loaded| matches!(loaded.found, Ok(Found::Table(_)));
-        if loaded.iter().any(is_table) || self.expects_students {
-            for input in &mut reader.listing.inputs {
-                *input = input.spooled(self.engine)?;
-            }
+    fn spool(&self, reader: &mut Reader<'_>) -> Result<()> {
+        for input in &mut reader.listing.inputs {
+            *input = input.spooled(self.engine)?;
         }
-        if !loaded.iter().any(is_table) && !self.may_be_personal(reader) {
-            return Ok(PuzzleLists::default());
+        Ok(())
+    }
+
+    /// None, if the table turns out to be one submission.
+    fn sheet(
+        &self,
+        files: &AnswerFiles,
+        table: Table,
+        lists: &PuzzleLists,
+    ) -> Result<Option<Sheet>> {
+        let sheet = Sheet::new(files.name.clone(), table, self.options)?;
+        if !sheet.fits(lists.list(0), self.options) {
+            return Ok(None);
         }
-        PuzzleLists::read(self.engine, reader, self.roster)
+        sheet.check(lists.list(0))?;
+        Ok(Some(sheet))
+    }
+
+    /// Whether a file under this name is one student's, who cannot answer for others in it.
+    fn is_known(&self, student: &Identity, lists: &PuzzleLists) -> bool {
+        let is_in_roster = self
+            .roster
+            .is_some_and(|roster| roster.directory.find(student).is_some());
+        is_in_roster || lists.directory.find(student).is_some()
     }
 
     fn may_be_personal(&self, reader: &Reader<'_>) -> bool {
@@ -167,20 +223,14 @@ impl Intake<'_> {
         Ok(submission)
     }
 
-    fn works_of_files(&self, joined: Vec<(String, Result<Submission>)>) -> Vec<Work> {
-        let names: Vec<_> = joined.iter().map(|(name, _)| name.as_str()).collect();
-        let students = students_of_files(&names);
-        let mut works = Vec::new();
-        for ((name, submission), student) in joined.into_iter().zip(students) {
-            let mut score = Score::new(name.clone(), student, Attendance::Present);
-            let submission = submission.unwrap_or_else(|error| {
-                (self.notify)(Notice::BadRecord(&error));
-                score.error = Some(error.to_string());
-                Submission::placed(name, "the file could not be read".to_owned(), Vec::new())
-            });
-            works.push(Work { submission, score });
-        }
-        works
+    fn work(&self, mut score: Score, submission: Result<Submission>) -> Work {
+        let submission = submission.unwrap_or_else(|error| {
+            (self.notify)(Notice::BadRecord(&error));
+            score.error = Some(error.to_string());
+            let source = "the file could not be read".to_owned();
+            Submission::placed(score.name.clone(), source, Vec::new())
+        });
+        Work { submission, score }
     }
 }
 
@@ -191,38 +241,4 @@ fn sheets_among(files: &AnswerFiles) -> Sheets {
         [_] => Sheets::Evident,
         _ => Sheets::None,
     }
-}
-
-/// Whose each file is: by a platform's naming, else by its own name or that of its folder.
-pub(crate) fn students_of_files(files: &[&str]) -> Vec<Identity> {
-    let last_part = |path: &Path| path.file_name().unwrap_or_default().display().to_string();
-    let stem = |file: &str| {
-        Path::new(file)
-            .file_stem()
-            .unwrap_or_default()
-            .display()
-            .to_string()
-    };
-    let mut counts = HashMap::<String, usize>::new();
-    for file in files {
-        *counts.entry(stem(file)).or_default() += 1;
-    }
-    let student_of = |&file: &&str| {
-        let path = Path::new(file);
-        let folder = last_part(path.parent().unwrap_or(path));
-        let on_platform =
-            Student::of_moodle(&folder).or_else(|| Student::of_file(&last_part(path)));
-        if let Some(student) = on_platform {
-            return student.identity();
-        }
-        let mut names = [stem(file), folder];
-        // As in `student-01/answers.csv` and `student-02/answers.csv`.
-        if counts[&names[0]] > 1 {
-            names.reverse();
-        }
-        let mut student = Identity::default();
-        names.iter().for_each(|name| student.add(Kind::Name, name));
-        student
-    };
-    files.iter().map(student_of).collect()
 }

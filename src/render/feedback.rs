@@ -10,9 +10,7 @@ use crate::grade::gradebook::{Answer, Failure, Score};
 use crate::grade::verdict::Verdict;
 use crate::text::units::{counted, grouped};
 
-/// `scores` are the submissions of one student: at least one.
-pub(crate) fn draw(scores: &[&Score]) -> Result<String> {
-    let student = &scores[0].student;
+pub(crate) fn draw(student: &Identity, scores: &[&Score]) -> Result<String> {
     let title = format!("Dungeon Game feedback for {}", student.name);
     let mut page = html::head(&title, include_str!("report.css"));
     page += &format!(

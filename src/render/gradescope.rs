@@ -24,7 +24,7 @@ fn results(score: &Score, files: usize) -> Value {
         lines.push(format!("The best of {files} files counts: {}", score.name));
     }
     match &score.error {
-        Some(error) => lines.push(format!("{}: {error}", score.name)),
+        Some(error) => lines.push(format!("This could not be marked: {error}")),
         None => lines.push(format!("{} of {} correct.", score.correct, score.total)),
     }
     // A program's failure gives no mark away, as a puzzle's answer would.
@@ -47,6 +47,9 @@ fn results(score: &Score, files: usize) -> Value {
 /// Their points add up to the score.
 fn tests(score: &Score) -> Vec<Value> {
     let mut tests = Vec::new();
+    if score.error.is_some() {
+        return tests;
+    }
     for part in score.parts.iter().filter(|part| part.total > 0) {
         let output = format!("Passed {} of {}.", part.passed, part.total);
         tests.push(test(

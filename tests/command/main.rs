@@ -1,5 +1,6 @@
 //! The command, as its users run it.
 
+mod classroom;
 #[cfg(unix)]
 mod docs;
 #[cfg(unix)]

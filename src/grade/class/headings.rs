@@ -95,6 +95,14 @@ pub(super) fn numbered(heading: &str) -> Option<Numbered> {
     mentions.iter().find_map(Mention::numbered)
 }
 
+/// Whether it is surely a puzzle's heading, as `Q3` is. `Puzzle 3: 17` is an answer.
+pub(super) fn is_question(heading: &str) -> bool {
+    let is_clear = numbered(heading).is_some_and(|found| found.clarity < Clarity::UnknownWord);
+    let asks = heading.trim_end().ends_with('?');
+    let ends_in_its_number = matches!(&mentions(heading)[..], [only] if only.after.is_empty());
+    is_clear && heading.contains(char::is_alphabetic) && (asks || ends_in_its_number)
+}
+
 impl Mention<'_> {
     fn numbered(&self) -> Option<Numbered> {
         let before = words(self.before);

@@ -2,11 +2,12 @@
 //!
 //! | Step | Modules |
 //! |---|---|
-//! | Find each student's claims | `sheet`, `headings` |
+//! | Find each student's claims | `sheet`, `headings`, `long` |
 //! | Join them to the puzzles | `students` and `handout` for whose puzzles, `questions` for which column |
 
 pub(crate) mod handout;
 mod headings;
+mod long;
 mod questions;
 pub(super) mod sheet;
 pub(crate) mod students;

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::handout::Listed;
 use super::headings::{self, numbered};
+use super::long::LongColumns;
 use super::questions::{Matcher, Question, Questions};
 use crate::class::columns::{StudentColumns, names_students};
 use crate::class::identity::Identity;
@@ -14,6 +15,7 @@ use crate::grade::claim::{Claim, Doubt, Require};
 use crate::grade::names::{Name, Role};
 use crate::grade::reply::{self, Finish};
 use crate::read::value::Value;
+use crate::text::units::counted;
 
 /// What Moodle writes where a student has given no answer.
 const NO_ANSWER: &str = "-";
@@ -28,8 +30,24 @@ pub(crate) enum Signs {
 
 /// Whether a line is a sheet's header.
 pub(crate) fn is_header(cells: &[Vec<u8>]) -> bool {
-    let names_students = |cell: &Vec<u8>| names_students(&String::from_utf8_lossy(cell));
-    cells.len() > 1 && cells.iter().any(names_students)
+    let text = |cell: &Vec<u8>| String::from_utf8_lossy(cell).into_owned();
+    let headings: Vec<_> = cells.iter().map(text).collect();
+    let has_students = headings.iter().any(|heading| names_students(heading));
+    headings.len() > 1 && has_students || only_other_column(&headings).is_some()
+}
+
+/// In `Badge,Q1,Q2` the one column that is no question must be that of the students.
+fn only_other_column(headings: &[String]) -> Option<usize> {
+    let is_question = |column: &usize| headings::is_question(&headings[*column]);
+    let own = headings::own_columns(headings).into_iter();
+    let (questions, mut others): (Vec<_>, Vec<_>) = own.partition(is_question);
+    if others.len() > 1 {
+        others.retain(|&column| !headings::is_bookkeeping(&headings[column]));
+    }
+    match others[..] {
+        [only] if questions.len() > 1 && !headings::is_time(&headings[only]) => Some(only),
+        _ => None,
+    }
 }
 
 pub(crate) fn signs(headings: &[String], options: AnswerOptions<'_>) -> Signs {
@@ -37,8 +55,14 @@ pub(crate) fn signs(headings: &[String], options: AnswerOptions<'_>) -> Signs {
         return Signs::Evident;
     }
     let students = StudentColumns::evident(headings);
-    if students.is_empty() || options.claim.is_some() || options.id.is_some() {
+    if !students.is_empty() && long_columns(headings, options).is_some() {
+        return Signs::Evident;
+    }
+    if options.claim.is_some() || options.id.is_some() {
         return Signs::None;
+    }
+    if students.is_empty() {
+        return only_other_column(headings).map_or(Signs::None, |_| Signs::Possible);
     }
     let is_from_form = headings.iter().any(|heading| headings::is_time(heading));
     let mut questions = 0;
@@ -60,30 +84,48 @@ pub(crate) fn signs(headings: &[String], options: AnswerOptions<'_>) -> Signs {
     }
 }
 
+/// Without students to expect, `name,id,answer` is one submission.
+fn long_columns(headings: &[String], options: AnswerOptions<'_>) -> Option<LongColumns> {
+    if !options.has_students && options.student.is_none() {
+        return None;
+    }
+    LongColumns::find(headings, options)
+}
+
 pub(crate) struct Sheet {
     pub name: String,
     pub table: Table,
+    /// The student who handed in this file. All its rows are theirs, whatever name they give.
+    pub owner: Option<Identity>,
+    /// If it has one row an answer, and not one a student.
+    pub(super) long: Option<LongColumns>,
     students: StudentColumns,
+    /// Whether no heading says that its column has the students.
+    is_guessed: bool,
     /// Those that may hold answers.
     columns: Vec<usize>,
 }
 
 impl Sheet {
-    /// `chosen` is the column that `--student` names.
-    pub fn new(name: String, table: Table, chosen: Option<&str>) -> Result<Self> {
+    pub fn new(name: String, table: Table, options: AnswerOptions<'_>) -> Result<Self> {
         let headings = &table.header.headings;
         let evident = StudentColumns::evident(headings);
         let mut columns = headings::own_columns(headings);
         columns.retain(|&column| !evident.contains(column));
-        let students = match chosen {
-            Some(chosen) => StudentColumns::chosen(headings, chosen).at(Printable(&name))?,
-            None => evident,
+        let is_guessed = options.student.is_none() && evident.is_empty();
+        let students = match (options.student, only_other_column(headings)) {
+            (Some(chosen), _) => StudentColumns::chosen(headings, chosen).at(Printable(&name))?,
+            (None, Some(column)) if is_guessed => StudentColumns::only(column),
+            (None, _) => evident,
         };
         columns.retain(|&column| !students.contains(column));
         Ok(Self {
             name,
+            long: long_columns(headings, options),
             table,
+            owner: None,
             students,
+            is_guessed,
             columns,
         })
     }
@@ -97,9 +139,9 @@ impl Sheet {
         let rows = &self.table.rows;
         let ids: HashSet<_> = puzzles.iter().map(|puzzle| &puzzle.id).collect();
         let names_puzzle = |row: &&Row| {
-            let name = self.student(row).name;
+            let name = self.students.student(&row.cells).name;
             // Students may be numbered from 1 too.
-            ids.contains(&name) && name.parse::<u64>().is_err()
+            ids.contains(&name) && (self.is_guessed || name.parse::<u64>().is_err())
         };
         if 2 * rows.iter().filter(names_puzzle).count() > rows.len() {
             return false;
@@ -110,23 +152,43 @@ impl Sheet {
         }
     }
 
-    pub fn student(&self, row: &Row) -> Identity {
-        self.students.student(&row.cells)
+    /// Fails if the columns cannot be joined to the puzzles.
+    pub fn check(&self, puzzles: &[Listed]) -> Result<()> {
+        if self.long.is_none() {
+            self.questions(puzzles)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn student(&self, row: &Row) -> Identity {
+        match &self.owner {
+            Some(owner) => owner.clone(),
+            None => self.students.student(&row.cells),
+        }
     }
 
     /// For the summary.
-    pub fn student_heading(&self) -> String {
-        self.students.describe(&self.table.header.headings)
+    pub(super) fn describe(&self, joined_by: &str) -> String {
+        format!(
+            "{}: {} named by {}, with answers joined by {joined_by}",
+            Printable(&self.name),
+            counted(self.table.rows.len() as u64, "row"),
+            self.students.describe(&self.table),
+        )
     }
 
-    /// Whether anything stands where answers may.
-    pub fn has_answers(&self, row: &Row) -> bool {
+    /// Whether the row is no response, as one of averages is not.
+    pub(super) fn is_filler(&self, row: &Row) -> bool {
         let headings = &self.table.header.headings;
         let is_filled = |&column: &usize| {
             let cell = row.cells[column].trim();
             !cell.is_empty() && cell != NO_ANSWER && !headings::is_bookkeeping(&headings[column])
         };
-        row.is_damaged || self.columns.iter().any(is_filled)
+        if row.is_damaged || self.columns.iter().any(is_filled) {
+            return false;
+        }
+        let student = self.students.student(&row.cells);
+        student.name.is_empty() || self.students.is_only_a_label(&row.cells)
     }
 
     /// The columns of one student's puzzles.
@@ -154,7 +216,7 @@ pub(super) fn claims(row: &Row, questions: &Questions, require: Require) -> Vec<
 }
 
 /// A cell is one answer, even if it spells a list.
-fn claim(row: &Row, question: Question, require: Require) -> Claim {
+pub(super) fn claim(row: &Row, question: Question, require: Require) -> Claim {
     if row.is_damaged {
         return Claim::unreadable(Doubt::BadRecord);
     }

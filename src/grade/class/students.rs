@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
 use super::handout::PuzzleLists;
+use super::long::LongColumns;
 use super::questions::Questions;
 use super::sheet::{self, Sheet};
 use crate::class::directory::{Likeness, Match};
@@ -12,12 +13,11 @@ use crate::class::list_names;
 use crate::class::roster::Roster;
 use crate::class::table::Row;
 use crate::error::{Printable, Result};
-use crate::grade::claim::Require;
+use crate::grade::claim::{Claim, Require};
 use crate::grade::gradebook::{Attendance, Score};
 use crate::grade::intake::Received;
 use crate::grade::join::Submission;
 use crate::grade::task::Claims;
-use crate::text::units::counted;
 
 const NO_PUZZLES: &str = "no puzzles were assigned under this name";
 
@@ -27,12 +27,13 @@ pub(crate) struct Work {
     pub score: Score,
 }
 
-/// The row of a student that counts.
+/// What counts of one student.
 struct Response<'a> {
     student: Identity,
     sheet: usize,
-    row: &'a Row,
-    /// Among the rows of all sheets.
+    /// Their last row; or all of them, where each has one answer.
+    rows: Vec<&'a Row>,
+    /// That of the last, among the rows of all sheets.
     place: usize,
     is_repeated: bool,
 }
@@ -75,6 +76,7 @@ impl Class<'_> {
             claims: Claims::InFiles(submissions),
             scores,
             handout,
+            is_class: is_for_students,
             sheets: columns.descriptions,
         })
     }
@@ -87,20 +89,26 @@ impl Class<'_> {
         for (index, sheet) in sheets.iter().enumerate() {
             for row in &sheet.table.rows {
                 place += 1;
-                let Some(student) = self.student_of(sheet, row) else {
+                if sheet.is_filler(row) {
                     continue;
-                };
+                }
                 let mut response = Response {
-                    student,
+                    student: self.student_of(sheet, row),
                     sheet: index,
-                    row,
+                    rows: vec![row],
                     place,
                     is_repeated: false,
                 };
                 match index_of.entry(self.key_of(&response.student)) {
-                    Entry::Occupied(earlier) => {
-                        response.is_repeated = true;
-                        responses[*earlier.get()] = response;
+                    Entry::Occupied(entry) => {
+                        let earlier: &mut Response<'_> = &mut responses[*entry.get()];
+                        if sheet.long.is_some() && earlier.sheet == index {
+                            earlier.rows.push(row);
+                            earlier.place = place;
+                        } else {
+                            response.is_repeated = true;
+                            *earlier = response;
+                        }
                     }
                     Entry::Vacant(entry) => {
                         entry.insert(responses.len());
@@ -115,30 +123,27 @@ impl Class<'_> {
         responses
     }
 
-    /// None for a row with neither a name nor an answer, such as one of averages.
-    fn student_of(&self, sheet: &Sheet, row: &Row) -> Option<Identity> {
+    fn student_of(&self, sheet: &Sheet, row: &Row) -> Identity {
         let mut student = sheet.student(row);
-        if !student.name.is_empty() {
-            return Some(student);
+        if student.name.is_empty() {
+            (self.warn)(&format!("{}: the row names no student", row.place));
+            student.name = format!("no name, {}", row.place);
         }
-        if !sheet.has_answers(row) {
-            return None;
-        }
-        (self.warn)(&format!("{}: the row names no student", row.place));
-        student.name = format!("no name, {}", row.place);
-        Some(student)
+        student
     }
 
     /// Case does not count, unless it is all that tells two known students apart.
-    fn key_of(&self, student: &Identity) -> String {
+    fn key_of(&self, student: &Identity) -> (String, Option<String>) {
         let name = &student.name;
+        // Namesakes in a platform's download differ in their numbers.
+        let number = student.platform_number().map(str::to_owned);
         let is_shared_in_roster = self
             .roster
             .is_some_and(|roster| roster.directory.is_shared(name));
         if is_shared_in_roster || self.lists.directory.is_shared(name) {
-            return name.clone();
+            return (name.clone(), number);
         }
-        folded(name)
+        (folded(name), number)
     }
 
     /// `list` is that of the student's puzzles, if they have any.
@@ -149,17 +154,43 @@ impl Class<'_> {
         sheets: &[Sheet],
         columns: &mut Columns,
     ) -> Result<Work> {
-        let mut claims = Vec::new();
-        if let Some(list) = list {
-            let questions = columns.of(self, sheets, response.sheet, list)?;
-            claims = sheet::claims(response.row, questions, self.require);
-        }
+        let sheet = &sheets[response.sheet];
+        let claims = match (list, sheet.long) {
+            (None, _) => Vec::new(),
+            (Some(list), Some(long)) => {
+                columns.describe(sheet, "their ids");
+                self.claims_in_rows(response, long, list)
+            }
+            (Some(list), None) => {
+                let questions = columns.of(self, sheets, response.sheet, list)?;
+                sheet::claims(response.rows[0], questions, self.require)
+            }
+        };
         let name = response.student.name.clone();
         let attendance = Attendance::Row(response.place);
         Ok(Work {
             submission: Submission::placed(name.clone(), String::new(), claims),
             score: Score::new(name, response.student.clone(), attendance),
         })
+    }
+
+    fn claims_in_rows(
+        &self,
+        response: &Response<'_>,
+        long: LongColumns,
+        list: usize,
+    ) -> Vec<Claim> {
+        let name = Printable(&response.student.name);
+        let placed = long.place(&response.rows, self.lists.list(list));
+        if placed.has_repeats {
+            (self.warn)(&format!("{name}: the last of a puzzle's answers counts"));
+        }
+        self.warn_of(&format!("{name}: no puzzle has these ids"), &placed.unknown);
+        let claim_in = |row: Option<&Row>| match row {
+            Some(row) => sheet::claim(row, long.question, self.require),
+            None => Claim::NOTHING,
+        };
+        placed.rows.into_iter().map(claim_in).collect()
     }
 
     /// Adds the absent. Returns the owner, if any, whose puzzles each work answers.
@@ -234,28 +265,25 @@ impl Columns {
         index: usize,
         list: usize,
     ) -> Result<&Questions> {
-        let entry = match self.known.entry((index, list)) {
-            Entry::Occupied(entry) => return Ok(entry.into_mut()),
-            Entry::Vacant(entry) => entry,
-        };
-        let sheet = &sheets[index];
-        let name = Printable(&sheet.name);
-        let questions = sheet.questions(class.lists.list(list))?;
-        for warning in &questions.warnings {
-            let warning = format!("{name}: {warning}");
-            if self.said.insert(warning.clone()) {
-                (class.warn)(&warning);
+        if !self.known.contains_key(&(index, list)) {
+            let sheet = &sheets[index];
+            let questions = sheet.questions(class.lists.list(list))?;
+            for warning in &questions.warnings {
+                let warning = format!("{}: {warning}", Printable(&sheet.name));
+                if self.said.insert(warning.clone()) {
+                    (class.warn)(&warning);
+                }
             }
+            self.describe(sheet, questions.joined_by);
+            self.known.insert((index, list), questions);
         }
-        let description = format!(
-            "{name}: {} named by {}, with answers joined by {}",
-            counted(sheet.table.rows.len() as u64, "row"),
-            sheet.student_heading(),
-            questions.joined_by
-        );
-        if self.said.insert(description.clone()) {
+        Ok(&self.known[&(index, list)])
+    }
+
+    fn describe(&mut self, sheet: &Sheet, joined_by: &str) {
+        let description = sheet.describe(joined_by);
+        if sheet.owner.is_none() && self.said.insert(description.clone()) {
             self.descriptions.push(description);
         }
-        Ok(entry.insert(questions))
     }
 }

@@ -59,6 +59,20 @@ impl Submissions {
         }
     }
 
+    /// Work in which no program was found.
+    pub fn of_nothing(paths: &[PathBuf], error: Error) -> Self {
+        let submission = Submission {
+            name: "submission".to_owned(),
+            student: None,
+            program: Err(error),
+        };
+        Self {
+            list: vec![submission],
+            files: paths.to_vec(),
+            passed_over: Vec::new(),
+        }
+    }
+
     /// A folder or a zip archive stands for the programs in it, in name order.
     pub fn find(paths: &[PathBuf], rules: &[RunRule]) -> Result<Self> {
         let mut finder = Finder {
