@@ -9,6 +9,9 @@ use crate::grid::Grid;
 
 /// How many letters of a grid fit across A4 or Letter paper, each cell with its padding.
 const LETTERS_ACROSS: usize = 80;
+/// How many rows fit on one page, with room to spare.
+const ROWS_DOWN: usize = 16;
+const MAX_FOOTER_LETTERS: usize = 80;
 const CELL_PADDING: usize = 2;
 const MIN_CELL_LETTERS: usize = 3;
 
@@ -26,7 +29,8 @@ pub(crate) struct Worksheet<'a> {
 impl Worksheet<'_> {
     pub fn draw(&self) -> String {
         let title = format!("{} for {}", self.title, self.student.name);
-        let mut page = html::head(&title, include_str!("worksheet.css"));
+        let style = include_str!("worksheet.css").to_owned() + &footer(&self.student.name);
+        let mut page = html::head(&title, &style);
         page += &format!(
             "<header>\n<h1>{}</h1>\n<p>{}</p>\n</header>\n<p>{RULES}</p>\n\
              <p>These puzzles are your own. Hand in your answers as <b>{}</b>.</p>\n<main>\n",
@@ -35,23 +39,31 @@ impl Worksheet<'_> {
             markup(&self.student.name)
         );
         for (grid, number) in self.grids.iter().zip(1..) {
-            page += &format!(
-                "<section>\n<h2>Puzzle {number}</h2>\n{}\
-                 <p class=blank>Least starting health: <span></span></p>\n</section>\n",
-                tables(grid)
-            );
+            page += &puzzle(grid, number);
         }
         page + "</main>\n</html>\n"
     }
 }
 
-/// The grid, in parts one under another if it is wider than the paper.
-fn tables(grid: &Grid) -> String {
+/// A class's printed pages get mixed up, so each names its student. Escapes keep the name text.
+fn footer(name: &str) -> String {
+    let mut escaped = String::new();
+    for letter in name.chars().take(MAX_FOOTER_LETTERS) {
+        escaped += &format!("\\{:06x}", u32::from(letter));
+    }
+    let content = format!("\"{escaped}, page \" counter(page)");
+    format!("@page {{ @bottom-right {{ font: 8pt sans-serif; content: {content}; }} }}\n")
+}
+
+/// The grid stands in parts, one under another, if it is wider than the paper.
+fn puzzle(grid: &Grid, number: usize) -> String {
     let rows = grid.to_rows();
     let widest = rows.iter().flatten().map(|&cell| signed(cell).len()).max();
     let letters = widest.unwrap_or(0).max(MIN_CELL_LETTERS);
     let parts = bands(grid.cols(), LETTERS_ACROSS / (letters + CELL_PADDING));
-    let mut html = String::new();
+    let is_tall = parts.len() * grid.rows() > ROWS_DOWN;
+    let class = if is_tall { " class=tall" } else { "" };
+    let mut html = format!("<section{class}>\n<h2>Puzzle {number}</h2>\n");
     for part in &parts {
         html += &format!("<table style=\"--letters:{letters}ch\">\n");
         if parts.len() > 1 {
@@ -66,7 +78,7 @@ fn tables(grid: &Grid) -> String {
         }
         html += "</table>\n";
     }
-    html
+    html + "<p class=blank>Least starting health: <span></span></p>\n</section>\n"
 }
 
 fn table_row(cells: &[i64], columns: Range<usize>) -> String {
