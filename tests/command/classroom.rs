@@ -78,6 +78,17 @@ fn each_kind_of_response_sheet_is_read() {
 }
 
 #[test]
+fn puzzles_named_like_columns_of_students_make_no_sheet() {
+    let folder = Folder::new();
+    folder.write("set.csv", "id,grid\nfirst,[[-6]]\nlast,[[-8]]\n");
+    for answers in ["first,7\nlast,9\n", "name,answer\nlast,9\nfirst,7\n"] {
+        folder.write("a.csv", answers);
+        let run = folder.run("grade set.csv --answers a.csv", 0);
+        assert_eq!(run.column("claimed"), [7, 9]);
+    }
+}
+
+#[test]
 fn a_broken_row_costs_only_its_student() {
     let folder = with_puzzles();
     let rows = [

@@ -32,6 +32,12 @@ pub(crate) enum Signs {
 pub(crate) fn is_header(cells: &[Vec<u8>]) -> bool {
     let text = |cell: &Vec<u8>| String::from_utf8_lossy(cell).into_owned();
     let headings: Vec<_> = cells.iter().map(text).collect();
+    // `first,17` is an id and its answer, but `Name,1` heads a sheet of one puzzle.
+    if let [_, second] = &headings[..]
+        && second.parse::<i64>().is_ok_and(|number| number != 1)
+    {
+        return false;
+    }
     let has_students = headings.iter().any(|heading| names_students(heading));
     headings.len() > 1 && has_students || only_other_column(&headings).is_some()
 }
