@@ -18,7 +18,7 @@
 //! - [`Engine::run`] works on a reader's records in parallel and in order.
 //! - A [`GridView`] borrows cells where they lie, and a [`Solver`] works on it.
 //! - [`Engine::min_healths_into`] and [`Engine::map_indices`] work on many grids in parallel.
-//! - A [`Generator`] makes the dungeons of a [`Recipe`], and labels them.
+//! - A [`Generator`] makes the dungeons of a [`Recipe`] or a [`Plan`], and labels them.
 //! - A [`Progress`] watches and cancels the work.
 //!
 //! The features `cli`, `parquet`, `png`, `xlsx` and `zip` are on by default. Without one, what needs it
@@ -56,13 +56,17 @@ mod write;
 pub use analysis::audit::{Audit, Limits};
 pub use analysis::mistakes::Mistake;
 pub use analysis::rate::{Rating, Tier};
-pub use api::generator::{Generator, Labels};
+pub use api::generator::Generator;
 pub use api::run::{Run, SolveOptions};
 pub use api::solver::{Solution, Solver};
 pub use error::{Error, ErrorKind, Result};
+pub use generate::edition::Edition;
 pub use generate::family::Family;
+pub use generate::labels::Labels;
+pub use generate::plan::Plan;
 pub use generate::recipe::Recipe;
 pub use generate::shard::Shard;
+pub use generate::template::Template;
 pub use grade::claim::Claim;
 pub use grade::verdict::{Grade, Verdict};
 pub use grid::route::Route;

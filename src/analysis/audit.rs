@@ -1,6 +1,6 @@
 //! How strong a test set is.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use serde::{Serialize, Serializer};
 
@@ -12,7 +12,7 @@ use super::weakness::{Weakness, is_flat, is_large};
 use crate::error::Result;
 use crate::grid::Shape;
 use crate::grid::cells::{Cell, Cells, typed};
-use crate::grid::fingerprint::fingerprint;
+use crate::grid::fingerprint::{Fingerprints, fingerprint};
 use crate::grid::source::{Source, stretches};
 use crate::solve::Solver;
 
@@ -48,6 +48,8 @@ pub struct Audit {
     pub outside_size: u64,
     /// Those with a cell outside the limits.
     pub outside_cells: u64,
+    /// Those that have leaked from the dungeons that the set was held against, if there were any.
+    pub leaked: Option<u64>,
     pub(crate) limits: Limits,
     tiers: [u64; Tier::ALL.len()],
     caught: [u64; Mistake::COUNT],
@@ -59,7 +61,8 @@ pub struct Audit {
     /// A few faults in words.
     pub(crate) wrong_label_examples: Vec<String>,
     pub(crate) outside_examples: Vec<String>,
-    fingerprints: HashSet<u128>,
+    pub(crate) leak_examples: Vec<String>,
+    fingerprints: Fingerprints,
 }
 
 /// Counts numbers by how many digits they have, except that 0 and 1 are counted apart, at index 0.
@@ -83,6 +86,7 @@ pub(crate) struct Finding {
     wrong_label: Option<String>,
     outside_size: Option<String>,
     outside_cells: Option<String>,
+    pub leak: Option<String>,
 }
 
 impl Finding {
@@ -114,6 +118,7 @@ impl Finding {
             wrong_label,
             outside_size,
             outside_cells,
+            leak: None,
         })
     }
 }
@@ -175,6 +180,11 @@ impl Audit {
         if let Some(example) = finding.wrong_label {
             self.wrong_labels += 1;
             remember(&mut self.wrong_label_examples, example);
+        }
+
+        if let Some(example) = finding.leak {
+            *self.leaked.get_or_insert(0) += 1;
+            remember(&mut self.leak_examples, example);
         }
 
         if finding.outside_size.is_some() {
@@ -256,9 +266,11 @@ impl Audit {
         self.allows_large_dungeons() && !self.has_flat_dungeon
     }
 
-    /// Whether every record was read, every label is right and every known mistake is caught.
+    /// Whether every record was read, every label is right, every known mistake is caught and
+    /// nothing has leaked.
     pub fn passes(&self) -> bool {
-        self.bad_records == 0 && self.wrong_labels == 0 && self.uncaught().is_empty()
+        let faults = self.bad_records + self.wrong_labels + self.leaked.unwrap_or(0);
+        faults == 0 && self.uncaught().is_empty()
     }
 }
 
@@ -280,6 +292,8 @@ struct Serialized {
     passes: bool,
     weak: bool,
     weaknesses: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    leaked: Option<u64>,
 }
 
 impl Serialize for Audit {
@@ -299,6 +313,7 @@ impl Serialize for Audit {
             passes: self.passes(),
             weak: !self.weaknesses().is_empty(),
             weaknesses: self.weaknesses(),
+            leaked: self.leaked,
         };
         fields.serialize(serializer)
     }

@@ -28,7 +28,7 @@ pub(crate) struct Labels {
 /// The labels of one dungeon, apart from the route and the table, which stay in the solver.
 pub(crate) struct Labelled {
     pub min_health: i64,
-    rating: Option<Rating>,
+    pub rating: Option<Rating>,
 }
 
 impl Labels {

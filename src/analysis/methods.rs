@@ -173,3 +173,29 @@ pub(crate) fn greedy<N: Int>(rooms: &Rooms<'_>, mut visit: impl FnMut(usize, usi
     })?;
     Ok(route.cost())
 }
+
+/// One of the two routes that turn only once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Edge {
+    RightThenDown,
+    DownThenRight,
+}
+
+/// The cost of such a route.
+pub(super) fn along_the_walls(rooms: &Rooms<'_>, edge: Edge) -> Result<i128> {
+    let mut route = Totals::<i128>::default();
+    let mut is_top_row = true;
+    rooms.each_row_with_next(|cells, cells_below| {
+        let is_bottom_row = cells_below.is_none();
+        let entered = match edge {
+            Edge::RightThenDown if !is_top_row => &cells[cells.len() - 1..],
+            Edge::DownThenRight if !is_bottom_row => &cells[..1],
+            _ => cells,
+        };
+        for &cell in entered {
+            route = route.enter(cell.into());
+        }
+        is_top_row = false;
+    })?;
+    Ok(route.cost())
+}

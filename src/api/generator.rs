@@ -3,17 +3,18 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::error::{Error, Result};
+use crate::generate;
+use crate::generate::labels::Labels;
+use crate::generate::plan::Plan;
 use crate::generate::recipe::{self, Recipe};
-use crate::generate::{self, task};
+use crate::generate::series::{Exclusions, Series};
 use crate::grid::Grid;
-use crate::job::{Job, Summary};
+use crate::job::{Job, Notice, Summary};
 use crate::runtime::engine::Engine;
-use crate::write::{Format, Writer};
+use crate::write::Writer;
 
-/// Some of a recipe's dungeons. Index 0 is the first that the command writes, with the id 1.
+/// Some dungeons of a recipe or a plan. Index 0 is the first that the command writes.
 ///
 /// ```
 /// use dungeondp::{Engine, Generator, Recipe, Shard};
@@ -28,25 +29,8 @@ use crate::write::{Format, Writer};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Generator {
-    dungeons: Arc<generate::Generator>,
+    series: Arc<Series>,
     indices: Range<u64>,
-    labels: Labels,
-}
-
-/// What a generated record holds besides `id`, `grid`, `rows`, `cols` and `min_health`.
-/// The default is nothing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Labels {
-    /// `route`.
-    pub route: bool,
-    /// `table`, the need of every room.
-    pub table: bool,
-    /// `tier`, `defeats`, `forks` and `unique_route`.
-    pub rate: bool,
-    /// `question`, `answer` as a string, and a worked `solution`.
-    pub prompt: bool,
 }
 
 impl Generator {
@@ -55,24 +39,50 @@ impl Generator {
     /// For a [`distinct`](Recipe::distinct) recipe this draws every dungeon before `indices.end`
     /// once, to find the repeats. So make one generator and take [`part`](Self::part)s of it.
     pub fn new(engine: &Engine, recipe: &Recipe, indices: Range<u64>) -> Result<Self> {
+        Self::of_plan(engine, &Plan::of_recipe(recipe, u64::MAX), indices)
+    }
+
+    /// Those of the plan's dungeons that have these indices, which run through all its parts. What
+    /// [`new`](Self::new) says of distinct recipes holds for each part.
+    ///
+    /// It reads the files that the plan excludes. It fails if the plan [needs a seed](Plan::needs_seed),
+    /// or if the first record of some part of a curriculum cannot be made.
+    pub fn of_plan(engine: &Engine, plan: &Plan, indices: Range<u64>) -> Result<Self> {
+        Self::with_notices(engine, plan, indices, &|_| {})
+    }
+
+    /// [`Self::of_plan`], which tells of the warnings about the excluded files.
+    pub(crate) fn with_notices(
+        engine: &Engine,
+        plan: &Plan,
+        indices: Range<u64>,
+        notify: &dyn Fn(Notice<'_>),
+    ) -> Result<Self> {
+        let indices = indices.start..indices.end.min(plan.count());
+        let exclusions = Exclusions::read(engine, plan, notify)?;
+        let series = Series::new(engine, plan, exclusions, &indices)?;
+        // A single recipe fails at its own first record.
+        if plan.is_curriculum() {
+            series.rehearse(plan)?;
+        }
         Ok(Self {
-            dungeons: generate::Generator::new(engine, recipe, indices.end)?,
+            series: Arc::new(series),
             indices,
-            labels: Labels::default(),
         })
     }
 
-    /// Sets what is written with each dungeon.
+    /// Sets what is written with each dungeon, in place of a plan's labels.
     #[must_use]
-    pub fn with_labels(self, labels: Labels) -> Self {
-        Self { labels, ..self }
+    pub fn with_labels(mut self, labels: Labels) -> Self {
+        Arc::make_mut(&mut self.series).set_labels(labels);
+        self
     }
 
     /// Makes the same dungeons on another engine.
     #[must_use]
     pub fn with_engine(self, engine: &Engine) -> Self {
         Self {
-            dungeons: self.dungeons.on(engine),
+            series: Arc::new(self.series.on(engine)),
             ..self
         }
     }
@@ -95,10 +105,10 @@ impl Generator {
 
     /// The grids in order, each made on the calling thread when it is asked for.
     pub fn grids(&self) -> impl Iterator<Item = Result<Grid>> + use<> {
-        let dungeons = Arc::clone(&self.dungeons);
+        let series = Arc::clone(&self.series);
         self.indices().map(move |index| {
-            dungeons.engine.monitor.check()?;
-            dungeons.grid(index)
+            series.engine.monitor.check()?;
+            series.grid(index)
         })
     }
 
@@ -125,43 +135,15 @@ impl Generator {
         if !writer.is_unused() {
             return Err(Error::usage("generated records need a writer of their own"));
         }
-        let task = self.labels.task_for(writer.format())?;
-        let engine = &self.dungeons.engine;
+        self.series.check_fit(writer.format())?;
+        let engine = &self.series.engine;
         let count = self.indices.end.saturating_sub(self.indices.start);
         engine.monitor.dungeons.expect(count);
-        let mut feed = self.dungeons.feed(self.indices());
+        let mut feed = self.series.feed(self.indices());
         let job = Job::new(engine, std::slice::from_mut(&mut writer));
-        let summary = job.run(&mut feed, &task, Ok)?;
+        let summary = job.run(&mut feed, &self.series.task(), |_| Ok(()))?;
         writer.finish()?;
         Ok(summary)
-    }
-}
-
-impl Labels {
-    /// Fails if the format has no place for them.
-    pub(crate) fn task_for(self, format: Format) -> Result<task::Generate> {
-        let task = self.task();
-        if format.holds_only_grids() && self != Self::default() {
-            return Err(Error::usage(format_args!(
-                "this format holds only the grids, and has no place for{}",
-                task.options()
-            )));
-        }
-        Ok(task)
-    }
-
-    pub(crate) fn task(self) -> task::Generate {
-        task::Generate {
-            labels: crate::analysis::labels::Labels {
-                route: self.route,
-                table: self.table,
-                rate: self.rate,
-                verify: false,
-            },
-            prompt: self.prompt,
-            split_bounds: Vec::new(),
-            origin_column: None,
-        }
     }
 }
 

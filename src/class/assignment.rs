@@ -2,20 +2,19 @@
 
 use std::fs;
 use std::path::Path;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::identity::folded;
 use crate::error::{At, Error, Result, shown};
+use crate::generate::feed::Chain;
 use crate::generate::recipe::Recipe;
 use crate::generate::{Generator, task};
 use crate::grid::Grid;
 use crate::job::{Job, Task, Worker};
-use crate::read::record::{Chunk, Feed, Origin, RecordView};
+use crate::read::record::{Origin, RecordView};
 use crate::runtime::engine::Engine;
-use crate::runtime::pipeline::Stop;
 use crate::write::{Column, Encoder, Schema, Target, Writer, column};
 
 /// The field of a puzzle that says whose it is.
@@ -63,9 +62,9 @@ impl Assignment<'_> {
                 index,
                 ..Origin::default()
             };
-            feeds.push((Arc::new(origin), generator.feed(0..self.count)));
+            // As an input of their own, so that ids start again at 1.
+            feeds.push(generator.feed(0..self.count, origin, self.labels.prompt.as_ref()));
         }
-        feeds.reverse();
         let task = KeepGrids(task::Generate {
             origin_column: Some(STUDENT),
             ..self.labels
@@ -75,29 +74,13 @@ impl Assignment<'_> {
 
         let mut grids = vec![Vec::new(); names.len()];
         let job = Job::new(engine, std::slice::from_mut(writer));
-        job.run(&mut StudentsInTurn(feeds), &task, |made| {
+        job.run(&mut Chain(feeds.into()), &task, |made| {
             for (student, grid) in made {
                 grids[student].push(grid);
             }
             Ok(())
         })?;
         Ok(grids)
-    }
-}
-
-/// Each student's dungeons as an input of their own, so that ids start again at 1. The next is last.
-struct StudentsInTurn<F>(Vec<(Arc<Origin>, F)>);
-
-impl<F: Feed> Feed for StudentsInTurn<F> {
-    fn next(&mut self, stop: &Stop<'_>) -> Result<Option<Chunk>> {
-        while let Some((origin, feed)) = self.0.last_mut() {
-            if let Some(chunk) = feed.next(stop)? {
-                let origin = Arc::clone(origin);
-                return Ok(Some(Chunk { origin, ..chunk }));
-            }
-            self.0.pop();
-        }
-        Ok(None)
     }
 }
 

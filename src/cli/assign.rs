@@ -93,7 +93,7 @@ impl Assign {
         let assignment = Assignment {
             recipe: &recipe,
             count: self.count,
-            labels: self.labels.labels().task(),
+            labels: self.labels.labels().task(recipe.edition, None),
         };
         let mut seen = HashSet::new();
         let mut distinct_names = names.clone();

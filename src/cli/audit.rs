@@ -8,11 +8,14 @@ use super::reading::Inputs;
 use super::writing::Writing;
 use super::{Context, Status, output_file};
 use crate::analysis::audit::{self, Limits};
+use crate::analysis::leak::Corpus;
 use crate::error::{Error, Result, shown};
 use crate::generate::recipe::parse_size;
 use crate::generate::task::Generate;
 use crate::generate::{sets, suite};
-use crate::grade::labels::finding;
+use crate::grade::labels::{finding, name_of};
+use crate::job::Notice;
+use crate::read::Reader;
 use crate::read::input::format_extension;
 use crate::render;
 use crate::runtime::large::Use;
@@ -25,6 +28,7 @@ use crate::write::{Target, Writer};
 #[command(after_help = "\
 Examples:
   dungeondp audit tests.jsonl
+  dungeondp audit test.jsonl --against train.jsonl
   dungeondp audit tests/ --size 50x50 --min -100 --max 100 --to json
   dungeondp audit tests.jsonl --fill more.jsonl; dungeondp audit tests.jsonl more.jsonl")]
 pub(super) struct Audit {
@@ -40,6 +44,9 @@ pub(super) struct Audit {
     /// The field that holds the label [default: every label there is]
     #[arg(long, value_name = "FIELD")]
     claim: Option<String>,
+    /// Fail on a dungeon that equals one in these files, or its transpose, or shares its corner
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    against: Vec<PathBuf>,
     /// Write a few labelled dungeons that close the gaps
     #[arg(long, value_name = "FILE")]
     fill: Option<PathBuf>,
@@ -68,6 +75,7 @@ impl Audit {
         let output = output_file(&self.output);
         let fill_path = self.fill.as_deref();
         let reader = self.inputs.open(&[output, fill_path])?;
+        let others = self.open_others(&[output, fill_path])?;
         // The outputs are opened first, so that a bad path costs no run.
         let mut target = match output {
             Some(path) => Target::create(path)?,
@@ -79,10 +87,24 @@ impl Audit {
         };
 
         let mut audit = audit::Audit::new(limits);
+        let mut corpus = None;
+        if let Some(others) = others {
+            console.watch(&context.engine);
+            let notify = |notice: Notice<'_>| console.notify(notice);
+            corpus = Some(Corpus::read(&context.engine, others, &notify)?);
+            audit.leaked = Some(0);
+        }
         let mut run = self.inputs.run(reader, context);
         run.large_use = Use::Often;
         let summary = run.map(
-            |record, solver| finding(record, self.claim.as_deref(), &limits, solver.inner()),
+            |record, solver| {
+                let mut finding = finding(record, self.claim.as_deref(), &limits, solver.inner())?;
+                if let Some(corpus) = &corpus {
+                    let leak = corpus.leak_of(record.dungeon()?.source())?;
+                    finding.leak = leak.map(|leak| format!("{} {leak}", name_of(record)));
+                }
+                Ok(finding)
+            },
             |finding| {
                 // A bad record has been told of, and is counted.
                 if let Ok(finding) = finding {
@@ -107,6 +129,17 @@ impl Audit {
         }
         console.summarise("Audited", &summary, remarks);
         Ok(Status::well_if(audit.passes()))
+    }
+
+    /// The files of `--against`. They are read with the same options as the set, but whole.
+    fn open_others(&self, outputs: &[Option<&Path>]) -> Result<Option<Reader<'static>>> {
+        if self.against.is_empty() {
+            return Ok(None);
+        }
+        let reader = Reader::open_all(&self.against)?;
+        let mut reader = self.inputs.reading.apply(reader, outputs)?;
+        reader.options.filters.clear();
+        Ok(Some(reader))
     }
 
     fn limits(&self) -> Result<Limits> {

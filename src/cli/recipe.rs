@@ -1,21 +1,30 @@
 //! The options that decide generated dungeons, which `generate`, `assign` and `stress` share.
 
+use std::path::{Path, PathBuf};
+
 use clap::Args;
 
 use super::console::Console;
+use super::writing::keep_apart;
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
-use crate::api::generator::Labels;
 use crate::error::Result;
+use crate::generate::edition::Edition;
 use crate::generate::family::Family;
 use crate::generate::fresh_seed;
+use crate::generate::labels::Labels;
 use crate::generate::recipe::{Recipe, parse_size};
+use crate::generate::template::Template;
+use crate::read::Input;
 
 #[derive(Args)]
 pub(super) struct CellOptions {
     /// The same seed gives the same dungeons in every release [default: drawn and printed]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// Take 2: in 1, the default, one seed gives related dungeons at other sizes and goals
+    #[arg(long, value_name = "N")]
+    pub edition: Option<Edition>,
     /// balanced, uniform, harsh or planted
     #[arg(long, value_name = "NAME", default_value_t)]
     family: Family,
@@ -37,17 +46,22 @@ impl CellOptions {
             family: self.family,
             min: self.min,
             max: self.max,
+            edition: self.edition.unwrap_or_default(),
             ..Recipe::new(seed)
         };
         recipe.check()?;
-        // Even with `-q`: without it the run could never be repeated.
         if self.seed.is_none() {
-            console.say(&format!(
-                "No seed was given, so one was drawn: --seed {seed}"
-            ));
+            tell_drawn_seed(seed, console);
         }
         Ok(recipe)
     }
+}
+
+/// Even with `-q`: without it the run could never be repeated.
+pub(super) fn tell_drawn_seed(seed: u64, console: &Console) {
+    console.say(&format!(
+        "No seed was given, so one was drawn: --seed {seed}"
+    ));
 }
 
 #[derive(Args)]
@@ -66,6 +80,9 @@ pub(super) struct Goals {
     /// Only dungeons in which one route alone survives on the least health
     #[arg(long, help_heading = "Goals")]
     unique_route: bool,
+    /// Only dungeons that the known mistakes, the first room and the edge routes all get wrong
+    #[arg(long, help_heading = "Goals")]
+    no_shortcuts: bool,
 }
 
 impl Goals {
@@ -74,6 +91,7 @@ impl Goals {
             tier: self.tier,
             defeats: self.defeats.clone(),
             unique_route: self.unique_route,
+            no_shortcuts: self.no_shortcuts,
             ..recipe
         }
     }
@@ -102,6 +120,30 @@ impl LabelOptions {
             table: self.table,
             rate: self.rate,
             prompt: self.prompt,
+            messages: false,
         }
+    }
+}
+
+/// The options that go with `--prompt`, and imply it.
+#[derive(Args)]
+pub(super) struct Wording {
+    /// Add the question and the solution as a chat too
+    #[arg(long, help_heading = "Labels")]
+    pub messages: bool,
+    /// Word the question by this Jinja template of the record's fields
+    #[arg(long, value_name = "FILE", help_heading = "Labels")]
+    template: Option<PathBuf>,
+}
+
+impl Wording {
+    pub fn template(&self) -> Result<Option<Template>> {
+        self.template.as_ref().map(Template::open).transpose()
+    }
+
+    /// Refuses an output that would overwrite the template.
+    pub fn keep_apart(&self, output: Option<&Path>) -> Result<()> {
+        let inputs = Vec::from_iter(self.template.clone().map(Input::path));
+        keep_apart(&inputs, &[output])
     }
 }

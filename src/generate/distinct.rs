@@ -1,14 +1,16 @@
 //! `--distinct`: which dungeons repeat an earlier one, and must be drawn again.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
+use super::edition::Edition;
 use super::recipe::Recipe;
-use super::{Generator, Maker};
+use super::{BYTES_PER_CELL, Generator, Maker};
 use crate::error::{Error, Result};
 use crate::grid::Shape;
 use crate::grid::cells::Cells;
-use crate::grid::fingerprint::fingerprint;
+use crate::grid::fingerprint::{Fingerprints, fingerprint};
+use crate::grid::source::Source;
 use crate::runtime::pipeline;
 use crate::text::units::{counted, grouped};
 
@@ -28,24 +30,27 @@ pub(super) fn find_redraws(generator: &Generator, end: u64) -> Result<HashMap<u6
 
     let cells_of = |dungeons: u64| dungeons.saturating_mul(recipe.largest().cells());
     let progress = engine.monitor.cells.stage(cells_of(end));
-    let mut seen = HashSet::new();
+    let mut seen = Fingerprints::default();
     let mut redraws = HashMap::new();
-    let keep_new = |fingerprints: Vec<u128>| {
+    let keep_new = |fingerprints: Vec<Option<u128>>| {
         progress.advance(cells_of(fingerprints.len() as u64));
         for fingerprint in fingerprints {
-            let index = seen.len() as u64;
-            if seen.insert(fingerprint) {
+            let index = seen.len();
+            if fingerprint.is_some_and(|fingerprint| seen.insert(fingerprint)) {
                 continue;
             }
             let Some(draw) = redraw(generator, index, &mut seen)? else {
-                let cause = format!("gave no new one after {}", grouped(index));
+                let mut cause = format!("gave no new one after {}", grouped(index));
+                if generator.excluded.is_some() {
+                    cause += " that --exclude allows";
+                }
                 return Err(too_few(recipe, end, &cause));
             };
             redraws.insert(index, draw);
         }
         Ok(())
     };
-    let blocks = generator.blocks(0..end);
+    let blocks = generator.blocks(0..end, BYTES_PER_CELL);
     pipeline::map(
         engine,
         blocks,
@@ -55,23 +60,40 @@ pub(super) fn find_redraws(generator: &Generator, end: u64) -> Result<HashMap<u6
     Ok(redraws)
 }
 
-fn first_draws(generator: &Generator, block: Range<u64>) -> Result<Vec<u128>> {
+/// The fingerprint of one draw of a dungeon, unless that is excluded.
+fn fingerprint_of(
+    maker: &mut Maker<'_>,
+    index: u64,
+    draw: u64,
+    buffer: &mut Cells,
+) -> Result<Option<u128>> {
+    let generator = maker.generator;
+    buffer.clear();
+    let made = maker.make(generator.key(index, draw), buffer)?;
+    made.inspect(buffer, |source: &dyn Source| {
+        if generator.is_excluded(source)? {
+            return Ok(None);
+        }
+        fingerprint(source).map(Some)
+    })
+}
+
+fn first_draws(generator: &Generator, block: Range<u64>) -> Result<Vec<Option<u128>>> {
     let mut maker = Maker::new(generator);
     let mut buffer = Cells::default();
     block
-        .map(|index| maker.inspect(generator.key(index, 0), &mut buffer, fingerprint))
+        .map(|index| fingerprint_of(&mut maker, index, 0, &mut buffer))
         .collect()
 }
 
 /// The first later draw of dungeon `index` that is new, which it adds to `seen`.
-fn redraw(generator: &Generator, index: u64, seen: &mut HashSet<u128>) -> Result<Option<u64>> {
-    // If one equally likely dungeon were left, this many draws would miss it once in 10^13 runs.
-    let last_draw = 30 * index + 1001;
+fn redraw(generator: &Generator, index: u64, seen: &mut Fingerprints) -> Result<Option<u64>> {
     let mut maker = Maker::new(generator);
     let mut buffer = Cells::default();
-    for draw in 1..=last_draw {
+    for draw in 1..=generator.last_draw(index) {
         generator.engine.monitor.check()?;
-        if seen.insert(maker.inspect(generator.key(index, draw), &mut buffer, fingerprint)?) {
+        let fingerprint = fingerprint_of(&mut maker, index, draw, &mut buffer)?;
+        if fingerprint.is_some_and(|fingerprint| seen.insert(fingerprint)) {
             return Ok(Some(draw));
         }
     }
@@ -86,7 +108,8 @@ fn possible_dungeons(recipe: &Recipe) -> Option<u64> {
         if number == MAX_COUNTED_SHAPES {
             return None;
         }
-        let (low, high) = if recipe.has_goal() {
+        let may_leave_family = recipe.has_goal() && recipe.drawn_as() == Edition::One;
+        let (low, high) = if may_leave_family {
             (recipe.min, recipe.max)
         } else {
             recipe.family.range(shape, recipe.min, recipe.max)

@@ -14,7 +14,8 @@ use crate::grid::Shape;
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Family {
-    /// The best route gains nothing on average, so the first rooms seldom decide the answer.
+    /// The best route gains nothing on average, so the first rooms decide far fewer answers than in
+    /// [`Uniform`](Self::Uniform).
     #[default]
     Balanced,
     /// Every value within the bounds is equally likely.

@@ -1,26 +1,32 @@
 //! Seeded dungeons.
 
-mod card;
 pub(crate) mod dataset;
 mod distinct;
+mod document;
+pub(crate) mod edition;
 pub(crate) mod family;
-mod feed;
+pub(crate) mod feed;
 mod goal;
+pub(crate) mod labels;
 mod lanes;
-mod manifest;
 mod mutation;
 mod noise;
+pub(crate) mod plan;
 pub(crate) mod prompt;
 mod random;
 pub(crate) mod recipe;
+mod scores;
 mod search;
+pub(crate) mod series;
 pub(crate) mod sets;
 pub(crate) mod shard;
+mod solution;
 pub(crate) mod splits;
 pub(crate) mod stress;
 pub(crate) mod suite;
 pub(crate) mod sweep;
 pub(crate) mod task;
+pub(crate) mod template;
 mod terrain;
 #[cfg(test)]
 mod tests;
@@ -37,11 +43,13 @@ use recipe::Recipe;
 use search::Search;
 use terrain::Terrain;
 
-use crate::error::Result;
+use crate::analysis::leak::Corpus;
+use crate::error::{Error, Result};
 use crate::grid::cells::{Cells, Width};
 use crate::grid::source::Source;
 use crate::grid::{Grid, Shape, View};
 use crate::runtime::engine::Engine;
+use crate::text::units::grouped;
 
 /// A dungeon with more rooms is made tile by tile whenever it is needed.
 const MAX_HELD_CELLS: u64 = 1 << 18;
@@ -52,11 +60,16 @@ const COST_OF_A_RECORD: u64 = 16;
 /// The bytes that a cell takes with its text and labels, roughly.
 const BYTES_PER_CELL: u64 = 12;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Generator {
     pub recipe: Recipe,
     pub engine: Engine,
     search_engine: Engine,
+    /// The recipe's name in a plan.
+    part: Option<String>,
+    root: Key,
+    /// No dungeon may have leaked from these.
+    excluded: Option<Arc<Corpus>>,
     /// For each dungeon that was drawn again to be distinct, which draw counts.
     redraws: Arc<HashMap<u64, u64>>,
 }
@@ -64,11 +77,24 @@ pub(crate) struct Generator {
 impl Generator {
     /// Ready for the dungeons before `end`.
     pub fn new(engine: &Engine, recipe: &Recipe, end: u64) -> Result<Arc<Self>> {
+        Self::of_part(engine, recipe, None, None, end)
+    }
+
+    fn of_part(
+        engine: &Engine,
+        recipe: &Recipe,
+        part: Option<&str>,
+        excluded: Option<Arc<Corpus>>,
+        end: u64,
+    ) -> Result<Arc<Self>> {
         recipe.check()?;
         let mut generator = Self {
             recipe: recipe.clone(),
             engine: engine.clone(),
             search_engine: search::engine_for(engine),
+            part: part.map(str::to_owned),
+            root: edition::root_key(recipe, part),
+            excluded,
             redraws: Arc::default(),
         };
         if recipe.distinct {
@@ -80,17 +106,17 @@ impl Generator {
     /// The same dungeons, made on another engine.
     pub fn on(&self, engine: &Engine) -> Arc<Self> {
         Arc::new(Self {
-            recipe: self.recipe.clone(),
             engine: engine.clone(),
             search_engine: search::engine_for(engine),
-            redraws: self.redraws.clone(),
+            ..self.clone()
         })
     }
 
     /// Dungeon `index`, in memory.
     pub fn grid(&self, index: u64) -> Result<Grid> {
-        let copy = |source: &dyn Source| source.to_grid(&self.engine);
-        Maker::new(self).inspect(self.chosen_key(index), &mut Cells::default(), copy)
+        let mut buffer = Cells::default();
+        let made = Maker::new(self).make_chosen(index, &mut buffer)?;
+        made.inspect(&buffer, |source| source.to_grid(&self.engine))
     }
 
     /// Dungeon `index` of a recipe with no goal.
@@ -99,21 +125,36 @@ impl Generator {
     }
 
     fn key(&self, index: u64, draw: u64) -> Key {
-        Key::of_seed(self.recipe.seed).child(draw).child(index)
+        self.root.child(draw).child(index)
     }
 
-    fn chosen_key(&self, index: u64) -> Key {
-        self.key(index, self.redraws.get(&index).copied().unwrap_or(0))
+    fn is_excluded(&self, source: &dyn Source) -> Result<bool> {
+        match &self.excluded {
+            Some(corpus) => Ok(corpus.leak_of(source)?.is_some()),
+            None => Ok(false),
+        }
+    }
+
+    /// The last draw that is tried for a dungeon which must differ from `taken` others, and from the
+    /// excluded ones and their transposes. If one equally likely dungeon were left, this many draws
+    /// would miss it once in 10^13 runs.
+    fn last_draw(&self, taken: u64) -> u64 {
+        let excluded = self.excluded.as_ref().map_or(0, |corpus| corpus.len());
+        30 * (taken + 2 * excluded) + 1001
     }
 
     /// Cuts `indices` into runs that are each worth one task.
-    fn blocks(&self, indices: Range<u64>) -> impl Iterator<Item = Range<u64>> + Send + use<> {
+    fn blocks(
+        &self,
+        indices: Range<u64>,
+        bytes_per_cell: u64,
+    ) -> impl Iterator<Item = Range<u64>> + Send + use<> {
         let cells = self.recipe.largest().cells();
         let mut cost = cells.saturating_add(COST_OF_A_RECORD);
         if self.recipe.has_goal() {
             cost = cost.saturating_mul(COST_OF_A_GOAL);
         }
-        let len = (self.engine.sizes.chunk as u64 / BYTES_PER_CELL / cost).max(1);
+        let len = (self.engine.sizes.chunk as u64 / bytes_per_cell / cost).max(1);
         let end = indices.end;
         indices
             .step_by(len as usize)
@@ -134,6 +175,16 @@ enum Made {
     /// Its cells were appended to the buffer.
     Held(Shape),
     Large(Terrain),
+}
+
+impl Made {
+    /// Shows the dungeon to `look`. `buffer` is the one that it was made in.
+    fn inspect<T>(&self, buffer: &Cells, look: impl FnOnce(&dyn Source) -> Result<T>) -> Result<T> {
+        match self {
+            Self::Held(shape) => look(&View::new(buffer.open(), *shape)),
+            Self::Large(terrain) => look(terrain),
+        }
+    }
 }
 
 impl<'a> Maker<'a> {
@@ -167,18 +218,28 @@ impl<'a> Maker<'a> {
         Ok(Made::Held(shape))
     }
 
-    /// Makes a dungeon only to show it to `look`.
-    fn inspect<T>(
-        &mut self,
-        key: Key,
-        buffer: &mut Cells,
-        look: impl FnOnce(&dyn Source) -> Result<T>,
-    ) -> Result<T> {
-        buffer.clear();
-        match self.make(key, buffer)? {
-            Made::Held(shape) => look(&View::new(buffer.open(), shape)),
-            Made::Large(terrain) => look(&terrain),
+    /// Makes dungeon `index`: the draw that is distinct, or else the first that is not excluded.
+    #[inline]
+    fn make_chosen(&mut self, index: u64, out: &mut Cells) -> Result<Made> {
+        let generator = self.generator;
+        if generator.excluded.is_none() || generator.redraws.contains_key(&index) {
+            let draw = generator.redraws.get(&index).copied().unwrap_or(0);
+            return self.make(generator.key(index, draw), out);
         }
+        let last_draw = generator.last_draw(0);
+        for draw in 0..=last_draw {
+            let made = self.make(generator.key(index, draw), out)?;
+            if !made.inspect(out, |source| generator.is_excluded(source))? {
+                return Ok(made);
+            }
+            out.discard();
+            generator.engine.monitor.check()?;
+        }
+        Err(Error::usage(format_args!(
+            "--exclude rules out all of {} draws at size {}; allow more rooms or a wider range",
+            grouped(last_draw + 1),
+            generator.recipe.size()
+        )))
     }
 
     fn terrain(&mut self, key: Key) -> Terrain {

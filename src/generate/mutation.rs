@@ -5,7 +5,6 @@
 //! even one whose value goes unused.
 
 use super::random::Dice;
-use super::recipe::Recipe;
 use super::traps::{Site, Trap};
 use crate::analysis::methods;
 use crate::analysis::rooms::Rooms;
@@ -42,8 +41,11 @@ fn one_in(count: usize, dice: &mut Dice) -> bool {
 }
 
 /// The dungeon that is being changed. A room is its index in `cells`.
-pub(super) struct Candidate<'a> {
-    recipe: &'a Recipe,
+#[derive(Default)]
+pub(super) struct Candidate {
+    /// The lowest and highest cell that a change may give.
+    pub min: i64,
+    pub max: i64,
     pub shape: Shape,
     pub cells: Vec<i64>,
     /// The rooms of the best route, and the health on leaving each.
@@ -53,18 +55,7 @@ pub(super) struct Candidate<'a> {
     undo: Vec<(usize, i64)>,
 }
 
-impl<'a> Candidate<'a> {
-    pub fn new(recipe: &'a Recipe) -> Self {
-        Self {
-            recipe,
-            shape: Shape::default(),
-            cells: Vec::new(),
-            route: Vec::new(),
-            healths: Vec::new(),
-            undo: Vec::new(),
-        }
-    }
-
+impl Candidate {
     pub fn set_best_route(&mut self, route: &Route, min_health: i128) {
         self.route.clear();
         self.healths.clear();
@@ -99,15 +90,14 @@ impl<'a> Candidate<'a> {
 
     fn build(&mut self, trap: Trap, dice: &mut Dice) {
         let site = Site {
-            recipe: self.recipe,
+            min: self.min,
+            max: self.max,
             cells: &self.cells,
             route: &self.route,
             healths: &self.healths,
         };
         for edit in site.plan(trap, dice) {
-            let cell = edit
-                .cell
-                .clamp(self.recipe.min.into(), self.recipe.max.into());
+            let cell = edit.cell.clamp(self.min.into(), self.max.into());
             self.set(edit.room, cell as i64);
         }
     }
@@ -202,8 +192,8 @@ impl<'a> Candidate<'a> {
     fn redraw(&mut self, room: usize, shift: Shift, dice: &mut Dice) {
         let old = self.cells[room];
         let new = match shift {
-            Shift::Raise => dice.between(old, self.recipe.max),
-            Shift::Lower => dice.between(self.recipe.min, old),
+            Shift::Raise => dice.between(old, self.max),
+            Shift::Lower => dice.between(self.min, old),
         };
         self.set(room, new);
     }

@@ -1,47 +1,222 @@
-//! The worked solution that goes with a question for a language model.
+//! `--prompt`: a dungeon as a question for a language model, with its answer and worked solution.
 
+use minijinja::Value;
+use minijinja::value::Serde;
+use serde_json::json;
+
+use super::edition::Edition;
+use super::solution::solution;
+use super::template::Template;
+use crate::analysis::labels::Labels;
+use crate::analysis::rate::Rating;
+use crate::error::{Error, Result};
 use crate::grid::View;
-use crate::grid::route::Route;
-use crate::solve::Table;
-use crate::write::list;
+use crate::grid::cells::Cells;
+use crate::job::{Task, Worker};
+use crate::read::record::RecordView;
+use crate::solve::Solver;
+use crate::write::{Column, Encoder, GRID, Item, Schema, column, question};
 
-pub(crate) fn solution(grid: &View<'_>, table: &Table, route: &Route, answer: i64) -> String {
-    let needs = needs_from_the_bottom(table);
-    let moves = moves_in_words(route);
-    let healths = list(healths_along(route, grid, answer));
-    format!(
-        "Work backward from the last room. A room's need is the least health with which the knight can enter it and \
-         still get through: max(1, next - room), where next is the smaller need of the rooms to the right and below, \
-         or 1 after the last room.\n\n\
-         The needs, from the bottom row up:\n{needs}\n\
-         The first room needs {answer}. Stepping to the smaller need each time, {moves}, \
-         and his health after each room is {healths}.\n\n<answer>{answer}</answer>"
-    )
+const QUESTION: Column = column!("question", Text);
+const ANSWER: Column = column!("answer", Text);
+const SOLUTION: Column = column!("solution", Text);
+const MESSAGES: Column = column!("messages", Chat);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Prompt {
+    /// It decides the form of the worked solution.
+    pub edition: Edition,
+    pub messages: bool,
+    pub template: Option<Template>,
 }
 
-fn needs_from_the_bottom(table: &Table) -> String {
-    let mut text = String::new();
-    for (row, needs) in table.to_rows().iter().enumerate().rev() {
-        text += &format!("Row {}: {}\n", row + 1, list(needs));
-    }
-    text
+/// What `generate` knows of a dungeon that its record does not.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Generated<'a> {
+    pub part: Option<&'a str>,
+    pub rating: Option<&'a Rating>,
 }
 
-fn moves_in_words(route: &Route) -> String {
-    let word = |letter| if letter == 'R' { "right" } else { "down" };
-    let words: Vec<_> = route.as_str().chars().map(word).collect();
-    if words.is_empty() {
-        return "he makes no move".to_owned();
-    }
-    format!("he goes {}", words.join(", "))
+/// The texts of one dungeon.
+pub(super) struct Worded {
+    pub question: String,
+    answer: String,
+    solution: String,
 }
 
-fn healths_along(route: &Route, grid: &View<'_>, starting_health: i64) -> Vec<i128> {
-    let mut health = i128::from(starting_health);
-    let mut healths = Vec::new();
-    for (row, col) in route.rooms() {
-        health += i128::from(grid.get(row, col));
-        healths.push(health);
+impl Prompt {
+    pub(super) fn columns(&self) -> Vec<Column> {
+        let mut columns = vec![QUESTION, ANSWER, SOLUTION];
+        if self.messages {
+            columns.push(MESSAGES);
+        }
+        columns
     }
-    healths
+
+    /// The memory that its texts take for each room, roughly.
+    pub(super) fn bytes_per_room(&self) -> u64 {
+        let once = match self.edition {
+            Edition::One => 96,
+            Edition::Two => 192,
+        };
+        if self.messages { 2 * once } else { once }
+    }
+
+    /// What must be worked out for [`Self::word`], besides `labels`, if the memory allows it.
+    pub(super) fn needs(
+        &self,
+        labels: Labels,
+        record: &RecordView<'_>,
+        solver: &Solver<'_>,
+    ) -> Result<Labels> {
+        let shape = record.dungeon()?.shape();
+        solver.engine.afford(
+            u128::from(shape.cells()) * u128::from(self.bytes_per_room()),
+            format_args!("a prompt of {shape} rooms"),
+        )?;
+        Ok(Labels {
+            route: true,
+            table: true,
+            ..labels
+        })
+    }
+
+    /// The solver must hold the dungeon's table and route.
+    pub(super) fn word(
+        &self,
+        record: &RecordView<'_>,
+        generated: Generated<'_>,
+        solver: &Solver<'_>,
+    ) -> Result<Worded> {
+        let dungeon = record.dungeon()?;
+        let mut buffer = Cells::default();
+        let whole = dungeon.shape().whole();
+        let grid = dungeon.source().fetch(&whole, &mut buffer)?;
+        let facts = Facts {
+            record,
+            grid: &grid,
+            generated,
+            solver,
+        };
+        let question = match &self.template {
+            Some(template) => template.render(|name| facts.get(name))?,
+            None => question(&grid),
+        };
+        let trail = solver.last_trail();
+        let table = solver.last_table();
+        Ok(Worded {
+            question,
+            answer: trail.min_health.to_string(),
+            solution: solution(self.edition, &grid, table, &trail.route, trail.min_health),
+        })
+    }
+
+    pub(super) fn put(&self, worded: &Worded, out: &mut Encoder) {
+        out.put(&QUESTION, Item::text(&worded.question));
+        out.put(&ANSWER, Item::text(&worded.answer));
+        out.put(&SOLUTION, Item::text(&worded.solution));
+        if self.messages {
+            let chat = json!([
+                {"role": "user", "content": worded.question},
+                {"role": "assistant", "content": worded.solution},
+            ]);
+            out.put(&MESSAGES, Item::Json(chat.to_string().as_bytes()));
+        }
+    }
+}
+
+/// The values that a template can name.
+struct Facts<'a> {
+    record: &'a RecordView<'a>,
+    grid: &'a View<'a>,
+    generated: Generated<'a>,
+    solver: &'a Solver<'a>,
+}
+
+impl Facts<'_> {
+    fn get(&self, name: &str) -> Option<Value> {
+        let shape = self.grid.shape;
+        match name {
+            "id" if self.record.own_id().is_none() => Some(self.record.position().into()),
+            "id" => self.record.own_id().map(|id| self.of_field(id)),
+            "grid" => Some(self.cells()),
+            "rows" => Some(shape.rows.into()),
+            "cols" => Some(shape.cols.into()),
+            _ => match self.record.value(name) {
+                Some(field) => Some(self.of_field(field)),
+                None => self.worked_out(name),
+            },
+        }
+    }
+
+    fn worked_out(&self, name: &str) -> Option<Value> {
+        let trail = self.solver.last_trail();
+        match name {
+            "min_health" => Some(trail.min_health.into()),
+            "answer" => Some(trail.min_health.to_string().into()),
+            "route" => Some(trail.route.as_str().into()),
+            "table" => Some(self.solver.last_table().to_rows().into()),
+            "question" => Some(question(self.grid).into()),
+            "part" => self.generated.part.map(Value::from),
+            _ => {
+                let rating = Value::from(Serde(self.generated.rating?));
+                let value = rating.get_attr(name).ok();
+                value.filter(|value| !value.is_undefined())
+            }
+        }
+    }
+
+    fn cells(&self) -> Value {
+        let shape = self.grid.shape;
+        let row = |row| Value::from_iter((0..shape.cols).map(|col| self.grid.get(row, col)));
+        (0..shape.rows).map(row).collect()
+    }
+
+    fn of_field(&self, field: crate::read::value::Value<'_>) -> Value {
+        if field.is_grid() {
+            return self.cells();
+        }
+        let parsed = field.json().map(|json| serde_json::from_slice(&json));
+        match parsed {
+            Some(Ok(value)) => value,
+            _ => field.text().into(),
+        }
+    }
+}
+
+/// `convert --prompt`: the records themselves, each with its texts.
+impl Task for Prompt {
+    type Tally = ();
+
+    fn schema(&self) -> Schema {
+        let mut schema = Schema::of_records();
+        schema.columns.extend(self.columns());
+        schema
+    }
+
+    fn run(&self, record: &RecordView<'_>, worker: &mut Worker<'_>, (): &mut ()) -> Result<()> {
+        let Worker { solver, outputs } = worker;
+        let dungeon = record.dungeon()?;
+        let needed = self.needs(Labels::default(), record, solver)?;
+        needed.work_out(&dungeon, solver)?;
+        // A fault of the template ends the run, and has two places.
+        let with_place = |error: Error| match error.file() {
+            Some(_) => Error::usage(format_args!("{error}, for {}", record.place())),
+            None => error,
+        };
+        let worded = self.word(record, Generated::default(), solver);
+        let worded = worded.map_err(with_place)?;
+
+        let out = &mut outputs[0];
+        if out.format().is_batch() {
+            out.request(record, worded.question);
+            return Ok(());
+        }
+        out.begin(record);
+        out.put(&GRID, Item::Grid(dungeon));
+        self.put(&worded, out);
+        out.carry(record);
+        out.end();
+        Ok(())
+    }
 }

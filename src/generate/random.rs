@@ -1,17 +1,7 @@
 //! The random numbers behind every seed. Their values are a lasting promise: nothing here may
 //! change, and nothing here uses floating point or another crate.
 
-use crate::grid::hashed::RowHash;
-
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
-
-/// The finaliser of SplitMix64: a bijection in which every bit affects every other.
-#[inline(always)]
-fn mix(mut bits: u64) -> u64 {
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ (bits >> 31)
-}
+use crate::grid::hashed::{GOLDEN, RowHash, mix};
 
 /// A node in a tree of unrelated random values, any of which can be had alone.
 #[derive(Clone, Copy, Debug)]

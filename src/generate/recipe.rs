@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use super::edition::Edition;
 use super::family::Family;
 use super::random::Key;
 use crate::analysis::mistakes::Mistake;
@@ -53,7 +54,7 @@ pub struct Recipe {
     /// No cell is higher; 1000 by default.
     #[serde(default = "default_max")]
     pub max: i64,
-    /// How the cells are drawn. With a goal, this is what the search starts from.
+    /// How the cells are drawn. With a goal, edition 1 may leave the family's range.
     #[serde(default)]
     pub family: Family,
     /// A goal: only dungeons of this tier.
@@ -67,6 +68,19 @@ pub struct Recipe {
     /// No dungeon twice.
     #[serde(default)]
     pub distinct: bool,
+    /// The rules that turn the recipe into dungeons. The default is the first for ever; new sets
+    /// should take the second.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edition: Edition,
+    /// A goal: only dungeons on which the first room, the two routes along the walls and the known
+    /// mistakes but `capped-search` all give another number. They are drawn as in edition 2.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub no_shortcuts: bool,
+}
+
+/// A later field is left out while it has its default, so that an earlier release can read the rest.
+pub(super) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 fn default_side() -> RangeInclusive<usize> {
@@ -95,6 +109,8 @@ impl Recipe {
             defeats: Vec::new(),
             unique_route: false,
             distinct: false,
+            edition: Edition::default(),
+            no_shortcuts: false,
         }
     }
 
@@ -107,7 +123,16 @@ impl Recipe {
     }
 
     pub(crate) fn has_goal(&self) -> bool {
-        self.tier.is_some() || !self.defeats.is_empty() || self.unique_route
+        self.tier.is_some() || !self.defeats.is_empty() || self.unique_route || self.no_shortcuts
+    }
+
+    /// The edition whose rules give the cells. Edition 1 has none for `no_shortcuts`.
+    pub(crate) fn drawn_as(&self) -> Edition {
+        if self.no_shortcuts {
+            Edition::Two
+        } else {
+            self.edition
+        }
     }
 
     pub(crate) fn largest(&self) -> Shape {
@@ -138,6 +163,9 @@ impl Recipe {
         if self.unique_route {
             options += " --unique-route";
         }
+        if self.no_shortcuts {
+            options += " --no-shortcuts";
+        }
         options
     }
 
@@ -149,6 +177,9 @@ impl Recipe {
         options += &self.goal();
         if self.distinct {
             options += " --distinct";
+        }
+        if self.edition != Edition::One {
+            options += &format!(" --edition {}", self.edition);
         }
         options
     }
@@ -201,11 +232,35 @@ impl Recipe {
                 "a goal can be met in up to {MAX_CELLS_WITH_GOAL} rooms, and {largest} passes that limit"
             )));
         }
-        let Some(tier) = self.tier else {
-            return Ok(());
-        };
-        let impossible = |why: &str| Err(Error::usage(format!("this goal is impossible: {why}")));
+        if let Some(tier) = self.tier {
+            self.check_tier(tier)?;
+        }
+        if self.no_shortcuts {
+            self.check_no_shortcuts()?;
+        }
+        Ok(())
+    }
 
+    fn check_no_shortcuts(&self) -> Result<()> {
+        if let Some(tier) = self.tier
+            && tier != Tier::Expert
+        {
+            return impossible(&format!(
+                "a dungeon is {tier} only if a shortcut gets it right"
+            ));
+        }
+        self.check_tier(Tier::Expert)?;
+        if self.largest() == Shape::new(2, 2) {
+            return impossible("both routes of a 2x2 dungeon run along the walls");
+        }
+        if self.max <= 0 {
+            return impossible("with no gains, the best total gives the answer");
+        }
+        Ok(())
+    }
+
+    fn check_tier(&self, tier: Tier) -> Result<()> {
+        let largest = self.largest();
         let is_always_trivial = self.min >= 0 || largest.cells() == 1;
         if tier > Tier::Trivial && is_always_trivial {
             return impossible("with one room, or with no losses, every dungeon is trivial");
@@ -225,6 +280,10 @@ impl Recipe {
         }
         Ok(())
     }
+}
+
+fn impossible(why: &str) -> Result<()> {
+    Err(Error::usage(format_args!("this goal is impossible: {why}")))
 }
 
 #[inline]

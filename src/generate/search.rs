@@ -1,9 +1,18 @@
-//! Mutates a dungeon toward a goal.
+//! Finds a dungeon that meets a goal.
 //!
-//! A change is kept unless it leaves the dungeon further from the goal. A search that stalls starts
-//! again from a new draw. Its steps, and the order in which they draw random numbers, are a lasting
-//! promise: they decide which dungeon a seed gives.
+//! Edition 1 *builds* one: it mutates a draw, and keeps each change unless that leaves the dungeon
+//! further from the goal. A search that stalls starts again from a new draw.
+//!
+//! Edition 2 takes the first plain draw that meets the goal, so nothing but the goal sets it apart.
+//! Only where such draws are too rare does it build one, within the family's range. It then *blends*
+//! that with plain draws, which wears away the marks of building.
+//!
+//! The steps and budgets, and the order in which random numbers are drawn, are a lasting promise:
+//! they decide which dungeon a seed gives.
 
+use foldhash::HashMap;
+
+use super::edition::Edition;
 use super::family::Family;
 use super::goal::{Distance, Goal};
 use super::mutation::Candidate;
@@ -12,9 +21,9 @@ use super::recipe::Recipe;
 use super::terrain::Terrain;
 use super::traps::Trap;
 use crate::error::{Error, Result};
-use crate::grid::View;
 use crate::grid::cells::{CellSlice, Cells};
 use crate::grid::source::Source;
+use crate::grid::{Shape, View};
 use crate::runtime::engine::{Engine, TileSizes};
 use crate::solve::Solver;
 use crate::text::units::grouped;
@@ -26,6 +35,12 @@ const BUDGET: u64 = 300_000_000;
 const OVERHEAD: u64 = 40;
 /// Changes in a row that may bring no gain.
 const PATIENCE: usize = 30;
+/// Rooms that may be evaluated in plain draws, and the draws that even the largest dungeon gets.
+const DRAW_BUDGET: u64 = 1 << 17;
+const LEAST_DRAWS: u64 = 32;
+/// How many plain draws a built dungeon is blended with, and in how many runs of rooms at most.
+const BLENDS: usize = 4;
+const RUNS: usize = 64;
 
 /// An engine that solves each candidate in one piece, on the calling thread.
 pub(super) fn engine_for(engine: &Engine) -> Engine {
@@ -46,6 +61,11 @@ struct Effort {
 }
 
 impl Effort {
+    fn count(&mut self, shape: Shape) {
+        self.evaluations += 1;
+        self.spent += shape.cells() + OVERHEAD;
+    }
+
     fn is_exhausted(&self) -> bool {
         self.spent >= BUDGET
     }
@@ -55,7 +75,11 @@ pub(super) struct Search<'a> {
     recipe: &'a Recipe,
     goal: Goal,
     solver: Solver<'a>,
-    candidate: Candidate<'a>,
+    candidate: Candidate,
+    /// The last draw.
+    drawn: Cells,
+    /// The family's range of cells for each shape so far, since it is slow to work out.
+    ranges: HashMap<Shape, (i64, i64)>,
     /// The traps that would help the dungeon as it was last kept, and as it was last evaluated.
     helpful_traps: Vec<Trap>,
     evaluated_traps: Vec<Trap>,
@@ -67,7 +91,9 @@ impl<'a> Search<'a> {
             recipe,
             goal: Goal::of(recipe),
             solver: Solver::new(engine),
-            candidate: Candidate::new(recipe),
+            candidate: Candidate::default(),
+            drawn: Cells::default(),
+            ranges: HashMap::default(),
             helpful_traps: Vec::new(),
             evaluated_traps: Vec::new(),
         }
@@ -75,43 +101,130 @@ impl<'a> Search<'a> {
 
     pub fn find(&mut self, key: Key) -> Result<View<'_>> {
         let mut dice = Dice::new(key);
+        match self.recipe.drawn_as() {
+            Edition::One => self.build(&mut dice)?,
+            Edition::Two => {
+                if !self.draw_until_met(&mut dice)? {
+                    self.build(&mut dice)?;
+                    self.blend(&mut dice)?;
+                }
+            }
+        }
+        let cells = CellSlice::I64(&self.candidate.cells);
+        Ok(View::new(cells, self.candidate.shape))
+    }
+
+    /// Whether a plain draw met the goal before the budget ran out.
+    fn draw_until_met(&mut self, dice: &mut Dice) -> Result<bool> {
+        self.solver.engine.monitor.check()?;
+        let mut effort = Effort::default();
+        while effort.spent < DRAW_BUDGET || effort.evaluations < LEAST_DRAWS {
+            let shape = self.recipe.shape(dice.key());
+            self.draw_plainly(shape, dice)?;
+            self.adopt_draw(shape);
+            effort.count(shape);
+            let grid = View::new(self.drawn.open(), shape);
+            let cells = &self.candidate.cells;
+            if self.goal.is_met(&grid, cells, &mut self.solver)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn build(&mut self, dice: &mut Dice) -> Result<()> {
         let mut effort = Effort::default();
         let mut attempt = 0;
         while !effort.is_exhausted() {
             self.solver.engine.monitor.check()?;
-            self.draw_start(attempt, &mut dice)?;
-            if self.climb(&mut dice, &mut effort)?.is_zero() {
-                let cells = CellSlice::I64(&self.candidate.cells);
-                return Ok(View::new(cells, self.candidate.shape));
+            self.draw_start(attempt, dice)?;
+            if self.climb(dice, &mut effort)?.is_zero() {
+                return Ok(());
             }
             attempt += 1;
         }
         Err(self.give_up(&effort))
     }
 
-    /// Draws a new dungeon. Later attempts also try other ranges than the family's.
+    /// Takes over each run of rooms from a plain draw, unless the goal would then be missed. This is
+    /// Metropolis sampling, so the dungeon tends toward a plain draw that meets the goal.
+    fn blend(&mut self, dice: &mut Dice) -> Result<()> {
+        let shape = self.candidate.shape;
+        let rooms = self.candidate.cells.len();
+        let run_len = rooms.div_ceil(RUNS);
+        let mut spare = Vec::new();
+        for _ in 0..BLENDS {
+            self.draw_plainly(shape, dice)?;
+            spare.clear();
+            self.drawn.open().widen_into(&mut spare);
+            let cells = &mut self.candidate.cells;
+            for start in (0..rooms).step_by(run_len) {
+                let run = start..rooms.min(start + run_len);
+                cells[run.clone()].swap_with_slice(&mut spare[run.clone()]);
+                let grid = View::new(CellSlice::I64(cells), shape);
+                if !self.goal.is_met(&grid, cells, &mut self.solver)? {
+                    cells[run.clone()].copy_from_slice(&spare[run]);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws a dungeon to build on. Later attempts also try other ranges than the family's.
     fn draw_start(&mut self, attempt: u32, dice: &mut Dice) -> Result<()> {
         let recipe = self.recipe;
         let shape = recipe.shape(dice.key());
+        let (min, max) = match recipe.drawn_as() {
+            Edition::One => (recipe.min, recipe.max),
+            Edition::Two => self.family_range(shape),
+        };
         let keeps_family = attempt < 2 || attempt.is_multiple_of(2);
         let range = if keeps_family {
-            recipe.family.range(shape, recipe.min, recipe.max)
+            self.family_range(shape)
         } else {
-            (recipe.min, dice.between(recipe.min, recipe.max))
+            (min, dice.between(min, max))
         };
         let family = match attempt {
             0 => recipe.family,
             _ => Family::Uniform,
         };
+        self.draw(shape, range, family, dice)?;
+        self.adopt_draw(shape);
+        self.candidate.min = min;
+        self.candidate.max = max;
+        Ok(())
+    }
+
+    fn draw_plainly(&mut self, shape: Shape, dice: &mut Dice) -> Result<()> {
+        let range = self.family_range(shape);
+        self.draw(shape, range, self.recipe.family, dice)
+    }
+
+    fn draw(
+        &mut self,
+        shape: Shape,
+        range: (i64, i64),
+        family: Family,
+        dice: &mut Dice,
+    ) -> Result<()> {
         let kernel = self.solver.engine.kernel;
         let terrain = Terrain::new(dice.key(), shape, range, family, kernel);
+        self.drawn.clear();
+        terrain.load(&shape.whole(), &mut self.drawn)
+    }
 
-        let mut cells = Cells::default();
-        terrain.load(&shape.whole(), &mut cells)?;
+    fn adopt_draw(&mut self, shape: Shape) {
         self.candidate.shape = shape;
         self.candidate.cells.clear();
-        cells.open().widen_into(&mut self.candidate.cells);
-        Ok(())
+        self.drawn.open().widen_into(&mut self.candidate.cells);
+    }
+
+    fn family_range(&mut self, shape: Shape) -> (i64, i64) {
+        let Recipe {
+            family, min, max, ..
+        } = *self.recipe;
+        let range = self.ranges.entry(shape);
+        *range.or_insert_with(|| family.range(shape, min, max))
     }
 
     /// Changes the dungeon until it meets the goal or stalls. Returns the least distance that was
@@ -142,8 +255,7 @@ impl<'a> Search<'a> {
 
     fn evaluate(&mut self, effort: &mut Effort) -> Result<Distance> {
         let Candidate { cells, shape, .. } = &self.candidate;
-        effort.evaluations += 1;
-        effort.spent += shape.cells() + OVERHEAD;
+        effort.count(*shape);
         self.goal
             .distance(cells, *shape, &mut self.solver, &mut self.evaluated_traps)
     }
@@ -161,8 +273,12 @@ impl<'a> Search<'a> {
         let size = self.recipe.size();
         let goal = self.recipe.goal();
         let tries = grouped(effort.evaluations);
+        let kind = match self.recipe.drawn_as() {
+            Edition::One => size,
+            Edition::Two => format!("{} {size}", self.recipe.family),
+        };
         Error::usage(format_args!(
-            "no {size} dungeon with cells from {min} to {max} meets{goal} after {tries} tries, \
+            "no {kind} dungeon with cells from {min} to {max} meets{goal} after {tries} tries, \
              so the goal is probably impossible there; allow more rooms or a wider range"
         ))
     }

@@ -1,27 +1,22 @@
 //! `generate`: labels each dungeon, and sends it to its split.
 
+use super::prompt::{Generated, Prompt};
 use crate::analysis::labels::Labels;
 use crate::error::{Error, Result};
-use crate::generate::prompt;
-use crate::grid::cells::Cells;
 use crate::grid::fingerprint::fingerprint;
 use crate::grid::source::Source;
 use crate::job::{Task, Worker};
 use crate::read::record::RecordView;
-use crate::solve::Solver;
-use crate::write::{Column, Encoder, GRID, Item, Schema, column, question};
+use crate::write::{Column, Encoder, Format, GRID, Item, Schema, column};
 
-const QUESTION: Column = column!("question", Text);
-const ANSWER: Column = column!("answer", Text);
-const SOLUTION: Column = column!("solution", Text);
-
-/// The text of a prompt and its solution, for each room.
-const PROMPT_BYTES_PER_ROOM: u128 = 96;
+const PART: Column = column!("part", Text);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Generate {
     pub labels: Labels,
-    pub prompt: bool,
+    pub prompt: Option<Prompt>,
+    /// The dungeons' part of a plan.
+    pub part: Option<String>,
     /// A dungeon goes to the first output whose bound its hash is under, else to the last.
     pub split_bounds: Vec<u64>,
     /// A column for the name of each dungeon's origin, such as the student whom it is for.
@@ -29,22 +24,26 @@ pub(crate) struct Generate {
 }
 
 impl Generate {
-    /// The labels as options, each after a space.
-    pub fn options(&self) -> String {
-        let mut options = String::new();
-        if self.labels.route {
-            options += " --route";
+    /// Fails if the format has no place for what is written with the dungeons.
+    pub fn check_fit(&self, format: Format) -> Result<()> {
+        if !format.holds_only_grids() {
+            return Ok(());
         }
-        if self.labels.table {
-            options += " --table";
+        // A request has a place for a question in the user's words, but for nothing else.
+        let words_requests = |prompt: &Prompt| format.is_batch() && prompt.template.is_some();
+        let unplaced = super::labels::Labels {
+            route: self.labels.route,
+            table: self.labels.table,
+            rate: self.labels.rate,
+            prompt: self.prompt.as_ref().is_some_and(|p| !words_requests(p)),
+            messages: self.prompt.as_ref().is_some_and(|p| p.messages),
+        };
+        match unplaced.options().as_str() {
+            "" => Ok(()),
+            options => Err(Error::usage(format_args!(
+                "this format holds only the grids, and has no place for{options}"
+            ))),
         }
-        if self.labels.rate {
-            options += " --rate";
-        }
-        if self.prompt {
-            options += " --prompt";
-        }
-        options
     }
 
     /// The index of the output that the dungeon goes to.
@@ -62,22 +61,28 @@ impl Generate {
         let dungeon = record.dungeon()?;
         let source = dungeon.source();
         let out = &mut outputs[self.split_of(source)?];
-        if out.format().holds_only_grids() {
+        if self.prompt.is_none() && out.format().holds_only_grids() {
             return out.dungeon(record, dungeon, || solver.min_health(source));
         }
 
-        let mut needed = self.labels;
-        if self.prompt {
-            let shape = dungeon.shape();
-            solver.engine.afford(
-                u128::from(shape.cells()) * PROMPT_BYTES_PER_ROOM,
-                format_args!("a prompt of {shape} rooms"),
-            )?;
-            // The worked solution goes through both.
-            needed.route = true;
-            needed.table = true;
-        }
+        let needed = match &self.prompt {
+            Some(prompt) => prompt.needs(self.labels, record, solver)?,
+            None => self.labels,
+        };
         let labelled = needed.work_out(&dungeon, solver)?;
+        let mut prompted = None;
+        if let Some(prompt) = &self.prompt {
+            let generated = Generated {
+                part: self.part.as_deref(),
+                rating: labelled.rating.as_ref(),
+            };
+            let worded = prompt.word(record, generated, solver)?;
+            if out.format().is_batch() {
+                out.request(record, worded.question);
+                return Ok(());
+            }
+            prompted = Some((prompt, worded));
+        }
 
         out.begin(record);
         if let Some(column) = &self.origin_column {
@@ -85,29 +90,15 @@ impl Generate {
         }
         out.put(&GRID, Item::Grid(dungeon));
         self.labels.put(&dungeon, &labelled, solver, out);
-        if self.prompt {
-            put_prompt(source, labelled.min_health, solver, out)?;
+        if let Some((prompt, worded)) = prompted {
+            prompt.put(&worded, out);
+        }
+        if let Some(part) = &self.part {
+            out.put(&PART, Item::text(part));
         }
         out.end();
         Ok(())
     }
-}
-
-/// The solver must hold the dungeon's table and route.
-fn put_prompt(
-    source: &dyn Source,
-    min_health: i64,
-    solver: &Solver<'_>,
-    out: &mut Encoder,
-) -> Result<()> {
-    let mut buffer = Cells::default();
-    let grid = source.fetch(&source.shape().whole(), &mut buffer)?;
-    let route = &solver.last_trail().route;
-    let solution = prompt::solution(&grid, solver.last_table(), route, min_health);
-    out.put(&QUESTION, Item::text(&question(&grid)));
-    out.put(&ANSWER, Item::text(&min_health.to_string()));
-    out.put(&SOLUTION, Item::text(&solution));
-    Ok(())
 }
 
 impl Task for Generate {
@@ -117,8 +108,11 @@ impl Task for Generate {
         let mut columns = Vec::from_iter(self.origin_column);
         columns.push(GRID);
         columns.extend(self.labels.columns());
-        if self.prompt {
-            columns.extend([QUESTION, ANSWER, SOLUTION]);
+        if let Some(prompt) = &self.prompt {
+            columns.extend(prompt.columns());
+        }
+        if self.part.is_some() {
+            columns.push(PART);
         }
         Schema {
             columns,
@@ -129,7 +123,7 @@ impl Task for Generate {
 
     fn wants_answers(&self, outputs: &[Encoder]) -> bool {
         let is_labelled = outputs.iter().any(|out| !out.format().holds_only_grids());
-        is_labelled && !self.prompt && !self.labels.needs_route()
+        is_labelled && self.prompt.is_none() && !self.labels.needs_route()
     }
 
     /// A set with holes is no use, so a dungeon past a limit ends the run.

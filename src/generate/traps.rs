@@ -5,7 +5,6 @@
 //! other change.
 
 use super::random::Dice;
-use super::recipe::Recipe;
 use crate::analysis::mistakes::Mistake;
 
 const FORWARD_MAX_SUM: Mistake = Mistake::named("forward-max-sum");
@@ -29,7 +28,7 @@ impl Trap {
     }
 }
 
-/// A room's new cell, which may lie outside the recipe's range.
+/// A room's new cell, which may lie outside the site's range.
 pub(super) struct Edit {
     pub room: usize,
     pub cell: i128,
@@ -44,7 +43,9 @@ impl Edit {
 /// The dungeon in which a trap is built. A room is its index in `cells`, and a step its index in
 /// `route`.
 pub(super) struct Site<'a> {
-    pub recipe: &'a Recipe,
+    /// The lowest and highest cell that it may have.
+    pub min: i64,
+    pub max: i64,
     pub cells: &'a [i64],
     /// The rooms of the best route, and the health on leaving each when starting with the answer.
     pub route: &'a [usize],
@@ -61,11 +62,11 @@ impl Site<'_> {
     }
 
     fn worst_loss(&self) -> i128 {
-        -i128::from(self.recipe.min)
+        -i128::from(self.min)
     }
 
     fn best_gain(&self) -> i128 {
-        i128::from(self.recipe.max)
+        i128::from(self.max)
     }
 
     /// What the move after `step` adds to the room: 1 to the right, and a row's length down.

@@ -35,9 +35,12 @@ pub(crate) fn finding(
             _ => labels.push(Err(excerpt(value.bytes()))),
         }
     }
-    let name = || {
-        let id: String = record.id().chars().take(40).collect();
-        format!("{} ({})", Printable(&id), record.place())
-    };
+    let name = || name_of(record);
     Finding::of(record.dungeon()?.source(), &labels, limits, name, solver)
+}
+
+/// A record in a sentence of an audit.
+pub(crate) fn name_of(record: &RecordView<'_>) -> String {
+    let id: String = record.id().chars().take(40).collect();
+    format!("{} ({})", Printable(&id), record.place())
 }

@@ -1,6 +1,8 @@
 //! A hash of a dungeon's shape and cells, however they are stored. It picks a data set's splits, so it must never
 //! change.
 
+use std::collections::HashSet;
+
 use crate::error::Result;
 use crate::grid::cells::{Cell, Cells, typed};
 use crate::grid::source::{Source, stretches};
@@ -51,4 +53,29 @@ pub(crate) fn fingerprint(source: &dyn Source) -> Result<u128> {
         }
     }
     Ok(state.finish())
+}
+
+/// The fingerprints that have been seen.
+///
+/// A table that grows holds its old and its new memory at once, so they are spread over many.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fingerprints {
+    tables: [HashSet<u128, foldhash::fast::RandomState>; 32],
+    len: u64,
+}
+
+impl Fingerprints {
+    /// Whether it is new.
+    pub fn insert(&mut self, fingerprint: u128) -> bool {
+        let table = (fingerprint >> 64) as usize % self.tables.len();
+        let is_new = self.tables[table].insert(fingerprint);
+        if is_new {
+            self.len += 1;
+        }
+        is_new
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
 }

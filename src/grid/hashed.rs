@@ -2,6 +2,18 @@
 
 use crate::grid::Rect;
 
+/// The step of SplitMix64.
+pub(crate) const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// The finaliser of SplitMix64: a bijection in which every bit affects every other. Released seeds
+/// depend on it.
+#[inline(always)]
+pub(crate) fn mix(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
+
 /// The second multiplier of [`cell_bits`]. Released seeds depend on it.
 pub(crate) const CELL_FACTOR: u32 = 0x735a_2d97;
 

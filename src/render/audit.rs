@@ -27,6 +27,7 @@ pub(crate) fn as_text(audit: &Audit) -> String {
         format!("{}: the set {verdict}\n\n", counted(total, "dungeon")),
         check_records(audit),
         check_labels(audit),
+        check_leaks(audit),
         check_mistakes(audit),
         check_shapes(audit),
         check_strength(audit),
@@ -76,6 +77,18 @@ fn check_labels(audit: &Audit) -> String {
     let wrong = counted(audit.wrong_labels, "wrong label");
     let heading = fail(&format!("{wrong} of {}", grouped(audit.labelled)));
     heading + &indented(&audit.wrong_label_examples)
+}
+
+fn check_leaks(audit: &Audit) -> String {
+    match audit.leaked {
+        None => String::new(),
+        Some(0) => ok("nothing has leaked from the files of --against"),
+        Some(count) => {
+            let dungeons = counted(count, "dungeon");
+            let heading = fail(&format!("{dungeons} leaked from the files of --against"));
+            heading + &indented(&audit.leak_examples)
+        }
+    }
 }
 
 fn check_mistakes(audit: &Audit) -> String {

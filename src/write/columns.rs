@@ -11,6 +11,8 @@ pub(crate) enum Kind {
     Names,
     /// A list of lists of integers.
     Grid,
+    /// A list of messages, each with a `role` and a `content`, given as JSON.
+    Chat,
 }
 
 /// A column of a task's own. Make one with [`column!`].

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::columns::{Column, ERROR, FILE, GRID, ID, LINE, Schema};
 use super::formats::json::{self, Framing};
-use super::formats::{Case, EncodeDungeon, Encoding};
+use super::formats::{Case, EncodeDungeon, Encoding, batch};
 use super::parts::{Part, Parts};
 use super::table::TableRows;
 use super::{Compression, Format, Item, Layout};
@@ -183,6 +183,12 @@ impl Encoder {
         encode(case, &mut self.out)?;
         self.count += 1;
         Ok(())
+    }
+
+    /// Writes a request with this question. The format must be a [batch](Format::is_batch).
+    pub fn request(&mut self, record: &RecordView<'_>, question: String) {
+        batch::ask(record, question, self.layout.shows_file, &mut self.out);
+        self.count += 1;
     }
 
     /// Writes as much of a record as the format can hold, under [`Schema::of_records`].

@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 use super::{Case, Encoding, FormatWriter, Open, Spec};
 use crate::error::{Error, Result, excerpt};
 use crate::grid::cells::Cells;
+use crate::read::record::RecordView;
 use crate::text::units::grouped;
 use crate::write::output::Output;
 use crate::write::parts::{Part, Parts};
@@ -110,14 +111,23 @@ fn encode(case: Case<'_>, out: &mut Parts) -> Result<()> {
                 .fetch(&shape.whole(), &mut Cells::default())?,
         ),
     };
-    let file = if case.shows_file {
+    ask(record, question, case.shows_file, out);
+    Ok(())
+}
+
+pub(in crate::write) fn ask(
+    record: &RecordView<'_>,
+    question: String,
+    shows_file: bool,
+    out: &mut Parts,
+) {
+    let file = if shows_file {
         Some(record.file())
     } else {
         None
     };
     let id = request_id(record.id().as_bytes(), file).into_owned();
     out.push_custom(Request { id, question });
-    Ok(())
 }
 
 #[derive(Clone, Copy, PartialEq)]

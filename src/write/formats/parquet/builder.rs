@@ -5,12 +5,13 @@ use std::sync::Arc;
 use arrow_array::builder::{
     BooleanBuilder, Float64Builder, Int64Builder, ListBuilder, StringBuilder,
 };
-use arrow_array::{Array, ArrayRef, Int64Array, ListArray};
+use arrow_array::{Array, ArrayRef, Int64Array, ListArray, StructArray};
 use arrow_buffer::{NullBufferBuilder, OffsetBuffer};
 use arrow_schema::DataType;
+use serde::Deserialize;
 
 use super::cannot_write;
-use super::schema::element;
+use super::schema::{element, message_fields};
 use crate::error::{Error, Result};
 use crate::grid::cells::Cells;
 use crate::grid::source::Dungeon;
@@ -30,6 +31,7 @@ pub(super) enum Builder {
     Text(StringBuilder),
     Names(ListBuilder<StringBuilder>),
     Grid(Grids),
+    Chat(Box<Chats>),
 }
 
 impl Builder {
@@ -44,6 +46,7 @@ impl Builder {
                 ListBuilder::with_capacity(strings(), 0).with_field(element(DataType::Utf8)),
             ),
             Kind::Grid => Self::Grid(Grids::default()),
+            Kind::Chat => Self::Chat(Box::default()),
         }
     }
 
@@ -94,6 +97,10 @@ impl Builder {
                 let names = serde_json::from_slice::<Vec<String>>(json).ok();
                 return names.map(|names| push_names(lists, &names)).transpose();
             }
+            Self::Chat(chats) => {
+                let messages = serde_json::from_slice::<Vec<Message>>(json).ok();
+                return messages.map(|messages| chats.push(&messages)).transpose();
+            }
             Self::Grid(_) => {
                 let rows = serde_json::from_slice::<Vec<Vec<i64>>>(json).ok();
                 grid = rows.and_then(|rows| Grid::from_rows(rows).ok());
@@ -112,6 +119,7 @@ impl Builder {
             Self::Text(strings) => strings.append_null(),
             Self::Names(lists) => lists.append_null(),
             Self::Grid(grids) => grids.push_null(),
+            Self::Chat(chats) => chats.lengths.push(None),
         }
     }
 
@@ -124,6 +132,7 @@ impl Builder {
             Self::Text(strings) => Arc::new(strings.finish()),
             Self::Names(lists) => Arc::new(lists.finish()),
             Self::Grid(grids) => Arc::new(std::mem::take(grids).finish()?),
+            Self::Chat(chats) => Arc::new(chats.finish()?),
         })
     }
 }
@@ -154,6 +163,53 @@ fn exact_float(json: &[u8]) -> Option<f64> {
     }
     let value: f64 = str::from_utf8(json).ok()?.parse().ok()?;
     value.is_finite().then_some(value)
+}
+
+#[derive(Deserialize)]
+struct Message {
+    role: String,
+    content: String,
+}
+
+/// Lists of messages.
+#[derive(Default)]
+pub(super) struct Chats {
+    roles: StringBuilder,
+    contents: StringBuilder,
+    /// `None` for a null.
+    lengths: Vec<Option<usize>>,
+}
+
+impl Chats {
+    fn push(&mut self, messages: &[Message]) -> Result<usize> {
+        let mut bytes = 0;
+        for message in messages {
+            bytes += push_text(&mut self.roles, &message.role)?;
+            bytes += push_text(&mut self.contents, &message.content)?;
+        }
+        self.lengths.push(Some(messages.len()));
+        Ok(bytes)
+    }
+
+    fn finish(&mut self) -> Result<ListArray> {
+        let lengths = std::mem::take(&mut self.lengths);
+        let mut nulls = NullBufferBuilder::new(lengths.len());
+        for length in &lengths {
+            nulls.append(length.is_some());
+        }
+        let texts: Vec<ArrayRef> = vec![
+            Arc::new(self.roles.finish()),
+            Arc::new(self.contents.finish()),
+        ];
+        let messages = StructArray::try_new(message_fields(), texts, None).map_err(cannot_write)?;
+        ListArray::try_new(
+            element(messages.data_type().clone()),
+            OffsetBuffer::from_lengths(lengths.iter().map(|length| length.unwrap_or(0))),
+            Arc::new(messages),
+            nulls.finish(),
+        )
+        .map_err(cannot_write)
+    }
 }
 
 /// Lists of lists of integers, which are added a whole grid at a time.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field, FieldRef, Schema, SchemaRef};
+use arrow_schema::{DataType, Field, FieldRef, Fields, Schema, SchemaRef};
 use parquet::arrow::{ArrowSchemaConverter, add_encoded_arrow_schema_to_metadata};
 use parquet::basic::{Compression, LogicalType};
 use parquet::errors::ParquetError;
@@ -141,7 +141,13 @@ pub(super) fn type_of(kind: Kind) -> DataType {
         Kind::Text => DataType::Utf8,
         Kind::Names => DataType::List(element(DataType::Utf8)),
         Kind::Grid => DataType::List(element(DataType::List(element(DataType::Int64)))),
+        Kind::Chat => DataType::List(element(DataType::Struct(message_fields()))),
     }
+}
+
+pub(super) fn message_fields() -> Fields {
+    let text = |name| Field::new(name, DataType::Utf8, true);
+    Fields::from(vec![text("role"), text("content")])
 }
 
 /// The items of a list, under the name that the Parquet standard gives them.
