@@ -39,7 +39,11 @@ impl Header {
 
     fn is_blank_row(&self, text: &[u8]) -> bool {
         let line = &text[..lines::end(text, 0)];
-        self.keeps_blank_rows && (self.names.len() == 1 || line.contains(&self.delimiter))
+        if self.names.len() == 1 {
+            // So that it does not vanish, pandas writes a lone empty cell as `""`.
+            return self.keeps_blank_rows || line == b"\"\"";
+        }
+        self.keeps_blank_rows && line.contains(&self.delimiter)
     }
 }
 

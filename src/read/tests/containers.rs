@@ -161,7 +161,7 @@ fn a_sheet_is_a_table_or_a_matrix() {
     );
     assert_eq!(
         read.ending.unwrap().formats,
-        ["a table, its header on line 3 in the sheet `Week 3`"]
+        ["a table in the sheet `Week 3`, its header on line 3"]
     );
 
     let matrix = [

@@ -461,3 +461,45 @@ fn a_row_with_a_typo_is_never_taken_for_a_title_or_a_comment() {
         assert_eq!(solve(text).answers(), answers, "{text:?}");
     }
 }
+
+#[test]
+fn a_dungeon_with_no_rooms_is_read_back_from_judge_text() {
+    let cases: [(&str, &[i64]); 4] = [
+        ("0 0\n", &[0]),
+        ("1 0\n\n", &[0]),
+        ("2 2\n-1 -2\n-3 -4\n0 0\n", &[8, 0]),
+        ("0 0\n0 0\n", &[1]),
+    ];
+    for (text, answers) in cases {
+        assert_eq!(solve(text).answers(), answers, "{text:?}");
+    }
+    assert!(solve("0 0\n").messages().contains("--from matrix"));
+}
+
+#[test]
+fn a_blank_line_gets_its_warning_unless_a_title_or_header_follows() {
+    let cases = [
+        ("V1,V2\n-1,-2\n\n-3,-4\n", true),
+        ("My map\n\n-1,-2\n\n-3,-4\n", true),
+        ("V1,V2\n-1,-2\n\nV1,V2\n-3,-4\n", false),
+        (",0,1\n0,-1,-2\n\n,0,1\n0,-3,-4\n", false),
+        ("Map 1\n-1,-2\n\nMap 2\n-3,-4\n", false),
+    ];
+    for (text, warns) in cases {
+        let read = solve(text);
+        assert_eq!(read.answers(), [4, 8], "{text:?}");
+        assert_eq!(read.messages().contains("--one-grid"), warns, "{text:?}");
+    }
+}
+
+#[test]
+fn an_empty_cell_in_a_table_of_one_column_is_a_bad_record() {
+    assert_eq!(solve("grid\n[[-1]]\n\"\"\n[[-2]]\n").answers(), [2, -1, 3]);
+}
+
+#[test]
+fn an_answer_above_the_first_pasted_grid_gets_a_warning() {
+    let read = solve("Expected: 2\nInput: [[-1]]\nExpected: 3\nInput: [[-2]]\n");
+    assert!(read.messages().contains("before the first grid"));
+    assert_eq!(solve("Input: [[-1]]\nExpected: 2\n").messages(), "");
+}

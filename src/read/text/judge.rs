@@ -23,6 +23,9 @@ pub(crate) const JUDGE: Detector = Detector {
     detect,
 };
 
+const MATRIX_TOO: &str = "read as judge text, with `ROWS COLS` before the rows; if that line is a \
+    row of cells, use `--from matrix` (`--from judge` silences this)";
+
 fn detect(head: &Head<'_>) -> Verdict {
     let is_named = head.is_named(InputFormat::Judge);
     let Some(first) = head.data else {
@@ -44,6 +47,13 @@ fn detect(head: &Head<'_>) -> Verdict {
     let has_sizes = sizes(first.text).is_some() && !first.text.contains(&b'\t');
     if declared.is_none() && !has_sizes || says_matrix(head) {
         return Verdict::NotMine;
+    }
+
+    // `0 0` alone is how a dungeon with no rooms is written.
+    let is_alone = head.is_whole && head.filled_lines_after(first).next().is_none();
+    if is_alone && declares_no_rooms(first.text) {
+        layout.warnings.push(MATRIX_TOO.to_owned());
+        return Verdict::Mine(layout);
     }
 
     let mut later = head.lines_from(first).skip(1);
@@ -74,16 +84,14 @@ fn detect(head: &Head<'_>) -> Verdict {
     };
     let text = text.get(first.start..).unwrap_or_default();
     let is_judge = if is_matrix_too(text) {
-        layout.warnings.push(
-            "read as judge text, with `ROWS COLS` before the rows; if that line is a row of cells, \
-             use `--from matrix` (`--from judge` silences this)"
-                .to_owned(),
-        );
+        layout.warnings.push(MATRIX_TOO.to_owned());
         let window = Window {
             text,
             is_last: head.is_whole,
         };
-        sound_dungeons(window).is_some_and(|found| !found.is_empty())
+        // Lines of `0 0` and nothing else are a matrix.
+        let has_rooms = |dungeon: &Range<usize>| !declares_no_rooms(&text[dungeon.clone()]);
+        sound_dungeons(window).is_some_and(|found| found.iter().any(has_rooms))
     } else {
         let start = if declared.is_some() {
             lines::next(text, 0)
@@ -207,6 +215,11 @@ pub(crate) struct Sizes {
 }
 
 impl Sizes {
+    /// Whether they are those of `[]` or `[[]]`.
+    fn has_no_rooms(self) -> bool {
+        self.rows <= 1 && self.cols == 0
+    }
+
     /// The declared shape, if the cells that were found have it or stand all on one line.
     pub fn check(self, found: Shape) -> Result<Shape, Error> {
         let declared = Shape::checked(self.rows, self.cols)?;
@@ -259,6 +272,10 @@ fn count(line: &[u8]) -> Option<u64> {
 
 fn sizes(line: &[u8]) -> Option<Sizes> {
     counts(line).map(|[rows, cols]| Sizes { rows, cols })
+}
+
+fn declares_no_rooms(text: &[u8]) -> bool {
+    sizes(text).is_some_and(Sizes::has_no_rooms)
 }
 
 fn words(line: &[u8]) -> usize {
@@ -319,7 +336,7 @@ fn is_sound(dungeon: &[u8]) -> bool {
     };
     let widths: Vec<_> = filled.map(words).collect();
     let Some(&cols) = widths.first() else {
-        return false;
+        return declared.has_no_rooms();
     };
     widths.iter().all(|&width| width == cols)
         && declared.check(Shape::new(widths.len(), cols)).is_ok()

@@ -25,10 +25,24 @@ fn detect(head: &Head<'_>) -> Verdict {
     if !has_literal && !head.is_named(InputFormat::Text) {
         return head.undecided();
     }
+    let lead = memchr::memchr3(b'[', b'{', b'(', head.text).map(|bracket| &head.text[..bracket]);
+    if lead.is_none() && !head.is_final {
+        return Verdict::TooShort;
+    }
     let pasted = Pasted {
         waits_for_answers: head.options.keep_fields || head.options.keep_rejects,
     };
-    Verdict::Mine(Layout::new(pasted, "pasted text", 0))
+    let mut layout = Layout::new(pasted, "pasted text", 0);
+    // `Expected: 7`, and only then `Input: [[-6]]`.
+    let starts_with_an_answer = lead.is_some_and(|lead| prose::stated_answer(lead, 0).is_some());
+    if head.options.keep_fields && starts_with_an_answer {
+        layout.warnings.push(
+            "an answer stands before the first grid, but each is read as that of the grid above it; \
+             write each answer after its grid"
+                .to_owned(),
+        );
+    }
+    Verdict::Mine(layout)
 }
 
 #[derive(Clone, Debug)]
