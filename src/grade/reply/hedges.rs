@@ -77,7 +77,7 @@ pub(super) fn settle(
     if has_rival {
         return TWO_CANDIDATES;
     }
-    if is_denied(&tokens::before(text, last.span.start), after) {
+    if is_denied(&tokens::sentence_before(text, last.span.start), after) {
         return Said::Unreadable(Doubt::NotPlain);
     }
     last.said
@@ -87,8 +87,7 @@ pub(super) fn settle(
 /// offers an alternative reaches past what is near.
 pub(super) fn first_possible_rival(text: &str, at: usize) -> usize {
     const NEAR: usize = 200;
-    let lead = tokens::before(text, at);
-    let sentence = tokens::last_sentence(&lead);
+    let sentence = &tokens::sentence_before(text, at);
     if any_in(sentence, OFFERS) || any_in(sentence, ALTERNATIVES) {
         return 0;
     }
@@ -99,8 +98,7 @@ pub(super) fn first_possible_rival(text: &str, at: usize) -> usize {
 fn are_listed_together(text: &str, earlier: &Statement, end: usize) -> bool {
     let start = earlier.span.end;
     let between = Tokens::starting_at(&text[..end], start);
-    let lead = tokens::before(&text[start..end], end - start);
-    let sentence = tokens::last_sentence(&lead);
+    let sentence = &tokens::sentence_before(&text[start..end], end - start);
     if any_in(sentence, OFFERS) {
         return true;
     }

@@ -202,8 +202,8 @@ impl Opening {
         if !value.starts_with(|letter: char| letter.is_ascii_alphabetic()) {
             return false;
         }
-        let lead = tokens::before(text, self.start);
-        value.contains(['[', '(']) || any_in(tokens::last_sentence(&lead), "return print")
+        let sentence = tokens::sentence_before(text, self.start);
+        value.contains(['[', '(']) || any_in(&sentence, "return print")
     }
 }
 

@@ -44,22 +44,27 @@ const MAX_SENTENCE: usize = 240;
 
 /// What the last phrase or the closing sentence says, if there is either.
 pub(super) fn last(text: &str) -> Option<Said> {
-    let statement = match (backward(text, 0..text.len()).next(), closing(text)) {
-        (Some(phrase), Some(closing)) => {
-            // In `The least health is 9 that way. [...] So he needs 7.` the phrase was a step.
-            let says_answer = text[phrase.span.clone()].starts_with("answer");
-            let is_contradicted =
-                closing.span.start >= phrase.span.end && closing.said != phrase.said;
-            if is_contradicted && !says_answer {
-                return Some(Said::Unreadable(Doubt::TwoCandidates));
-            }
-            phrase
+    let statement = match backward(text, 0..text.len()).next() {
+        Some(phrase) if was_a_step(text, &phrase) => {
+            return Some(Said::Unreadable(Doubt::TwoCandidates));
         }
-        (phrase, closing) => phrase.or(closing)?,
+        Some(phrase) => phrase,
+        None => closing(text)?,
     };
     let start = statement.span.start;
     let earlier = backward(text, hedges::first_possible_rival(text, start)..start);
     Some(settle_loose(text, &statement, earlier))
+}
+
+/// `The least health is 9 that way. [...] So he needs 7.`
+fn was_a_step(text: &str, phrase: &Statement) -> bool {
+    let says_answer = text[phrase.span.clone()].starts_with("answer");
+    let has_later_number = || Tokens::starting_at(text, phrase.span.end).any(Token::is_number);
+    if says_answer || !has_later_number() {
+        return false;
+    }
+    closing(text)
+        .is_some_and(|closing| closing.span.start >= phrase.span.end && closing.said != phrase.said)
 }
 
 fn settle_loose(text: &str, last: &Statement, earlier: impl Iterator<Item = Statement>) -> Said {
@@ -112,7 +117,8 @@ fn backward(text: &str, range: Range<usize>) -> impl Iterator<Item = Statement> 
 }
 
 fn is_supposed(text: &str, at: usize) -> bool {
-    any_in(tokens::last_clause(&tokens::before(text, at)), SUPPOSITIONS)
+    let sentence = tokens::sentence_before(text, at);
+    any_in(tokens::last_clause(&sentence), SUPPOSITIONS)
 }
 
 /// After the word "answer": `is 7`, `to this puzzle: 7`, or 7 under it as a heading.
@@ -146,13 +152,13 @@ fn least_health_is(text: &str, at: usize, after: &mut Tokens<'_>) -> Option<Said
     }
     let said = linked_value(after)?;
 
-    let lead = tokens::before(text, at);
-    let clause = tokens::last_clause(&lead);
+    let sentence = tokens::sentence_before(text, at);
+    let clause = tokens::last_clause(&sentence);
     let adjectives = &clause[clause.len().saturating_sub(4)..];
     let is_initial = any_in(adjectives, INITIAL) || any_in(&rest_of_subject, INITIAL);
     let is_least = any_in(adjectives, LEAST);
     let is_on_the_way = any_in(&rest_of_subject, ON_THE_WAY)
-        || any_in(tokens::last_sentence(&lead), "along during")
+        || any_in(&sentence, "along during")
         || after.next_is_in(ON_THE_WAY)
         || after.next_is_in("for in") && (*after).take(4).any(|token| token.is_in(ON_THE_WAY));
     // `With a starting health of 6 he dies` is a trial.

@@ -223,6 +223,24 @@ pub(super) fn before(text: &str, at: usize) -> Vec<Token<'_>> {
     Tokens::starting_at(&text[..at], start).collect()
 }
 
+/// The tokens of the sentence that `at` is in, up to there.
+pub(super) fn sentence_before(text: &str, at: usize) -> Vec<Token<'_>> {
+    let earliest = text.floor_char_boundary(at.saturating_sub(MAX_LEAD));
+    let lead = &text.as_bytes()[earliest..at];
+    let is_sentence_end = |&mark: &usize| lead[mark] == b'\n' || byte(lead, mark + 1) == b' ';
+    let start = memchr::memrchr2_iter(b'\n', b'.', lead).find(is_sentence_end);
+    let start = start.map_or(earliest, |mark| earliest + mark + 1);
+    let mut sentence = Vec::new();
+    for token in Tokens::starting_at(&text[..at], start) {
+        if token.ends_sentence() {
+            sentence.clear();
+        } else {
+            sentence.push(token);
+        }
+    }
+    sentence
+}
+
 /// The tokens after the last end of a sentence.
 pub(super) fn last_sentence<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
     tokens
