@@ -104,7 +104,7 @@ pub(super) struct Layout {
     /// Of the copies that a harness writes of each record, the one that is read.
     copy: Option<Vec<u8>>,
     /// Whether the file is one object from id to answer.
-    is_keyed: bool,
+    pub is_keyed: bool,
 }
 
 /// The records, column by column.

@@ -150,19 +150,20 @@ impl ClaimField {
         let mut own = None;
         let mut route = None;
         let mut has_rivals = false;
-        for (index, (name, value)) in record.fields().enumerate() {
-            if value.is_grid() {
+        for index in 0..record.field_count() {
+            if record.value_at(index).is_grid() {
                 continue;
             }
+            let name = record.name_at(index);
             if name.eq_ignore_ascii_case(self.name.as_bytes()) {
-                if own.replace(value).is_some() {
+                if own.replace(index).is_some() {
                     claims.push(Claim::unreadable(Doubt::Duplicate));
                     return Ok(());
                 }
                 continue;
             }
             match self.role_of(index, name) {
-                Role::Route => route = route.or(Some(value)),
+                Role::Route => route = route.or(Some(index)),
                 Role::Other => {}
                 role => has_rivals |= role <= self.role.max(Role::Chat),
             }
@@ -170,7 +171,7 @@ impl ClaimField {
 
         let first = claims.len();
         match own {
-            Some(value) => self.read_value(value, record, require, claims),
+            Some(index) => self.read_value(record.value_at(index), record, require, claims),
             None if !self.name.contains('.') && self.name != "id" => claims.push(Claim::default()),
             None => match record.at_path(&self.name) {
                 Some(node) => self.read_value(node.value(), record, require, claims),
@@ -180,13 +181,13 @@ impl ClaimField {
         if has_rivals && !self.is_named {
             self.check_rivals(record, require, &claims[first..])?;
         }
-        if route.is_some()
+        if let Some(index) = route
             && self.takes_route
             && require != Require::Number
             && let [claim] = &mut claims[first..]
             && (claim.said != Said::Nothing || require == Require::Route)
         {
-            *claim = std::mem::take(claim).and_route(route);
+            *claim = std::mem::take(claim).and_route(Some(record.value_at(index)));
         }
         Ok(())
     }
@@ -211,10 +212,15 @@ impl ClaimField {
     }
 
     /// Most records have the same fields in the same order, so `index` is tried first.
-    #[inline]
+    #[inline(always)]
     fn role_of(&self, index: usize, name: &[u8]) -> Role {
-        let mut known = self.seen.get(index).into_iter().chain(&self.seen);
-        match known.find(|(seen, _)| seen == name) {
+        // Names are so short that a call of `memcmp` would cost more than the loop.
+        if let Some((seen, role)) = self.seen.get(index)
+            && seen.iter().eq(name)
+        {
+            return *role;
+        }
+        match self.seen.iter().find(|(seen, _)| seen == name) {
             Some((_, role)) => *role,
             None => Name::new(name).role(),
         }

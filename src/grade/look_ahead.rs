@@ -178,7 +178,9 @@ fn names_reply(json: &[u8]) -> bool {
         } else {
             0
         };
-        if cleared.get(next).is_some_and(|name| before.ends_with(name)) {
+        // Names are so short that a call of `memcmp` would cost more than the loop.
+        let ends_with = |name: &&[u8]| before.iter().rev().take(name.len()).eq(name.iter().rev());
+        if cleared.get(next).is_some_and(ends_with) {
             return false;
         }
         let Some(open) = before

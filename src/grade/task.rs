@@ -382,6 +382,14 @@ impl Task for Grader {
         }
     }
 
+    fn prefetch(&self, batch: &Batch, origin: &Origin) {
+        if let Claims::InFiles(submissions) = &self.claims {
+            for submission in submissions {
+                submission.prefetch(batch.records(origin));
+            }
+        }
+    }
+
     #[inline(always)]
     fn run(
         &self,

@@ -49,6 +49,9 @@ pub(crate) trait Task: Sync {
         Ok(())
     }
 
+    /// Sees each batch on its worker, just before its records are run.
+    fn prefetch(&self, _batch: &Batch, _origin: &Origin) {}
+
     /// An error that costs one record must come before anything is written for it.
     fn run(
         &self,

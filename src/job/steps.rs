@@ -176,6 +176,8 @@ impl<T: Task> Stages for Steps<'_, T> {
             answers = Answers::of(self.engine, &batch, &origin)?;
         }
 
+        self.task.prefetch(&batch, &origin);
+
         for (index, record) in batch.records(&origin).enumerate() {
             report.counts.read += 1;
             answers.tell(index, &record, &mut worker.solver);

@@ -5,25 +5,28 @@
 
 use std::sync::Arc;
 
+use super::decode::decode;
 use super::detect::{self, HEAD_BYTES, Layout};
 use super::input::foreign;
 use super::input::stream::{Search, Segment, Slice, Stream, search_lines};
 use super::large::store::Store;
 use super::large::{LargeReader, Outcome, Style};
-use super::mapper::{Context, Mapper};
+use super::mapper::Context;
 use super::node::{Gap, LargeGrid};
 use super::options::ReadOptions;
 use super::record::{Batch, Chunk, Failure, Origin, Warning};
-use super::syntax::{self, Frame, Syntax, Window};
+use super::syntax::{Frame, Syntax, Window};
 use crate::error::{Error, Result};
 use crate::runtime::engine::Engine;
 use crate::runtime::pipeline::{ALONE, Stop};
 use crate::sys::disk::Stored;
-use crate::text::decode::utf8;
 use crate::text::{lines, units};
 
-/// A chunk of tiny records is cut down to about this many, since their results outweigh them.
-const RECORDS_PER_CHUNK: usize = 8192;
+/// A chunk of small records is cut down to about this many, so that its text is still in the cache
+/// when its results are written.
+const RECORDS_PER_CHUNK: usize = 2048;
+/// A smaller chunk would not be worth handing to a worker.
+const LEAST_CHUNK: usize = 64 << 10;
 /// After a search for a seam in a file has failed, so many chunks are cut without one.
 const CHUNKS_WITHOUT_SEAMS: usize = 32;
 
@@ -58,10 +61,13 @@ impl<'r> TextReader<'r> {
         }
         origin.description = match origin.description.as_str() {
             "" => layout.description,
-            sheet => format!(
-                "{} in {sheet}",
-                layout.description.replace(" with commas", "")
-            ),
+            sheet => {
+                let plain = layout.description.replace(" with commas", "");
+                match plain.split_once(", ") {
+                    Some((format, details)) => format!("{format} in {sheet}, {details}"),
+                    None => format!("{plain} in {sheet}"),
+                }
+            }
         };
         origin.skipped_lines = Some(layout.skip as u64);
         origin.header = layout.rejects_header;
@@ -158,7 +164,7 @@ impl<'r> TextReader<'r> {
         }
         let mut frames = Vec::new();
         let mut end = 0;
-        while end < text.len() && frames.len() < RECORDS_PER_CHUNK {
+        while end < text.len() && frames.len() < 4 * RECORDS_PER_CHUNK {
             let Some(frame) = self.syntax.frame(Window { text, is_last }, end) else {
                 break;
             };
@@ -276,8 +282,8 @@ impl<'r> TextReader<'r> {
     }
 
     /// A chunk that also takes its gaps along, and the warnings that are waiting.
-    fn chunk(&mut self, text: Slice, mut frames: Option<Vec<Frame>>) -> Chunk {
-        let mut gaps: Vec<Gap> = self
+    fn chunk(&mut self, text: Slice, frames: Option<Vec<Frame>>) -> Chunk {
+        let gaps: Vec<Gap> = self
             .gaps
             .extract_if(.., |gap| gap.at <= text.len())
             .collect();
@@ -292,24 +298,13 @@ impl<'r> TextReader<'r> {
         let buffers = Arc::clone(&self.stream.buffers);
 
         let fill = move |batch: &mut Batch| {
-            batch
-                .warnings
-                .extend(warnings.into_iter().map(Warning::on_input));
             let mut bytes = std::mem::take(&mut batch.text);
             text.load(&mut bytes, &buffers)?;
-            let census = lines::census(context.engine.kernel, bytes.as_slice());
-            if !census.is_ascii
-                && let Some(text) = as_utf8(bytes.as_slice(), &mut frames, &mut gaps)
-            {
-                bytes.clear();
-                bytes.extend(&text);
-            }
-            batch.lines = census.lines + gaps.iter().map(|gap| gap.grid.lines).sum::<u64>();
             batch.gaps = gaps;
-
-            let mut mapper = Mapper::new(&context, bytes.as_slice(), batch);
-            syntax::read_chunk(syntax.as_mut(), frames, &mut mapper);
-            let outcome = mapper.finish();
+            let outcome = decode(&context, syntax.as_mut(), frames, &mut bytes, batch);
+            batch
+                .warnings
+                .splice(..0, warnings.into_iter().map(Warning::on_input));
             batch.text = bytes;
             outcome
         };
@@ -352,7 +347,7 @@ fn chunk_size(head: &[u8]) -> usize {
     let head = &head[..head.len().min(HEAD_BYTES)];
     let grids = memchr::memmem::find_iter(head, b"]]").count();
     let records = grids.max(lines::count(head) as usize).max(1);
-    (head.len() / records * RECORDS_PER_CHUNK).max(32 << 10)
+    (head.len() / records * RECORDS_PER_CHUNK).max(LEAST_CHUNK)
 }
 
 /// The part of unfinished text that is worth framing: its whole lines, and the last one if that is
@@ -364,25 +359,6 @@ fn settled(text: &[u8], long: usize) -> &[u8] {
     }
     let returns = text.iter().rev().take_while(|&&byte| byte == b'\r').count();
     &text[..text.len() - returns]
-}
-
-/// The text as UTF-8, if it is not that already. The offsets into it are moved along.
-fn as_utf8(bytes: &[u8], frames: &mut Option<Vec<Frame>>, gaps: &mut [Gap]) -> Option<Vec<u8>> {
-    let std::borrow::Cow::Owned(text) = utf8(bytes) else {
-        return None;
-    };
-    let in_frames = frames.iter_mut().flatten().flat_map(Frame::offsets);
-    let mut offsets: Vec<&mut usize> = in_frames
-        .chain(gaps.iter_mut().map(|gap| &mut gap.at))
-        .collect();
-    offsets.sort_unstable();
-    let mut old = 0;
-    let mut new = 0;
-    for offset in offsets {
-        new += utf8(&bytes[old..*offset]).len();
-        old = std::mem::replace(offset, new.min(text.len()));
-    }
-    Some(text.into_bytes())
 }
 
 fn too_long(offset: usize, limit: usize) -> Failure {

@@ -83,6 +83,16 @@ impl Line<'_> {
     }
 }
 
+/// How much of the text a head is.
+#[derive(Clone, Copy, PartialEq)]
+enum Extent {
+    /// What has come through a pipe so far.
+    SoFar,
+    /// All that is looked at.
+    Enough,
+    Whole,
+}
+
 /// The start of some text.
 pub(crate) struct Head<'a> {
     pub text: &'a [u8],
@@ -104,17 +114,17 @@ pub(crate) struct Head<'a> {
 pub(crate) fn detect(start: Window<'_>, options: &ReadOptions) -> Result<Option<Layout>> {
     let mut size = HEAD_BYTES;
     loop {
-        let is_whole = start.is_last && start.text.len() <= size;
-        let is_final = is_whole || start.text.len() > size;
-        let bytes = if is_final {
-            &start.text[..start.text.len().min(size)]
+        let (extent, bytes) = if start.text.len() > size {
+            (Extent::Enough, &start.text[..size])
+        } else if start.is_last {
+            (Extent::Whole, start.text)
         } else {
-            lines::complete(start.text)
+            (Extent::SoFar, lines::complete(start.text))
         };
         let text = utf8(bytes);
-        let head = Head::new(text.as_bytes(), is_final, is_whole, options);
+        let head = Head::new(text.as_bytes(), extent, options);
         let has_wide_header = head.lead.iter().any(|line| line.text.len() > size / 8);
-        if is_final && !is_whole && has_wide_header && size < MOST_HEAD_BYTES {
+        if extent == Extent::Enough && has_wide_header && size < MOST_HEAD_BYTES {
             size *= 4;
             continue;
         }
@@ -123,11 +133,11 @@ pub(crate) fn detect(start: Window<'_>, options: &ReadOptions) -> Result<Option<
 }
 
 impl<'a> Head<'a> {
-    fn new(text: &'a [u8], is_final: bool, is_whole: bool, options: &'a ReadOptions) -> Self {
+    fn new(text: &'a [u8], extent: Extent, options: &'a ReadOptions) -> Self {
         let mut head = Self {
             text,
-            is_final,
-            is_whole,
+            is_final: extent != Extent::SoFar,
+            is_whole: extent == Extent::Whole,
             options,
             delimiter: (options.format == Some(InputFormat::Tsv)).then_some(b'\t'),
             data: None,
@@ -235,8 +245,14 @@ impl<'a> Head<'a> {
 
     /// The cells of a line, without the empty ones at its end, or one that may have been cut.
     pub fn cells(&self, line: Line<'_>, delimiter: u8) -> Vec<Vec<u8>> {
+        self.first_cells(line, delimiter, usize::MAX)
+    }
+
+    /// The same, until `most` cells that are not empty have come.
+    pub fn first_cells(&self, line: Line<'_>, delimiter: u8, most: usize) -> Vec<Vec<u8>> {
         let text = csv::without_comment(line.text);
-        let mut cells = self.splitter.borrow_mut().words(text, delimiter);
+        let mut splitter = self.splitter.borrow_mut();
+        let mut cells = splitter.first_words(text, delimiter, most);
         let is_in_cell = self.is_cut(line) && !line.text.ends_with(&[delimiter]);
         if is_in_cell && cells.len() > 1 {
             cells.pop();

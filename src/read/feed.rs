@@ -187,8 +187,9 @@ fn with_warning(chunk: Chunk, warning: Option<String>) -> Chunk {
         fill,
     } = chunk;
     let fill = Box::new(move |batch: &mut Batch| {
-        batch.warnings.push(Warning::on_run(warning));
-        fill(batch)
+        fill(batch)?;
+        batch.warnings.insert(0, Warning::on_run(warning));
+        Ok(())
     });
     Chunk {
         origin,

@@ -10,6 +10,7 @@
 
 mod chunks;
 pub(crate) mod csv;
+mod decode;
 pub(crate) mod detect;
 mod fast;
 mod feed;

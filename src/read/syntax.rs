@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::large::LargeStart;
 use super::mapper::Mapper;
-use super::record::{Failure, Warning};
+use super::record::Failure;
 use crate::error::Error;
 use crate::text::lines;
 
@@ -127,68 +127,4 @@ pub(crate) trait Shortcut<'a> {
 
     /// Takes a record that has been framed, if it is clean.
     fn take(&mut self, mapper: &mut Mapper<'a>, record: Range<usize>) -> bool;
-}
-
-/// Reads a chunk that ends where a record does. `frames` are its own if it has been framed already.
-pub(crate) fn read_chunk<'a>(
-    syntax: &mut dyn Syntax,
-    frames: Option<Vec<Frame>>,
-    mapper: &mut Mapper<'a>,
-) {
-    let mut shortcut = if mapper.parsers.scanner.is_fast() {
-        syntax.shortcut()
-    } else {
-        None
-    };
-    if let Some(frames) = frames {
-        for frame in frames {
-            add_frame(syntax, &mut shortcut, frame, mapper);
-        }
-        return;
-    }
-    let text = mapper.text;
-    let mut at = 0;
-    loop {
-        if let Some(shortcut) = &mut shortcut
-            && syntax.is_at_top()
-        {
-            at = shortcut.take_lines(mapper, at);
-        }
-        let window = Window {
-            text,
-            is_last: true,
-        };
-        let Some(frame) = (at < text.len())
-            .then(|| syntax.frame(window, at))
-            .flatten()
-        else {
-            break;
-        };
-        at = frame.end();
-        add_frame(syntax, &mut shortcut, frame, mapper);
-    }
-    if let Some(frame) = syntax.finish(text.len()) {
-        add_frame(syntax, &mut shortcut, frame, mapper);
-    }
-}
-
-fn add_frame<'a>(
-    syntax: &dyn Syntax,
-    shortcut: &mut Option<Box<dyn Shortcut<'a> + 'a>>,
-    frame: Frame,
-    mapper: &mut Mapper<'a>,
-) {
-    match frame {
-        Frame::Record(record) => {
-            let is_taken = shortcut
-                .as_mut()
-                .is_some_and(|fast| fast.take(mapper, record.clone()));
-            if !is_taken {
-                syntax.parse(record, mapper);
-            }
-        }
-        Frame::Bad(record, failure) => mapper.failed(record, failure, &[]),
-        Frame::Skip(_) => {}
-        Frame::Warning(message) => mapper.batch.warnings.push(Warning::on_input(message)),
-    }
 }

@@ -66,8 +66,8 @@ impl<'a> Value<'a> {
     /// [`Self::bytes`] as a string.
     pub fn text(self) -> Cow<'a, str> {
         match self.bytes() {
-            Cow::Borrowed(bytes) => String::from_utf8_lossy(bytes),
-            Cow::Owned(bytes) => String::from_utf8_lossy(&bytes).into_owned().into(),
+            Cow::Borrowed(bytes) => lossy(bytes),
+            Cow::Owned(bytes) => lossy(&bytes).into_owned().into(),
         }
     }
 
@@ -100,13 +100,15 @@ pub(super) fn unescape(json: &[u8]) -> Vec<u8> {
         }
 
         fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Vec<u8>, E> {
-            if simdutf8::basic::from_utf8(bytes).is_ok() {
-                return Ok(bytes.to_vec());
-            }
-            Ok(String::from_utf8_lossy(bytes).into_owned().into_bytes())
+            Ok(lossy(bytes).into_owned().into_bytes())
         }
     }
 
     let mut parser = serde_json::Deserializer::from_slice(json);
     serde::Deserializer::deserialize_bytes(&mut parser, Content).unwrap_or_else(|_| json.to_vec())
+}
+
+/// [`String::from_utf8_lossy`], but many times faster on valid text.
+fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from)
 }

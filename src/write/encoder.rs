@@ -11,6 +11,7 @@ use super::{Compression, Format, Item, Layout};
 use crate::error::Result;
 use crate::grid::source::Dungeon;
 use crate::read::record::RecordView;
+use crate::read::value::Value;
 use crate::runtime::engine::Engine;
 use crate::runtime::pool::BufferPool;
 
@@ -96,9 +97,12 @@ impl Encoder {
     /// Starts the row of a record.
     #[inline(always)]
     pub fn begin(&mut self, record: &RecordView<'_>) {
-        match record.own_id().and_then(|id| Item::of(id, record)) {
-            Some(id) => self.begin_with(&ID, id),
-            None => self.begin_with(&ID, Item::Int(record.position as i64)),
+        // With a call for each kind of id, each is compiled for its own.
+        match record.own_id() {
+            Some(Value::Json(id)) => self.begin_with(&ID, Item::Json(id)),
+            Some(Value::Text(id)) => self.begin_with(&ID, Item::Text(id)),
+            Some(Value::Typed(column, row)) => self.begin_with(&ID, Item::Typed(column, row)),
+            _ => self.begin_with(&ID, Item::Int(record.position as i64)),
         }
         if self.layout.shows_file {
             self.put(&FILE, Item::text(&record.origin.name));

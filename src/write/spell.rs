@@ -1,8 +1,6 @@
 //! The hot paths of writing, by hand: integers, plain strings and grids. The tests hold them equal
 //! to serde_json.
 
-use std::sync::LazyLock;
-
 use serde::Serialize;
 
 use crate::grid::cells::{Cell, typed};
@@ -10,18 +8,34 @@ use crate::grid::{Rect, Shape, View};
 use crate::solve::Table;
 use crate::text::decode::utf8;
 
-/// Cells up to this far from 0 are looked up.
+/// Numbers up to this far from 0 are looked up.
 const SHORT: i64 = 9999;
 
 /// The digits of each short number, with their count in the last byte.
-static SHORT_NUMBERS: LazyLock<Vec<[u8; 8]>> = LazyLock::new(|| {
-    let spell = |value: i64| {
-        let mut entry = [0; 8];
-        entry[7] = long_number(value, &mut entry) as u8;
-        entry
-    };
-    (-SHORT..=SHORT).map(spell).collect()
-});
+static SHORT_NUMBERS: [[u8; 8]; 2 * SHORT as usize + 1] = {
+    let mut entries = [[0; 8]; _];
+    let mut value = -SHORT;
+    while value <= SHORT {
+        entries[(value + SHORT) as usize] = short_number(value);
+        value += 1;
+    }
+    entries
+};
+
+const fn short_number(value: i64) -> [u8; 8] {
+    let mut size = value.unsigned_abs();
+    // The digits take the place of all but the first minus, and of that too if there is no sign.
+    let mut entry = [b'-'; 8];
+    let sign = if value < 0 { 1 } else { 0 };
+    let mut end = sign + (size | 1).ilog10() as usize + 1;
+    entry[7] = end as u8;
+    while end > sign {
+        end -= 1;
+        entry[end] = b'0' + (size % 10) as u8;
+        size /= 10;
+    }
+    entry
+}
 
 /// Any value, through serde_json.
 #[inline(never)]
@@ -32,21 +46,17 @@ pub(super) fn json(value: &(impl Serialize + ?Sized), out: &mut Vec<u8>) {
 
 #[inline(always)]
 pub(super) fn int(value: i64, out: &mut Vec<u8>) {
-    let Ok(value @ ..100_000_000) = u64::try_from(value) else {
-        return json(&value, out);
+    let Some(entry) = SHORT_NUMBERS.get(value.wrapping_add(SHORT) as usize) else {
+        return long_int(value, out);
     };
-    // Eight digits at once, with no branch on their number. The value is split into halves, then
-    // pairs, then digits, with the first in the lowest byte.
-    let halves = (value / 10_000) | ((value % 10_000) << 32);
-    let hundreds = ((halves * 10_486) >> 20) & 0x7f_0000_007f;
-    let pairs = hundreds | ((halves - 100 * hundreds) << 16);
-    let tens = ((pairs * 103) >> 10) & 0x000f_000f_000f_000f;
-    let digits = tens | ((pairs - 10 * tens) << 8);
-    let leading_zeros = (digits | (1 << 56)).trailing_zeros() / 8;
-    let text = (digits | 0x3030_3030_3030_3030) >> (8 * leading_zeros);
-    let end = out.len() + 8 - leading_zeros as usize;
-    out.extend_from_slice(&text.to_le_bytes());
+    let end = out.len() + usize::from(entry[7]);
+    out.extend_from_slice(entry);
     out.truncate(end);
+}
+
+#[inline(never)]
+fn long_int(value: i64, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 
 #[inline(always)]
@@ -131,7 +141,6 @@ impl GridStyle {
         };
         let opens_rows = matches!(self, Self::Nested) && at.cols.start == 0;
         let closes_rows = at.cols.end == shape.cols;
-        let short_numbers = SHORT_NUMBERS.as_slice();
         let cols = at.cols.len();
 
         // Room for the longest spelling, so that each cell is one store and the vector never grows.
@@ -145,7 +154,7 @@ impl GridStyle {
                 len += 2;
             }
             for &cell in &cells[index * stride..][..cols] {
-                len += match short_numbers.get(cell.wide().wrapping_add(SHORT) as usize) {
+                len += match SHORT_NUMBERS.get(cell.wide().wrapping_add(SHORT) as usize) {
                     Some(&entry) => {
                         text[len..len + 8].copy_from_slice(&entry);
                         usize::from(entry[7])

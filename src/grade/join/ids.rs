@@ -227,6 +227,16 @@ impl Index {
         Some(*row as usize)
     }
 
+    /// The rows that the hashes of these ids lead to, which are nearly always theirs.
+    pub fn likely_rows<'a>(&self, ids: impl Iterator<Item = Value<'a>>) -> Vec<usize> {
+        let hash_of = |id: Id<'_>| self.hash((ANY_FILE, id.key(self.strictness)));
+        let hashes: Vec<_> = ids.map(|id| Id::with(id, hash_of)).collect();
+        let rows = hashes
+            .iter()
+            .filter_map(|&hash| self.rows.find(hash, |_| true));
+        rows.map(|&row| row as usize).collect()
+    }
+
     #[inline]
     fn key_of(&self, row: u32) -> Option<(u32, Id<'_>)> {
         let file = self.files.get(row as usize).copied().unwrap_or(ANY_FILE);

@@ -24,6 +24,8 @@ use crate::write;
 
 /// How many ids a warning shows.
 const EXAMPLES: usize = 5;
+/// Fewer answers stay in the cache by themselves.
+const CACHED_ROWS: usize = 1 << 14;
 
 pub(crate) struct Submission {
     pub name: String,
@@ -161,10 +163,12 @@ impl Submission {
         submission
             .warnings
             .extend(layout.field.warning_of(&passed_over));
-        submission.source = format!(
-            "{}, joined by {joined_by}",
-            layout.field.describe(Among::Answers)
-        );
+        submission.source = if layout.is_keyed && !submission.is_by_order() {
+            "the values of one object, joined by its keys".to_owned()
+        } else {
+            let claims = layout.field.describe(Among::Answers);
+            format!("{claims}, joined by {joined_by}")
+        };
         submission.has_samples = submission.rows.iter().any(|row| row.claims.len() > 1);
         Ok(submission)
     }
@@ -261,6 +265,23 @@ impl Submission {
             uses.store(2, Relaxed);
         }
         self.claims_of(row)
+    }
+
+    /// Brings the answers to these puzzles into the cache. In these short loops many reads wait for
+    /// memory at once, where each search would wait alone.
+    pub fn prefetch<'a>(&self, puzzles: impl Iterator<Item = RecordView<'a>>) {
+        let Some(ById { index, .. }) = &self.by_id else {
+            return;
+        };
+        if self.rows.len() < CACHED_ROWS {
+            return;
+        }
+        let ids = puzzles.filter_map(|puzzle| puzzle.own_id());
+        for row in index.likely_rows(ids) {
+            let id_start = index.ids.get(row).and_then(|id| id.text.first().copied());
+            let said = self.claims_of(row).first().map(|claim| claim.said);
+            std::hint::black_box((id_start, said));
+        }
     }
 
     /// The answers that no puzzle has asked for. Blank rows are none.

@@ -4,7 +4,8 @@ use crate::text::number::{self, Decimal, NumberError};
 
 /// Whether the cell is a number, whole or not.
 pub(super) fn is_number(cell: &[u8]) -> bool {
-    number::parse(cell, Decimal::Unknown) != Err(NumberError::NotANumber)
+    number::plain(cell).is_some()
+        || number::parse(cell, Decimal::Unknown) != Err(NumberError::NotANumber)
 }
 
 /// Whether the cell was probably meant as a number: `5x`, `1O`, `(3)`, `-`, `NaN`, `#REF!`.

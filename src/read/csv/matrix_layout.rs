@@ -20,7 +20,7 @@ pub(crate) const MATRIX: Detector = Detector {
 
 /// Whether the line is a row of numbers, perhaps after a label such as `r1`.
 pub(crate) fn is_numeric(head: &Head<'_>, line: Line<'_>) -> bool {
-    let cells = head.cells(line, delimiter_of(head, line));
+    let cells = head.cells(line, likely_delimiter(head, line));
     let has_label = match &cells[..] {
         [label, _, ..] => label.len() > 1 && labels::are_serial_names(&cells[..1]),
         _ => false,
@@ -38,7 +38,7 @@ pub(crate) fn is_numeric(head: &Head<'_>, line: Line<'_>) -> bool {
     filled.peek().is_some() && filled.all(|cell| labels::is_number(cell))
 }
 
-fn delimiter_of(head: &Head<'_>, line: Line<'_>) -> u8 {
+fn likely_delimiter(head: &Head<'_>, line: Line<'_>) -> u8 {
     head.delimiter
         .or_else(|| super::sniff(line.text))
         .unwrap_or(b',')
@@ -57,7 +57,7 @@ fn detect(head: &Head<'_>) -> Verdict {
         // No line is all numbers. One that nearly is gets its fault named when it is parsed.
         None => {
             let is_row = |line: &Line<'_>| {
-                labels::is_bad_row(&head.cells(*line, delimiter_of(head, *line)), None)
+                labels::is_bad_row(&head.cells(*line, likely_delimiter(head, *line)), None)
             };
             let Some(row) = titles.iter().position(is_row) else {
                 return Verdict::NotMine;
@@ -100,10 +100,12 @@ struct Header<'a> {
 impl<'a> Sample<'a> {
     fn new(head: &'a Head<'a>, lines: Vec<Line<'a>>) -> Self {
         let delimiter = head.delimiter.or_else(|| super::sniff(lines[0].text));
-        let mut rows: Vec<_> = lines
-            .iter()
-            .map(|&line| head.cells(line, delimiter.unwrap_or(b',')))
-            .collect();
+        let mut rows = Vec::new();
+        for &line in &lines {
+            // The first row may be a header. Below the second only the first column counts.
+            let most = if rows.len() < 2 { usize::MAX } else { 2 };
+            rows.push(head.first_cells(line, delimiter.unwrap_or(b','), most));
+        }
         let empty_columns =
             |row: &Vec<Vec<u8>>| row.iter().take_while(|cell| cell.is_empty()).count();
         // In a single row an empty first cell may be a hole, unless it is Markdown's `| 1 | 2 |`.
@@ -189,7 +191,7 @@ impl<'a> Sample<'a> {
 
         let description = describe(&matrix, titles.len());
         let warnings = self.warnings(&matrix);
-        let may_be_one_grid = !matrix.has_titles && matrix.header.is_none();
+        let may_be_one_grid = !labels_its_next_block(self.head, first_line, &matrix);
         let rejects_header = matrix.header.iter().flat_map(|header| [header, &b"\n"[..]]);
         Ok(Layout {
             rejects_header: rejects_header.flatten().copied().collect(),
@@ -283,6 +285,17 @@ impl<'a> Sample<'a> {
         }
         warnings.into_iter().map(str::to_owned).collect()
     }
+}
+
+/// Whether the second block starts with a title or a header, which shows that it is a dungeon of
+/// its own.
+fn labels_its_next_block(head: &Head<'_>, first_line: Line<'_>, matrix: &Matrix) -> bool {
+    let mut later = head.lines_from(first_line);
+    let blank = later.find(|line| super::is_blank(line.text));
+    let Some(next) = blank.and_then(|blank| head.filled_lines_after(blank).next()) else {
+        return false;
+    };
+    !is_numeric(head, next) || matrix.header.as_deref() == Some(next.text)
 }
 
 /// The labels of a line that is known to be a header.

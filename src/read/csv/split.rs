@@ -104,14 +104,29 @@ impl Splitter {
 
     /// The text of each cell, trimmed, for a look at a line whose faults do not matter.
     pub fn words(&mut self, row: &[u8], delimiter: u8) -> Vec<Vec<u8>> {
+        self.first_words(row, delimiter, usize::MAX)
+    }
+
+    /// The same, until `most` cells that are not empty have come.
+    pub fn first_words(&mut self, row: &[u8], delimiter: u8, most: usize) -> Vec<Vec<u8>> {
         let Ok(cells) = self.split(row, delimiter) else {
             return Vec::new();
         };
-        let word = |cell: Cell<'_>| match cell.text.trim_ascii() {
-            [b'"', inner @ .., b'"'] => inner.trim_ascii().to_vec(),
-            word => word.to_vec(),
-        };
-        let mut words: Vec<_> = cells.map(word).collect();
+        let mut words = Vec::new();
+        let mut filled = 0;
+        for cell in cells {
+            let word = match cell.text.trim_ascii() {
+                [b'"', inner @ .., b'"'] => inner.trim_ascii(),
+                word => word,
+            };
+            words.push(word.to_vec());
+            if !word.is_empty() {
+                filled += 1;
+            }
+            if filled == most {
+                break;
+            }
+        }
         while words.pop_if(|word| word.is_empty()).is_some() {}
         words
     }

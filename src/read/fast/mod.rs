@@ -15,6 +15,9 @@ use crate::grid::Shape;
 use crate::text::lines::byte;
 use crate::text::scan::Spelling;
 
+/// A grid of this many bytes is worth leaving out of its chunk's census.
+const LONG_GRID: usize = 4 << 10;
+
 struct CleanGrid {
     shape: Shape,
     /// Just after its closing bracket.
@@ -36,8 +39,15 @@ fn clean_grid(mapper: &mut Mapper<'_>, at: usize) -> Option<CleanGrid> {
         &mut mapper.batch.cells,
     );
     let is_closed = taken.rows > 0 && byte(text, taken.last_end + 1) == b']';
-    is_closed.then_some(CleanGrid {
+    if !is_closed {
+        return None;
+    }
+    let end = taken.last_end + 2;
+    if end - at >= LONG_GRID {
+        mapper.long_grids.push(at..end);
+    }
+    Some(CleanGrid {
         shape: Shape::new(taken.rows, taken.cols),
-        end: taken.last_end + 2,
+        end,
     })
 }

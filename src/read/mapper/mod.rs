@@ -52,6 +52,8 @@ pub(crate) struct Mapper<'a> {
     pub batch: &'a mut Batch,
     pub parsers: Parsers,
     pub options: &'a ReadOptions,
+    /// The long grids that the fast path has scanned. They are ASCII, and on one line.
+    pub long_grids: Vec<Range<usize>>,
     context: &'a Context,
     gaps: Vec<Gap>,
     /// Whether a filter or a path must look at each record's fields.
@@ -79,6 +81,7 @@ impl<'a> Mapper<'a> {
             batch,
             parsers: Parsers::new(context.engine.kernel, options.notation()),
             options,
+            long_grids: Vec::new(),
             context,
             inspects_fields: has_path || !options.filters.is_empty(),
             fatal: None,

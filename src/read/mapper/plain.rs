@@ -116,14 +116,15 @@ impl Mapper<'_> {
     pub(super) fn add<'f>(
         &mut self,
         raw: Range<usize>,
-        mut body: Body,
+        body: Body,
         fields: impl Iterator<Item = (Role, &'f [u8], Value<'f>)>,
     ) {
         let first_field = self.batch.fields.len();
         let mut id = None;
+        let mut has_long_id = false;
         for (role, name, value) in fields {
             match role {
-                Role::Id if is_too_long(value) => body = self.long_id(raw.start),
+                Role::Id if is_too_long(value) => has_long_id = true,
                 Role::Id if id.is_some() || value.is_null() => {}
                 Role::Id => id = Some(self.batch.hold(self.text, value)),
                 Role::Rows | Role::Cols => self.check_declared(raw.start, body, role, value),
@@ -147,6 +148,9 @@ impl Mapper<'_> {
             fields: (first_field..self.batch.fields.len()).into(),
             body,
         });
+        if has_long_id {
+            self.refuse_long_id();
+        }
     }
 
     /// Adds the fields that folders such as `split=train` give, unless the record has its own.
@@ -213,10 +217,17 @@ impl Mapper<'_> {
         });
     }
 
+    /// Makes the last record a bad one.
     #[cold]
-    fn long_id(&mut self, offset: usize) -> Body {
+    fn refuse_long_id(&mut self) {
+        let Some(entry) = self.batch.entries.pop() else {
+            return;
+        };
         let cause = format_args!("the id passes the limit of {} KiB", MAX_ID_LEN >> 10);
-        self.batch.failure(offset, Error::limit(cause))
+        let body = self
+            .batch
+            .failure(entry.raw.range().start, Error::limit(cause));
+        self.batch.entries.push(Entry { body, ..entry });
     }
 }
 

@@ -154,6 +154,14 @@ impl Batch {
     pub fn clear(&mut self) {
         self.text.clear();
         self.gaps.clear();
+        self.lines = 0;
+        self.start = Start::default();
+        self.last_counted = Mutex::default();
+        self.clear_records();
+    }
+
+    /// Forgets what has been read from the text.
+    pub fn clear_records(&mut self) {
         self.made.clear();
         self.cells.clear();
         self.sources.clear();
@@ -164,10 +172,7 @@ impl Batch {
         self.failures.clear();
         self.warnings.clear();
         self.paths_found.clear();
-        self.lines = 0;
         self.skipped = 0;
-        self.start = Start::default();
-        self.last_counted = Mutex::default();
     }
 
     /// The number of records, apart from those that a filter left out.

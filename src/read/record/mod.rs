@@ -14,6 +14,7 @@ pub(crate) use batch::{About, Batch, Body, Entry, Failure, Held, Warning};
 pub(crate) use origin::{Chunk, Feed, Numbering, Origin, Start};
 pub use owned::Record;
 
+use self::batch::Span;
 use super::input::stream::Segment;
 use super::names;
 use super::node::{self, Field, Node};
@@ -102,18 +103,45 @@ impl<'a> RecordView<'a> {
     /// Every field but the id.
     #[inline(always)]
     pub(crate) fn fields(&self) -> impl Iterator<Item = (&'a [u8], Value<'a>)> + use<'a> {
-        let batch = self.batch;
-        let own = batch.fields[self.entry.fields.range()].iter();
-        let own = own.map(|&(name, value)| (batch.bytes(name), batch.value(value)));
-        let label = self.origin.labels.get(self.position as usize - 1);
-        own.chain(label.map(|label| (b"expected".as_slice(), Value::Text(label.as_bytes()))))
+        let record = *self;
+        (0..self.field_count()).map(move |index| (record.name_at(index), record.value_at(index)))
+    }
+
+    /// The label from a file beside the input counts as the last field.
+    #[inline(always)]
+    pub(crate) fn field_count(&self) -> usize {
+        let own = self.own_fields().len();
+        let has_label = self.position as usize <= self.origin.labels.len();
+        if has_label { own + 1 } else { own }
+    }
+
+    #[inline(always)]
+    pub(crate) fn name_at(&self, index: usize) -> &'a [u8] {
+        match self.own_fields().get(index) {
+            Some(&(name, _)) => self.batch.bytes(name),
+            None => b"expected",
+        }
+    }
+
+    /// `index` is below [`Self::field_count`].
+    #[inline(always)]
+    pub(crate) fn value_at(&self, index: usize) -> Value<'a> {
+        match self.own_fields().get(index) {
+            Some(&(_, value)) => self.batch.value(value),
+            None => Value::Text(self.origin.labels[self.position as usize - 1].as_bytes()),
+        }
+    }
+
+    #[inline(always)]
+    fn own_fields(&self) -> &'a [(Span, Held)] {
+        &self.batch.fields[self.entry.fields.range()]
     }
 
     /// The first field of this name, in any case.
     #[inline]
     pub(crate) fn value(&self, name: &str) -> Option<Value<'a>> {
-        let found = self.fields().find(|(found, _)| names::is(found, name));
-        found.map(|(_, value)| value)
+        let index = (0..self.field_count()).find(|&index| names::is(self.name_at(index), name))?;
+        Some(self.value_at(index))
     }
 
     /// What a name, or a path such as `doc.grid` or `out.0`, leads to. `id` is a field here too.

@@ -27,6 +27,9 @@ pub(crate) const ALONE: usize = usize::MAX / 2;
 
 /// Items in flight for each worker.
 const DEPTH: usize = 4;
+/// The input in flight gets one of so many shares of the budget. Its cells and results take several
+/// more, most of all as the 64-bit arrays of Parquet.
+const BUDGET_SHARES: usize = 16;
 
 /// Tells a feed that waits for input that nobody wants more.
 #[derive(Default)]
@@ -88,7 +91,7 @@ pub(crate) fn run<S: Stages>(
     let pool = engine.pool()?;
     let unit = engine.sizes.chunk.max(1);
     let capacity = (DEPTH * engine.threads * unit)
-        .min(engine.memory / 4)
+        .min(engine.memory / BUDGET_SHARES)
         .max(2 * unit);
     let in_flight = &InFlight::new(capacity);
     let relay = &Relay::new(stages, stop);

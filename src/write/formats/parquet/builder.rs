@@ -260,7 +260,9 @@ impl Grids {
         self.shapes.push(None);
     }
 
-    fn finish(self) -> Result<ListArray> {
+    fn finish(mut self) -> Result<ListArray> {
+        // The array waits for its row group, and must not hold twice its size meanwhile.
+        self.cells.shrink_to_fit();
         let mut nulls = NullBufferBuilder::new(self.shapes.len());
         let mut heights = Vec::with_capacity(self.shapes.len());
         let mut widths = Vec::with_capacity(self.rows);
