@@ -31,7 +31,7 @@ const MAX_ROOMS: u64 = 4_000_000;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  dungeondp assign --roster roster.csv --count 3 --size 4x5 --min -9 --max 9 --tier medium -o homework/
+  dungeondp assign --roster roster.csv -n 3 --size 4x5 --min -9 --max 9 --edition 2 -o homework/
   dungeondp grade homework/puzzles.jsonl --answers responses.csv --roster roster.csv --scores import.csv")]
 pub(super) struct Assign {
     /// The class, one row a student: Canvas's or Moodle's export, or any table
