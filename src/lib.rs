@@ -56,6 +56,7 @@ mod write;
 pub use analysis::audit::{Audit, Limits};
 pub use analysis::mistakes::Mistake;
 pub use analysis::rate::{Rating, Tier};
+pub use api::audit::AuditOptions;
 pub use api::generator::Generator;
 pub use api::run::{Run, SolveOptions};
 pub use api::solver::{Solution, Solver};

@@ -1,5 +1,6 @@
 //! The public face of the layers below.
 
+pub(crate) mod audit;
 mod batch;
 mod claim;
 mod engine;

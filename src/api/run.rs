@@ -37,13 +37,13 @@ use crate::write::{Target, Writer};
 /// assert_eq!((summary.done, summary.rejected), (6, 0));
 /// # Ok::<(), dungeondp::Error>(())
 /// ```
-#[must_use = "nothing is read before `map`, `solve` or `convert`"]
+#[must_use = "nothing is read before `map`, `solve`, `convert` or `audit`"]
 pub struct Run<'a> {
-    engine: &'a Engine,
+    pub(super) engine: &'a Engine,
     pub(crate) reader: Reader<'a>,
     fail_fast: bool,
     rejects: Option<PathBuf>,
-    notify: Box<dyn Fn(Notice<'_>) + 'a>,
+    pub(super) notify: Box<dyn Fn(Notice<'_>) + 'a>,
     /// What the closure of `map` will do with a large grid.
     pub(crate) large_use: Use,
 }

@@ -134,7 +134,6 @@ impl<'e> Solver<'e> {
         result
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn inner(&mut self) -> &mut solve::Solver<'e> {
         &mut self.inner
     }

@@ -8,17 +8,14 @@ use super::reading::Inputs;
 use super::writing::Writing;
 use super::{Context, Status, output_file};
 use crate::analysis::audit::{self, Limits};
-use crate::analysis::leak::Corpus;
-use crate::error::{Error, Result, shown};
+use crate::api::audit::AuditOptions;
+use crate::error::{Result, shown};
 use crate::generate::recipe::parse_size;
 use crate::generate::task::Generate;
 use crate::generate::{sets, suite};
-use crate::grade::labels::{finding, name_of};
-use crate::job::Notice;
 use crate::read::Reader;
 use crate::read::input::format_extension;
 use crate::render;
-use crate::runtime::large::Use;
 use crate::text::units::counted;
 use crate::write::{Target, Writer};
 
@@ -86,34 +83,12 @@ impl Audit {
             None => None,
         };
 
-        let mut audit = audit::Audit::new(limits);
-        let mut corpus = None;
-        if let Some(others) = others {
-            console.watch(&context.engine);
-            let notify = |notice: Notice<'_>| console.notify(notice);
-            corpus = Some(Corpus::read(&context.engine, others, &notify)?);
-            audit.leaked = Some(0);
-        }
-        let mut run = self.inputs.run(reader, context);
-        run.large_use = Use::Often;
-        let summary = run.map(
-            |record, solver| {
-                let mut finding = finding(record, self.claim.as_deref(), &limits, solver.inner())?;
-                if let Some(corpus) = &corpus {
-                    let leak = corpus.leak_of(record.dungeon()?.source())?;
-                    finding.leak = leak.map(|leak| format!("{} {leak}", name_of(record)));
-                }
-                Ok(finding)
-            },
-            |finding| {
-                // A bad record has been told of, and is counted.
-                if let Ok(finding) = finding {
-                    audit.add(finding);
-                }
-                Ok(())
-            },
-        )?;
-        audit.bad_records = summary.rejected;
+        let options = AuditOptions {
+            limits,
+            claim: self.claim.clone(),
+            against: others,
+        };
+        let (audit, summary) = self.inputs.run(reader, context).audit(options)?;
 
         let mut remarks = Vec::new();
         if !summary.stopped {
@@ -144,18 +119,12 @@ impl Audit {
 
     fn limits(&self) -> Result<Limits> {
         let [rows, cols] = parse_size(&self.size)?;
-        let limits = Limits {
+        Ok(Limits {
             rows: *rows.end(),
             cols: *cols.end(),
             min: self.min,
             max: self.max,
-        };
-        if limits.rows == 0 || limits.cols == 0 || limits.min > limits.max {
-            return Err(Error::usage(
-                "the limits allow no dungeon; check --size, --min and --max",
-            ));
-        }
-        Ok(limits)
+        })
     }
 
     fn format(&self) -> To {

@@ -18,6 +18,7 @@ mod stress;
 mod suite;
 mod writing;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -146,7 +147,15 @@ impl Status {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let Cli { command, tuning } = Cli::parse();
+    ExitCode::from(run(std::env::args_os()))
+}
+
+/// Runs the command that these arguments name, and returns its exit status. The first is the
+/// program's own name.
+///
+/// It is all that a process should do: it takes over the signals, and may exit by itself.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Cli { command, tuning } = Cli::parse_from(arguments);
     let context = Context {
         engine: tuning.engine(),
         console: Console::new(tuning.verbosity()),
@@ -163,7 +172,7 @@ pub fn main() -> ExitCode {
         }
     };
     context.console.end_progress();
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 /// The parquet crate panics on some damaged files. The reader reports that as an error, which is

@@ -1,0 +1,75 @@
+//! The audit of a reader's records.
+
+use super::run::Run;
+use crate::analysis::audit::{Audit, Limits};
+use crate::analysis::leak::Corpus;
+use crate::error::{Error, Result};
+use crate::grade::labels::{finding, name_of};
+use crate::job::Summary;
+use crate::read::Reader;
+use crate::runtime::large::Use;
+
+/// What [`Run::audit`] holds a set against.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct AuditOptions<'r> {
+    /// What the problem allows.
+    pub limits: Limits,
+    /// The field that holds the label. By default every label is checked.
+    pub claim: Option<String>,
+    /// Other dungeons, from which none of the set may have [leaked](Audit::leaked). A bad record
+    /// among them ends the run.
+    pub against: Option<Reader<'r>>,
+}
+
+impl Run<'_> {
+    /// How strong the records are as a test set, as `dungeondp audit` says it.
+    ///
+    /// ```
+    /// use dungeondp::{AuditOptions, Engine, Reader};
+    ///
+    /// let mut options = AuditOptions::default();
+    /// options.against = Some(Reader::new("[[-1], [-5]]".as_bytes())?);
+    ///
+    /// let set = Reader::new(r#"{"grid": [[-1, -5]], "expected": 6}"#.as_bytes())?;
+    /// let (audit, _summary) = Engine::new().run(set).audit(options)?;
+    /// assert_eq!((audit.wrong_labels, audit.leaked), (1, Some(1)));
+    /// # Ok::<(), dungeondp::Error>(())
+    /// ```
+    pub fn audit(mut self, options: AuditOptions<'_>) -> Result<(Audit, Summary)> {
+        let limits = options.limits;
+        let claim = options.claim.as_deref();
+        if limits.rows == 0 || limits.cols == 0 || limits.min > limits.max {
+            return Err(Error::usage(
+                "the limits allow no dungeon; check --size, --min and --max",
+            ));
+        }
+
+        let mut audit = Audit::new(limits);
+        let mut corpus = None;
+        if let Some(others) = options.against {
+            corpus = Some(Corpus::read(self.engine, others, &self.notify)?);
+            audit.leaked = Some(0);
+        }
+        self.large_use = Use::Often;
+        let summary = self.map(
+            |record, solver| {
+                let mut finding = finding(record, claim, &limits, solver.inner())?;
+                if let Some(corpus) = &corpus {
+                    let leak = corpus.leak_of(record.dungeon()?.source())?;
+                    finding.leak = leak.map(|leak| format!("{} {leak}", name_of(record)));
+                }
+                Ok(finding)
+            },
+            |finding| {
+                // A bad record has been told of, and is counted.
+                if let Ok(finding) = finding {
+                    audit.add(finding);
+                }
+                Ok(())
+            },
+        )?;
+        audit.bad_records = summary.rejected;
+        Ok((audit, summary))
+    }
+}
