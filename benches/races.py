@@ -205,8 +205,33 @@ def python() -> Rows:
         yield [name, f"{our_time * 1000:.0f} ms", f"{their_time * 1000:.0f} ms", f"{their_time / our_time:.1f}x"]
 
 
+def columns() -> Rows:
+    import dungeondp
+    import pandas as pd
+    import polars as pl
+    import pyarrow as pa
+
+    stack = np.random.default_rng(1).integers(-1000, 300, (1_000_000, 8, 8))
+    rows = pa.FixedSizeListArray.from_arrays(stack.ravel(), 8)
+    column = pa.FixedSizeListArray.from_arrays(rows, 8).cast(pa.list_(pa.list_(pa.int64())))
+    expected = in_python.compiled_stack(stack)
+    yield ["A million int64 grids of 8x8", "`solve_many`"]
+    holders: dict[str, Callable[[], Any]] = {
+        "A NumPy stack": lambda: stack,
+        "pyarrow": lambda: column,
+        "Polars": lambda: pl.Series(column),
+        "pandas, Arrow-backed": lambda: pd.Series(pd.arrays.ArrowExtensionArray(column)),
+        "pandas, a 2-D array a grid": lambda: pd.Series(list(stack)),
+        "pandas, an array a row, as from `read_parquet`": column.to_pandas,
+    }
+    for name, hold in holders.items():
+        solve = partial(dungeondp.solve_many, hold())
+        check(np.array_equal(solve(), expected), name)
+        yield [name, f"{in_turns(solve, rounds=3)[0]:.2f} s"]
+
+
 if __name__ == "__main__":
-    races = (solve, spellings, serial, huge, grading, replies, pairs, generate, judge, python)
+    races = (solve, spellings, serial, huge, grading, replies, pairs, generate, judge, python, columns)
     sections = {race.__name__: race for race in races}
     for section in sys.argv[1:] or sections:
         rows = sections[section]()

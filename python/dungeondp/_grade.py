@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from . import _native
-from ._input import Grid, one, only, pick
+from ._input import Grid, grid_of, one, only
 
 
 @dataclass(frozen=True)
@@ -21,9 +20,18 @@ class Grade:
     reason: str | None
 
 
+def _plain(value: Any) -> object:
+    if type(value).__name__ == "NAType":
+        return None
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+_ENCODER = json.JSONEncoder(default=_plain)
+
+
 def as_json(claim: object) -> str:
-    """pandas writes NaN where nothing was said."""
-    text = json.dumps(claim, default=lambda value: value.tolist() if hasattr(value, "tolist") else str(value))
+    """pandas writes NaN or NA where nothing was said."""
+    text = _ENCODER.encode(claim)
     return "null" if text == "NaN" else text
 
 
@@ -41,12 +49,5 @@ def score(reply: object, record: Mapping[str, Any] | Grid) -> float:
     The record is a grid, or a mapping with one, as `generate` yields. The grid is solved; no label is trusted.
     A bad record raises, since that is not the model's fault.
     """
-    if isinstance(record, Mapping):
-        names = pick(record, _native.GRIDS)
-        if not names:
-            raise ValueError(f"the record has no grid; it is looked for under {', '.join(_native.GRIDS)}")
-        grid = record[names[0]]
-    else:
-        grid = record
-    result = grade(grid, reply)
+    result = grade(grid_of(record), reply)
     return float(result.verdict == "correct" and result.claimed is not None)

@@ -1,23 +1,52 @@
-"""From what users hold to the native collection of dungeons."""
+"""From what users hold to the native collection of dungeons.
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+NumPy is imported only where it is used: the command starts through this package, and should not wait for it.
+"""
 
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from . import _native
+from ._columns import grid_column, pick
 from ._native import Dungeons
 
-Grid = Sequence[Sequence[int]] | NDArray[Any] | str
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Array: TypeAlias = NDArray[Any]
+else:
+    Array = Any
+
+Grid: TypeAlias = Sequence[Sequence[int]] | Array | str
 Result = TypeVar("Result")
+Faults: TypeAlias = list[tuple[int, Exception]]
+
+# Python's own objects are copied so many grids at a time, which bounds the memory and keeps small ones in the cache.
+_GRIDS_AT_A_TIME = 4096
+
+
+@dataclass
+class Stream:
+    """An Arrow stream that has been exported already. Some sources can do that only once."""
+
+    capsule: object
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.capsule
 
 
 def one(grid: object) -> Dungeons:
     # A data frame would be iterated by its column names.
-    return Dungeons.of_each([np.asarray(grid) if hasattr(grid, "columns") else grid])
+    if hasattr(grid, "columns"):
+        import numpy as np
+
+        grid = np.asarray(grid)
+    return Dungeons.of_each([grid])
 
 
-def only(results: tuple[list[Result | None], list[tuple[int, Exception]]]) -> Result:
+def only(results: tuple[list[Result | None], Faults]) -> Result:
     """The result for a collection of one."""
     (result,), faults = results
     if result is None:
@@ -25,36 +54,81 @@ def only(results: tuple[list[Result | None], list[tuple[int, Exception]]]) -> Re
     return result
 
 
-def many(grids: Any) -> list[Dungeons]:
-    """A collection for each part that the grids are stored in."""
-    if type(grids).__module__.partition(".")[0] == "pyarrow" and hasattr(grids, "type"):
-        return [of_arrow(chunk) for chunk in getattr(grids, "chunks", [grids])]
+def raise_first(faults: Faults, grids_before: int) -> None:
+    for index, fault in faults:
+        raise type(fault)(f"grids[{grids_before + index}]: {fault}")
+
+
+def grid_of(record: Any) -> Any:
+    """The grid of a mapping, as `generate` and `read` yield them. Anything else is taken as a grid itself."""
+    if not isinstance(record, Mapping):
+        return record
+    names = pick(record, _native.GRIDS)
+    if not names:
+        raise ValueError(f"the record has no grid; it is looked for under {', '.join(_native.GRIDS)}")
+    return record[names[0]]
+
+
+def many(grids: Any, field: str | None = None) -> Iterator[Dungeons]:
+    """A collection for each part that the grids are stored in. In a table, `field` names their column."""
+    import numpy as np
+
     if isinstance(grids, np.ndarray) and grids.dtype.kind in "iuf" and grids.size and not hasattr(grids, "mask"):
         if grids.ndim != 3:
             raise ValueError(f"a stack of grids has 3 dimensions, not {grids.ndim}")
-        return [Dungeons.of_stack(grids)]
-    if isinstance(grids, str | bytes | Mapping) or not isinstance(grids, Iterable) or hasattr(grids, "columns"):
+        yield Dungeons.of_stack(grids)
+    elif is_frame(grids):
+        # So that no other column is converted.
+        names = list(grids.columns)
+        yield from many(grids[names[grid_column(names, field)]])
+    elif hasattr(grids, "iloc"):
+        # pandas would export a column of objects too, but only by a slow copy.
+        is_arrow_backed = hasattr(grids.dtype, "pyarrow_dtype")
+        yield from many(grids.array.__arrow_array__() if is_arrow_backed else grids.to_numpy(object))
+    elif hasattr(grids, "__arrow_c_array__"):
+        yield of_arrow_array(grids, field)
+    elif hasattr(grids, "__arrow_c_stream__"):
+        yield from _of_arrow_stream(grids, field)
+    elif isinstance(grids, str | bytes | Mapping) or not isinstance(grids, Iterable) or hasattr(grids, "columns"):
         raise TypeError(f"expected a 3-D array, a list of grids or a column of them, found {type(grids).__name__}")
-    return [Dungeons.of_each(grids)]
+    else:
+        rest = iter(grids)
+        while part := list(islice(rest, _GRIDS_AT_A_TIME)):
+            yield Dungeons.of_each(part)
 
 
-def of_arrow(column: Any) -> Dungeons:
-    """Reads lists of lists of numbers in place. Nulls and other types take the slower way, which words faults."""
+def is_frame(data: object) -> bool:
+    """Whether it is a data frame of pandas or Polars."""
+    classes = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(data).__mro__}
+    return not classes.isdisjoint({("pandas", "DataFrame"), ("polars", "DataFrame")})
+
+
+def of_arrow_array(source: Any, field: str | None = None) -> Dungeons:
+    """Lists of lists of numbers are read in place. Other types, such as text, go through Python's objects."""
+    schema, array = source.__arrow_c_array__()
+    content = _native.arrow_content(schema)
+    if content == "grids":
+        return Dungeons.of_arrow_array(schema, array)
+
     import pyarrow as pa
 
-    def is_list(kind: Any) -> bool:
-        return bool(pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind))
-
-    if is_list(column.type) and is_list(column.type.value_type) and len(column):
-        kind = column.type.value_type.value_type
-        if pa.types.is_integer(kind) or pa.types.is_floating(kind):
-            grids = column.cast(pa.large_list(pa.large_list(kind)))
-            rows, cells = grids.values, grids.values.values
-            if not (grids.null_count or rows.null_count or cells.null_count) and len(rows):
-                return Dungeons.of_lists(grids.offsets.to_numpy(), rows.offsets.to_numpy(), cells.to_numpy())
-    return Dungeons.of_each(column.to_pylist())
+    if content == "table":
+        batch = pa.record_batch(source)
+        return of_arrow_array(batch.column(grid_column(batch.schema.names, field)))
+    return Dungeons.of_each(pa.array(source).to_pylist())
 
 
-def pick(names: Iterable[str], known: Sequence[str]) -> list[str]:
-    """The names that are among the known ones in any case, the most preferred first."""
-    return sorted((name for name in names if str(name).lower() in known), key=lambda name: known.index(name.lower()))
+def _of_arrow_stream(source: Any, field: str | None) -> Iterator[Dungeons]:
+    stream = Stream(source.__arrow_c_stream__())
+    content = _native.arrow_content(stream.capsule)
+    if content == "grids":
+        while (chunk := Dungeons.of_arrow_stream(stream.capsule)) is not None:
+            yield chunk
+    elif content == "other" and hasattr(source, "to_list"):
+        # A series of Polars, which may be installed without pyarrow.
+        yield from many(source.to_list())
+    else:
+        import pyarrow as pa
+
+        parts = pa.RecordBatchReader.from_stream(stream) if content == "table" else pa.chunked_array(stream).chunks
+        yield from (of_arrow_array(part, field) for part in parts)

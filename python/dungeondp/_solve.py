@@ -1,14 +1,14 @@
 """The answer, the route, the table and the rating."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, overload
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _native
-from ._input import Grid, many, one, only
+from ._input import Grid, many, one, only, raise_first
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,21 @@ def solve(grid: Grid, *, route: bool = False, table: bool = False) -> int | Solu
     return Solution(*solution) if route or table else solution[0]
 
 
-def solve_many(grids: NDArray[Any] | Iterable[Grid]) -> NDArray[np.int64]:
-    """The answer of each grid in a 3-D array, a list of grids or an Arrow column, solved in parallel.
+def solve_many(grids: Any, *, field: str | None = None) -> "NDArray[np.int64]":
+    """The answer of each grid in a 3-D array, a list of grids, a column or a table, solved in parallel.
 
+    Anything with the Arrow PyCapsule interface is read in place. In a table, `field` names the column of grids.
     The first bad grid raises ValueError or TypeError, which names its index. `dungeondp.arrow.solve` goes on instead.
     """
-    parts: list[NDArray[np.int64]] = []
-    for dungeons in many(grids):
+    import numpy as np
+
+    parts = []
+    solved = 0
+    for dungeons in many(grids, field):
         answers, faults = dungeons.min_healths()
-        for index, fault in faults:
-            raise type(fault)(f"grids[{sum(map(len, parts)) + index}]: {fault}")
-        parts.append(np.frombuffer(answers, np.int64))
+        raise_first(faults, solved)
+        parts.append(answers)
+        solved += len(answers)
     return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0, np.int64), *parts])
 
 

@@ -1,71 +1,134 @@
-"""From Arrow batch to Arrow batch, for any engine that can map over batches. It needs `dungeondp[arrow]`.
+"""From Arrow data to Arrow data, for any engine that speaks it. It needs `dungeondp[arrow]`.
+
+`solve` and `grade` take anything with the Arrow PyCapsule interface. A batch gives a batch. A table or a data frame
+gives a table. A stream gives a `RecordBatchReader`, which does the work as it is read. A lone column counts as `grid`.
 
 Every column is kept, and the results are added after them. A column whose name a result needs becomes `input_NAME`.
-A bad row gets null results and an `error`; only a fault of the whole batch, such as a missing column, raises.
+A bad row gets null results and an `error`; only a fault of the whole input, such as a missing column, raises.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Sized
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from . import _native
-from ._generate import Options
+from ._columns import claim_column, grid_column, make_room
+from ._generate import Options, blocks
 from ._grade import as_json
-from ._input import of_arrow, pick
+from ._input import Faults, Stream, of_arrow_array
 
 __all__ = ["generate", "grade", "solve"]
 
-_INT, _TEXT, _NAMES = pa.int64(), pa.string(), pa.list_(pa.string())
-_Results = tuple[Sequence[Sequence[object] | None], list[tuple[int, Exception]]]
+_MIN_HEALTH = pa.field("min_health", pa.int64())
+_ROUTE = pa.field("route", pa.string())
+_ERROR = pa.field("error", pa.string())
+_GRADE = [
+    pa.field("verdict", pa.string()),
+    pa.field("claimed", pa.int64()),
+    _MIN_HEALTH,
+    _ROUTE,
+    pa.field("consistent_with", pa.list_(pa.string())),
+    pa.field("reason", pa.string()),
+]
 
 
-def solve(batch: pa.RecordBatch, *, field: str | None = None, route: bool = False) -> pa.RecordBatch:
+def solve(batch: Any, *, field: str | None = None, route: bool = False) -> Any:
     """Adds `min_health`, `route` if it is asked for, and `error`. `field` names the column of grids."""
-    columns = [("min_health", _INT), ("route", _TEXT)][: 1 + bool(route)]
-    return _apply(batch, field, columns, lambda dungeons: dungeons.solve(bool(route), False))
+    return _map(batch, partial(_solve, field=field, route=route))
 
 
-def grade(batch: pa.RecordBatch, *, field: str | None = None, claim: str | None = None) -> pa.RecordBatch:
+def grade(batch: Any, *, field: str | None = None, claim: str | None = None) -> Any:
     """Adds `verdict`, `claimed`, `min_health`, `route`, `consistent_with`, `reason` and `error`.
 
     The claims are in the column that `claim` names, else in the one reply column, else in the one label column.
     """
-    names = batch.schema.names
-    found = [claim] if claim else pick(names, _native.REPLIES) or pick(names, _native.LABELS)
-    if len(found) != 1 or found[0] not in names:
-        raise ValueError(f"name the column to grade with claim=; the columns are {', '.join(names)}")
-    claims = [(as_json(value), "null") for value in batch.column(found[0]).to_pylist()]
-    columns = [("verdict", _TEXT), ("claimed", _INT), ("min_health", _INT), ("route", _TEXT)]
-    columns += [("consistent_with", _NAMES), ("reason", _TEXT)]
-    return _apply(batch, field, columns, lambda dungeons: dungeons.grade(claims))
+    return _map(batch, partial(_grade, field=field, claim=claim))
 
 
-def generate(count: int, *, seed: int | None = None, **options: Any) -> Iterator[pa.RecordBatch]:
+def generate(count: int | None = None, *, seed: int | None = None, **options: Any) -> Iterator[pa.RecordBatch]:
     """`dungeondp.generate`, as batches. Even for a count of 0 there is one, so that the schema is known."""
-    generator = _native.Generator(Options.of(count, seed, **options))
-    starts = range(*generator.blocks) or generator.blocks[:1]
-    tables = (pq.ParquetFile(pa.BufferReader(generator.block(start, True))).read(use_threads=False) for start in starts)
-    return (batch for table in tables for batch in table.to_batches() or [pa.RecordBatch.from_pylist([], table.schema)])
+    return _generate(Options.of(count, seed, **options))
 
 
-def _apply(
-    batch: pa.RecordBatch,
-    field: str | None,
-    columns: list[tuple[str, pa.DataType]],
-    work: Callable[[_native.Dungeons], _Results],
+def _generate(options: Options) -> Iterator[pa.RecordBatch]:
+    files = blocks(_native.Generator(options), as_parquet=True)
+    tables = (pq.ParquetFile(pa.BufferReader(file)).read(use_threads=False) for file in files)
+    return (batch for table in tables for batch in table.to_batches() or [_empty(table.schema)])
+
+
+def _solve(batch: pa.RecordBatch, field: str | None, route: bool) -> pa.RecordBatch:
+    dungeons = _dungeons(batch, field)
+    if route:
+        return _with_rows(batch, [_MIN_HEALTH, _ROUTE], *dungeons.solve(True, False))
+    answers, faults = dungeons.min_healths()
+    errors = _errors(faults, len(batch))
+    is_bad = errors.is_valid().to_numpy(zero_copy_only=False) if faults else None
+    return _with_columns(batch, [_MIN_HEALTH, _ERROR], [pa.array(answers, mask=is_bad), errors])
+
+
+def _grade(batch: pa.RecordBatch, field: str | None, claim: str | None) -> pa.RecordBatch:
+    replies = batch.column(claim_column(batch.schema.names, claim)).to_pylist()
+    claims = [(as_json(reply), "null") for reply in replies]
+    return _with_rows(batch, _GRADE, *_dungeons(batch, field).grade(claims))
+
+
+def _dungeons(batch: pa.RecordBatch, field: str | None) -> _native.Dungeons:
+    return of_arrow_array(batch.column(grid_column(batch.schema.names, field)))
+
+
+def _with_rows(
+    batch: pa.RecordBatch, fields: list[pa.Field], rows: Sequence[Sequence[object] | None], faults: Faults
 ) -> pa.RecordBatch:
-    names = list(batch.schema.names)
-    found = [field] if field else pick(names, _native.GRIDS)
-    if not found or found[0] not in names:
-        raise ValueError(f"name the column of grids with field=; the columns are {', '.join(names)}")
-    results, faults = work(of_arrow(batch.column(found[0])))
-    errors = {index: str(fault) for index, fault in faults}
-    added = {name: pa.array([row and row[at] for row in results], kind) for at, (name, kind) in enumerate(columns)}
-    added["error"] = pa.array(map(errors.get, range(len(results))), _TEXT)
-    for at, name in enumerate(names):
-        while name in added or (name != names[at] and name in names):
-            name = f"input_{name}"
-        names[at] = name
-    return pa.RecordBatch.from_arrays([*batch.columns, *added.values()], names=[*names, *added])
+    columns = [pa.array([row and row[at] for row in rows], field.type) for at, field in enumerate(fields)]
+    return _with_columns(batch, [*fields, _ERROR], [*columns, _errors(faults, len(batch))])
+
+
+def _with_columns(batch: pa.RecordBatch, fields: list[pa.Field], columns: list[pa.Array]) -> pa.RecordBatch:
+    names = make_room(batch.schema.names, [field.name for field in fields])
+    kept = [field.with_name(name) for field, name in zip(batch.schema, names, strict=True)]
+    return pa.RecordBatch.from_arrays([*batch.columns, *columns], schema=pa.schema(kept + fields))
+
+
+def _errors(faults: Faults, count: int) -> pa.Array:
+    if not faults:
+        return pa.nulls(count, _ERROR.type)
+    messages = {index: str(fault) for index, fault in faults}
+    return pa.array(map(messages.get, range(count)), _ERROR.type)
+
+
+def _map(data: Any, function: Callable[[pa.RecordBatch], pa.RecordBatch]) -> Any:
+    if hasattr(data, "__arrow_c_array__"):
+        return function(_as_batch(data))
+    if not hasattr(data, "__arrow_c_stream__"):
+        raise TypeError(f"expected an Arrow batch, table or stream, or a data frame, found {type(data).__name__}")
+    batches = _as_batches(data)
+    # An empty batch gives the names and types, and finds a missing column before anything is read.
+    schema = function(_empty(batches.schema)).schema
+    results = pa.RecordBatchReader.from_batches(schema, map(function, batches))
+    return results.read_all() if isinstance(data, Sized) else results
+
+
+def _as_table(data: Any) -> pa.Table:
+    return pa.table(_as_batch(data)) if hasattr(data, "__arrow_c_array__") else _as_batches(data).read_all()
+
+
+def _as_batch(data: Any) -> pa.RecordBatch:
+    if isinstance(data, pa.RecordBatch):
+        return data
+    schema, _ = data.__arrow_c_array__()
+    is_table = _native.arrow_content(schema) == "table"
+    return pa.record_batch(data if is_table else {"grid": pa.array(data)})
+
+
+def _as_batches(data: Any) -> pa.RecordBatchReader:
+    stream = Stream(data.__arrow_c_stream__())
+    if _native.arrow_content(stream.capsule) == "table":
+        return pa.RecordBatchReader.from_stream(stream)
+    return pa.table({"grid": pa.chunked_array(stream)}).to_reader()
+
+
+def _empty(schema: pa.Schema) -> pa.RecordBatch:
+    return pa.RecordBatch.from_arrays([pa.nulls(0, field.type) for field in schema], schema=schema)

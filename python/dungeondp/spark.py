@@ -4,17 +4,18 @@ Spark does the scheduling, the retries and the storage. One dungeon is always so
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext
 from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
-from pyspark.sql.types import StructField, StructType
+from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]  # Spark's stubs lack it.
+from pyspark.sql.pandas.types import from_arrow_schema
 
 from . import arrow
+from ._columns import claim_column, grid_column, make_room
 from ._generate import Options
 from ._solve import configure
 
@@ -25,45 +26,60 @@ _DUNGEONS_PER_PARTITION = 100_000
 
 def solve(df: DataFrame, *, field: str | None = None, route: bool = False) -> DataFrame:
     """`dungeondp.arrow.solve` on every row. A bad row gets an `error`, and does not fail the job."""
-    return _map(df, partial(arrow.solve, field=field, route=route))
+    return _with_results(df, partial(arrow.solve, route=route), {"grid": grid_column(df.columns, field)})
 
 
 def grade(df: DataFrame, *, field: str | None = None, claim: str | None = None) -> DataFrame:
     """`dungeondp.arrow.grade` on every row. A bad row gets an `error`, and does not fail the job."""
-    return _map(df, partial(arrow.grade, field=field, claim=claim))
+    inputs = {"grid": grid_column(df.columns, field), "claim": claim_column(df.columns, claim)}
+    return _with_results(df, arrow.grade, inputs)
 
 
 def generate(
-    spark: SparkSession, count: int, *, seed: int | None = None, partitions: int | None = None, **options: Any
+    spark: SparkSession,
+    count: int | None = None,
+    *,
+    seed: int | None = None,
+    partitions: int | None = None,
+    **options: Any,
 ) -> DataFrame:
     """The records of `dungeondp.generate`, which are the same for any number of partitions."""
     if "shard" in options:
         raise ValueError("Spark makes the shards; say how many with partitions=")
-    settled = asdict(Options.of(count, seed, **options))
-    sample = next(arrow.generate(**settled | {"count": 0}))
-    parts = min(count // _DUNGEONS_PER_PARTITION + 1, 10_000) if partitions is None else partitions
+    settled = Options.of(count, seed, **options)
+    sample = next(arrow._generate(replace(settled, count=0)))
+    parts = min(settled.count // _DUNGEONS_PER_PARTITION + 1, 10_000) if partitions is None else partitions
     if parts < 1:
         raise ValueError("there must be at least one partition")
 
     def shards(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         _use_the_cores_of_one_task()
         for part in (part for batch in batches for part in batch.column(0).to_pylist()):
-            shard: dict[str, Any] = settled | {"shard": (part + 1, parts)}
-            yield from arrow.generate(**shard)
+            yield from arrow._generate(replace(settled, shard=f"{part + 1}/{parts}"))
 
     return spark.range(parts, numPartitions=parts).mapInArrow(shards, from_arrow_schema(sample.schema))
 
 
-def _map(df: DataFrame, function: Callable[[pa.RecordBatch], pa.RecordBatch]) -> DataFrame:
-    # An empty batch gives the names and types, and finds a missing column before any job starts.
-    sample = function(pa.RecordBatch.from_pylist([], to_arrow_schema(df.schema))).schema
-    kept = [StructField(name, old.dataType) for name, old in zip(sample.names, df.schema.fields, strict=False)]
+def _with_results(df: DataFrame, function: Callable[[pa.Table], pa.Table], inputs: dict[str, int]) -> DataFrame:
+    """Adds the columns that `function` adds. It gets the columns at the places in `inputs`, under those names.
 
-    def batches(inputs: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    No other column leaves the JVM, so each keeps its type and values, also where Arrow has no such type.
+    """
+
+    def results(*columns: pa.Array) -> pa.Array:
         _use_the_cores_of_one_task()
-        return map(function, inputs)
+        table = function(pa.table(list(columns), names=list(inputs)))
+        return table.drop_columns(list(inputs)).to_struct_array().combine_chunks()
 
-    return df.mapInArrow(batches, StructType(kept + from_arrow_schema(sample).fields[len(kept) :]))
+    added = function(pa.table({name: pa.nulls(0) for name in inputs})).drop_columns(list(inputs)).schema
+    compute = arrow_udf(results, from_arrow_schema(added))
+    # Columns go by their places, since names may be repeated or hold dots.
+    places = [f"_{place}" for place in range(len(df.columns))]
+    extended = df.toDF(*places).withColumn("results", compute(*(places[place] for place in inputs.values())))
+
+    heeds_case = str(df.sparkSession.conf.get("spark.sql.caseSensitive")).lower() == "true"
+    kept = make_room(df.columns, added.names, key=str if heeds_case else str.lower)
+    return extended.select(*places, "results.*").toDF(*kept, *added.names)
 
 
 def _use_the_cores_of_one_task() -> None:

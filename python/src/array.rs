@@ -3,72 +3,61 @@
 use std::ops::Range;
 
 use dungeondp::{Dtype, Error, GridView};
-use pyo3::exceptions::PyValueError;
+use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::intern;
 use pyo3::prelude::*;
 
-/// `numpy.ndarray`.
-pub fn array_type(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
-    py.import("numpy")?.getattr("ndarray")
-}
-
-/// The memory of a NumPy array, which is kept alive.
+/// The memory of a NumPy array, which is kept alive. It counts as a stack of grids: a single grid
+/// is a stack of one, and a single row is a grid of one.
 pub struct Array {
-    _owner: Py<PyAny>,
+    _owner: Py<PyUntypedArray>,
     pub dtype: Dtype,
+    pub dimensions: usize,
+    /// Whether the items lie in C order with no gaps.
+    pub is_contiguous: bool,
     /// The addresses from its lowest byte to past its highest.
     span: Range<usize>,
     /// Where in the span its first item lies: not at the start, if a stride is negative.
     offset: usize,
-    pub shape: Vec<usize>,
-    strides: Vec<isize>,
+    pub shape: [usize; 3],
+    strides: [isize; 3],
 }
 
 impl Array {
-    /// `None` for anything but a plain array of integers or floats.
-    pub fn of(object: &Bound<'_, PyAny>, array_type: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
-        let py = object.py();
-        if !object.is_instance(array_type)? || object.hasattr(intern!(py, "mask"))? {
-            return Ok(None);
-        }
-        // A subclass could say anything about itself.
-        let plain = array_type.call_method1(intern!(py, "view"), (object, array_type))?;
-        let interface = plain.getattr(intern!(py, "__array_interface__"))?;
-        let notation: String = interface.get_item("typestr")?.extract()?;
-        let Ok(dtype) = notation.parse::<Dtype>() else {
+    /// `None` for anything but an array of integers or floats with no mask.
+    pub fn of(object: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
+        let Ok(array) = object.cast::<PyUntypedArray>() else {
             return Ok(None);
         };
-        let shape: Vec<usize> = plain.getattr("shape")?.extract()?;
-        let strides: Vec<isize> = plain.getattr("strides")?.extract()?;
-        let first: usize = interface.get_item("data")?.get_item(0)?.extract()?;
+        let Some(dtype) = dtype_of(array) else {
+            return Ok(None);
+        };
+        let is_subclass = !object.is_exact_instance_of::<PyUntypedArray>();
+        if is_subclass && object.hasattr(intern!(object.py(), "mask"))? {
+            return Ok(None);
+        }
 
+        // SAFETY: the pointer is to a live array, and the GIL is held.
+        let first = unsafe { (*array.as_array_ptr()).fields.data } as usize;
         let mut span = first..first;
-        if !shape.contains(&0) {
+        if !array.is_empty() {
             span.end += dtype.size();
-            for (&len, &stride) in shape.iter().zip(&strides) {
+            for (&len, &stride) in array.shape().iter().zip(array.strides()) {
                 let to_last = (len as isize - 1) * stride;
                 span.start = span.start.wrapping_add_signed(to_last.min(0));
                 span.end = span.end.wrapping_add_signed(to_last.max(0));
             }
         }
         Ok(Some(Self {
-            _owner: plain.unbind(),
+            _owner: array.clone().unbind(),
             dtype,
+            dimensions: array.ndim(),
+            is_contiguous: array.is_c_contiguous(),
             offset: first - span.start,
             span,
-            shape,
-            strides,
+            shape: last_three(array.shape(), 1),
+            strides: last_three(array.strides(), 0),
         }))
-    }
-
-    /// Raises unless the object is a plain array with this many dimensions.
-    pub fn with_dimensions(object: &Bound<'_, PyAny>, dimensions: usize) -> PyResult<Self> {
-        match Self::of(object, &array_type(object.py())?)? {
-            Some(array) if array.shape.len() == dimensions => Ok(array),
-            _ => Err(PyValueError::new_err(format!(
-                "expected an array of integers with {dimensions} dimensions"
-            ))),
-        }
     }
 
     /// The number of items.
@@ -87,23 +76,45 @@ impl Array {
         unsafe { std::slice::from_raw_parts(self.span.start as *const u8, self.span.len()) }
     }
 
-    /// Grid `index` of an array with three dimensions. One with two is its own grid 0.
+    /// The items, if they are contiguous, aligned and of the type `T`, which NumPy calls `notation`.
+    pub fn as_slice<T: bytemuck::Pod>(&self, notation: &str) -> Option<&[T]> {
+        if !self.is_contiguous || notation.parse() != Ok(self.dtype) {
+            return None;
+        }
+        bytemuck::try_cast_slice(self.bytes()).ok()
+    }
+
     #[inline]
     pub fn grid(&self, index: usize) -> Result<GridView<'_>, Error> {
-        let last = self.shape.len() - 1;
-        let to_grid = index as isize * self.strides[0];
+        let [_, rows, cols] = self.shape;
+        let [onward, down, across] = self.strides;
+        let offset = self.offset.wrapping_add_signed(index as isize * onward);
         GridView::from_bytes(
             self.bytes(),
             self.dtype,
-            self.offset.wrapping_add_signed(to_grid),
-            [self.shape[last - 1], self.shape[last]],
-            [self.strides[last - 1], self.strides[last]],
+            offset,
+            [rows, cols],
+            [down, across],
         )
     }
+}
 
-    /// The values of a contiguous array of one dimension and 64-bit integers.
-    pub fn to_offsets(&self) -> Vec<i64> {
-        let (items, _) = self.bytes().as_chunks();
-        items.iter().copied().map(i64::from_ne_bytes).collect()
+/// Spells the type as `dtype.str` does, which takes too long to ask for each row of a grid.
+fn dtype_of(array: &Bound<'_, PyUntypedArray>) -> Option<Dtype> {
+    let dtype = array.dtype();
+    if !b"iuf".contains(&dtype.kind()) {
+        return None;
     }
+    let size = char::from_digit(dtype.itemsize() as u32, 10)?;
+    let notation = [dtype.byteorder(), dtype.kind(), size as u8];
+    str::from_utf8(&notation).ok()?.parse().ok()
+}
+
+/// With `missing` in front, if there are fewer.
+fn last_three<T: Copy>(values: &[T], missing: T) -> [T; 3] {
+    let mut three = [missing; 3];
+    for (slot, &value) in three.iter_mut().rev().zip(values.iter().rev()) {
+        *slot = value;
+    }
+    three
 }

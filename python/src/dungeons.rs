@@ -1,14 +1,16 @@
 //! A collection of dungeons, and what can be asked of each.
 
-use dungeondp::{Claim, Error, GridView, Mistake, Solver, Verdict};
-use pyo3::exceptions::{PyMemoryError, PyValueError};
+use dungeondp::{Claim, Error, GridView, Mistake, Picture, Solver, Verdict};
+use numpy::PyArray1;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyByteArray;
+use pyo3::types::PyCapsule;
 
-use crate::array::{Array, array_type};
+use crate::array::Array;
+use crate::arrow::Column;
 use crate::input::Input;
 use crate::running::{Length, run};
-use crate::store::{Lists, Store};
+use crate::store::Store;
 
 /// Each method returns a result for each dungeon, and the exception of each bad one after its index.
 #[pyclass(frozen, module = "dungeondp._native")]
@@ -33,46 +35,59 @@ type Grade = (
 impl Dungeons {
     #[staticmethod]
     fn of_each(grids: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let array_type = array_type(grids.py())?;
-        let inputs = grids.try_iter()?.map(|grid| Input::of(&grid?, &array_type));
+        let inputs = grids.try_iter()?.map(|grid| Input::of(&grid?));
         Ok(Self(Store::Each(inputs.collect::<PyResult<_>>()?)))
     }
 
     #[staticmethod]
     fn of_stack(stack: &Bound<'_, PyAny>) -> PyResult<Self> {
-        Ok(Self(Store::Stack(Array::with_dimensions(stack, 3)?)))
+        match Array::of(stack)? {
+            Some(array) if array.dimensions == 3 => Ok(Self(Store::Stack(array))),
+            _ => Err(PyValueError::new_err(
+                "expected an array of integers with 3 dimensions",
+            )),
+        }
     }
 
     #[staticmethod]
-    fn of_lists(
-        grids: &Bound<'_, PyAny>,
-        rows: &Bound<'_, PyAny>,
-        cells: &Bound<'_, PyAny>,
+    fn of_arrow_array(
+        schema: &Bound<'_, PyCapsule>,
+        array: &Bound<'_, PyCapsule>,
     ) -> PyResult<Self> {
-        Ok(Self(Store::Lists(Lists {
-            grid_starts: Array::with_dimensions(grids, 1)?.to_offsets(),
-            row_starts: Array::with_dimensions(rows, 1)?.to_offsets(),
-            cells: Array::with_dimensions(cells, 1)?,
-        })))
+        Ok(Self(Store::Arrow(Column::of_array(schema, array)?)))
     }
 
-    /// The answers as the bytes of 64-bit integers, which NumPy then uses in place.
-    fn min_healths<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyByteArray>, Faults)> {
-        let mut failures = Vec::new();
-        let answers = PyByteArray::new_with(py, size_of::<i64>() * self.0.len(), |bytes| {
-            // Python aligns every buffer but the empty one.
-            if bytes.is_empty() {
-                return Ok(());
-            }
-            let answers = bytemuck::try_cast_slice_mut(bytes)
-                .map_err(|_| PyMemoryError::new_err("the answers' buffer is not aligned"))?;
-            failures = run(py, self.length(), |engine| {
-                engine.min_healths_into(answers, |index| self.0.grid(index))
-            })?;
-            Ok(())
+    /// The stream's next chunk, until it ends.
+    #[staticmethod]
+    fn of_arrow_stream(stream: &Bound<'_, PyCapsule>) -> PyResult<Option<Self>> {
+        Ok(Column::next_of_stream(stream)?.map(Store::Arrow).map(Self))
+    }
+
+    /// A bad dungeon's answer is 0.
+    fn min_healths<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyArray1<i64>>, Faults)> {
+        let mut answers = vec![0; self.0.len()];
+        let length = Length::of_answers(self.0.cells());
+        let failures = run(py, length, |engine| {
+            self.0.min_healths_into(engine, &mut answers)
         })?;
         let exception = |(index, error)| (index, self.exception(py, index, error));
-        Ok((answers, failures.into_iter().map(exception).collect()))
+        let faults = failures.into_iter().map(exception).collect();
+        Ok((PyArray1::from_vec(py, answers), faults))
+    }
+
+    /// `form` is `svg`, `png` or `text`.
+    fn draw(&self, py: Python<'_>, name: &str, form: &str) -> PyResult<Results<Vec<u8>>> {
+        let picture = match form {
+            "svg" => Picture::Svg,
+            "png" => Picture::Png,
+            _ => Picture::Text,
+        };
+        self.map(py, |_, solver, grid| solver.draw(name, grid, picture))
+    }
+
+    /// Each grid as JSON.
+    fn texts(&self, py: Python<'_>) -> PyResult<Results<String>> {
+        self.map(py, |_, _, grid| Ok(grid.to_grid()?.to_string()))
     }
 
     fn solve(&self, py: Python<'_>, route: bool, table: bool) -> PyResult<Results<Solution>> {

@@ -43,6 +43,13 @@ impl From<Error> for Fault {
     }
 }
 
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        let (Fault::Type(message) | Fault::Value(message)) = fault;
+        Self::new(ErrorKind::Invalid, message)
+    }
+}
+
 impl From<Fault> for PyErr {
     fn from(fault: Fault) -> Self {
         match fault {

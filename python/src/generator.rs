@@ -1,26 +1,26 @@
 //! The records of `generate`, a block at a time.
 
-use std::io::{self, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::path::PathBuf;
 
-use dungeondp::{Error, Format, Labels, Recipe, Shard, Writer};
+use dungeondp::{Error, Format, Labels, Plan, Recipe, Shard, Template, Writer};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use crate::buffer::SharedBuffer;
 use crate::fault::raised;
 use crate::running::{Length, run};
 
 /// About this many cells make a block.
-const BLOCK_CELLS: usize = 1 << 18;
+const BLOCK_CELLS: u64 = 1 << 18;
 /// What a record costs besides its cells, in cells.
-const COST_OF_A_RECORD: usize = 16;
+const COST_OF_A_RECORD: u64 = 16;
 
 /// The options of the command.
 #[derive(FromPyObject)]
 struct Options {
     count: u64,
     size: String,
-    seed: u64,
+    seed: Option<u64>,
     family: String,
     min: i64,
     max: i64,
@@ -33,11 +33,77 @@ struct Options {
     table: bool,
     rate: bool,
     prompt: bool,
+    edition: Option<i64>,
+    no_shortcuts: bool,
+    plan: Option<Document>,
+    exclude: Vec<PathBuf>,
+    messages: bool,
+    template: Option<Document>,
+}
+
+/// A plan or a template: a `str` is its text, and a path names its file.
+#[derive(FromPyObject)]
+enum Document {
+    Text(String),
+    File(PathBuf),
+}
+
+impl Document {
+    fn plan(&self) -> Result<Plan, Error> {
+        match self {
+            Self::Text(text) => text.parse(),
+            Self::File(path) => Plan::open(path),
+        }
+    }
+
+    fn template(&self) -> Result<Template, Error> {
+        match self {
+            Self::Text(text) => text.parse(),
+            Self::File(path) => Template::open(path),
+        }
+    }
+}
+
+/// What a plan says of a run, before any of it is made.
+#[pyclass(frozen, get_all, module = "dungeondp._native")]
+pub struct PlanFacts {
+    count: u64,
+    needs_seed: bool,
+}
+
+#[pymethods]
+impl PlanFacts {
+    #[new]
+    fn new(document: Document) -> PyResult<Self> {
+        let plan = document.plan().map_err(raised)?;
+        Ok(Self {
+            count: plan.count(),
+            needs_seed: plan.needs_seed(),
+        })
+    }
 }
 
 impl Options {
+    fn plan(&self) -> Result<Plan, Error> {
+        let mut plan = match &self.plan {
+            Some(document) => document.plan()?,
+            None => Plan::of_recipe(&self.recipe()?, self.count),
+        };
+        if let Some(seed) = self.seed {
+            plan = plan.with_seed(seed);
+        }
+        if let Some(document) = &self.template {
+            plan = plan.with_template(&document.template()?);
+        }
+        Ok(plan.with_labels(self.labels()).excluding(&self.exclude))
+    }
+
     fn recipe(&self) -> Result<Recipe, Error> {
-        let mut recipe = Recipe::new(self.seed).with_size(&self.size)?;
+        let mut recipe = Recipe::new(self.seed.unwrap_or_default()).with_size(&self.size)?;
+        if let Some(edition) = self.edition {
+            recipe.edition = edition.to_string().parse()?;
+        }
+        recipe.no_shortcuts = self.no_shortcuts;
         recipe.min = self.min;
         recipe.max = self.max;
         recipe.unique_route = self.unique_route;
@@ -58,6 +124,7 @@ impl Options {
         labels.table = self.table;
         labels.rate = self.rate;
         labels.prompt = self.prompt;
+        labels.messages = self.messages;
         labels
     }
 }
@@ -72,16 +139,15 @@ pub struct Generator {
 impl Generator {
     #[new]
     fn new(py: Python<'_>, options: Options) -> PyResult<Self> {
-        let recipe = options.recipe().map_err(raised)?;
+        let plan = options.plan().map_err(raised)?;
         let shard: Shard = options.shard.parse().map_err(raised)?;
         let whole = run(py, Length::Long, |engine| {
-            dungeondp::Generator::new(engine, &recipe, shard.indices(options.count))
+            dungeondp::Generator::of_plan(engine, &plan, shard.indices(options.count))
         })?;
-        let cells = recipe.rows.end().saturating_mul(*recipe.cols.end());
-        let block_len = BLOCK_CELLS / cells.saturating_add(COST_OF_A_RECORD);
+        let block_len = BLOCK_CELLS / plan.most_rooms().saturating_add(COST_OF_A_RECORD);
         Ok(Self {
-            whole: whole.with_labels(options.labels()),
-            block_len: block_len.max(1) as u64,
+            whole,
+            block_len: block_len.max(1),
         })
     }
 
@@ -92,14 +158,15 @@ impl Generator {
         (indices.start, indices.end, self.block_len)
     }
 
-    /// The block that starts at `start`, as JSON Lines or as a Parquet file.
-    fn block<'py>(
+    /// Those of its records from `start` to `end`, as JSON Lines or as a Parquet file.
+    fn records<'py>(
         &self,
         py: Python<'py>,
         start: u64,
+        end: u64,
         as_parquet: bool,
     ) -> PyResult<Bound<'py, PyBytes>> {
-        let block = self.whole.part(start..start.saturating_add(self.block_len));
+        let block = self.whole.part(start..end);
         let format = if as_parquet {
             Format::Parquet
         } else {
@@ -112,25 +179,5 @@ impl Generator {
             block.with_engine(engine).write(writer)
         })?;
         Ok(PyBytes::new(py, &buffer.bytes()))
-    }
-}
-
-/// A writer owns its stream, so the bytes are reached through a clone.
-#[derive(Clone, Default)]
-struct SharedBuffer(Arc<Mutex<Vec<u8>>>);
-
-impl SharedBuffer {
-    fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Write for SharedBuffer {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

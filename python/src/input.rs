@@ -1,10 +1,11 @@
 //! One of Python's grids: an array, which is borrowed, or nested sequences or text, which are copied.
 
-use dungeondp::{Error, Grid, GridView};
+use dungeondp::{Dtype, Error, Grid, GridView};
+use numpy::PyUntypedArray;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{
-    PyBool, PyByteArray, PyBytes, PyDict, PyFrozenSet, PyInt, PyIterator, PySet, PyString,
+    PyBool, PyByteArray, PyBytes, PyDict, PyFrozenSet, PyInt, PyIterator, PyList, PySet, PyString,
 };
 
 use crate::array::Array;
@@ -12,23 +13,26 @@ use crate::fault::Fault;
 
 pub enum Input {
     Array(Array),
+    Rows(Rows),
     Grid(Box<Grid>),
     Bad(Fault),
 }
 
 impl Input {
     /// It fails only if Python raises on the way, as with `KeyboardInterrupt`.
-    pub fn of(object: &Bound<'_, PyAny>, array_type: &Bound<'_, PyAny>) -> PyResult<Self> {
-        if let Some(array) = Array::of(object, array_type)? {
-            return Ok(match array.shape[..] {
-                [_, _] => Self::Array(array),
+    pub fn of(object: &Bound<'_, PyAny>) -> PyResult<Self> {
+        if let Some(array) = Array::of(object)? {
+            return Ok(match array.dimensions {
+                2 => Self::Array(array),
                 // `np.array([])` is the empty grid.
-                [0] => Self::Grid(Box::default()),
-                _ => Self::Bad(Fault::Value(format!(
-                    "a grid has 2 dimensions, not {}",
-                    array.shape.len()
+                1 if array.size() == 0 => Self::Grid(Box::default()),
+                other => Self::Bad(Fault::Value(format!(
+                    "a grid has 2 dimensions, not {other}"
                 ))),
             });
+        }
+        if let Some(rows) = Rows::of(object)? {
+            return Ok(Self::Rows(rows));
         }
         if let Ok(text) = object.cast::<PyString>() {
             return Ok(Self::of_copy(text.to_string_lossy().parse()));
@@ -39,6 +43,7 @@ impl Input {
     pub fn cells(&self) -> usize {
         match self {
             Self::Array(array) => array.size(),
+            Self::Rows(rows) => rows.count * rows.cols,
             Self::Grid(grid) => grid.rows() * grid.cols(),
             Self::Bad(_) => 0,
         }
@@ -47,10 +52,9 @@ impl Input {
     pub fn view(&self) -> Result<GridView<'_>, Error> {
         match self {
             Self::Array(array) => array.grid(0),
+            Self::Rows(rows) => rows.view(),
             Self::Grid(grid) => Ok(grid.as_ref().into()),
-            Self::Bad(Fault::Type(message) | Fault::Value(message)) => {
-                Err(Error::new(dungeondp::ErrorKind::Invalid, message))
-            }
+            Self::Bad(fault) => Err(fault.clone().into()),
         }
     }
 
@@ -85,6 +89,50 @@ impl Input {
             object.py().check_signals()?;
         }
         Ok(Self::of_copy(Grid::from_rows(rows)))
+    }
+}
+
+/// A grid that came as one array a row, which is how pandas holds what it reads from Parquet.
+pub struct Rows {
+    /// A copy of the rows, one after another.
+    bytes: Vec<u8>,
+    dtype: Dtype,
+    count: usize,
+    cols: usize,
+}
+
+impl Rows {
+    /// `None` unless the rows are contiguous arrays of one type and length.
+    fn of(object: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
+        if !object.is_instance_of::<PyList>() && !object.is_instance_of::<PyUntypedArray>() {
+            return Ok(None);
+        }
+        let mut rows = None;
+        // An array's iterator ends by raising, which takes longer than copying a small grid.
+        let count = object.len().unwrap_or(0);
+        for index in 0..count {
+            let Some(row) = Array::of(&object.get_item(index)?)? else {
+                return Ok(None);
+            };
+            let rows = rows.get_or_insert_with(|| Self {
+                bytes: Vec::new(),
+                dtype: row.dtype,
+                count,
+                cols: row.size(),
+            });
+            let is_alike = row.dtype == rows.dtype && row.size() == rows.cols;
+            if row.dimensions != 1 || !row.is_contiguous || !is_alike {
+                return Ok(None);
+            }
+            rows.bytes.extend_from_slice(row.bytes());
+        }
+        Ok(rows)
+    }
+
+    fn view(&self) -> Result<GridView<'_>, Error> {
+        let size = self.dtype.size() as isize;
+        let strides = [self.cols as isize * size, size];
+        GridView::from_bytes(&self.bytes, self.dtype, 0, [self.count, self.cols], strides)
     }
 }
 

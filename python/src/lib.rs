@@ -1,20 +1,51 @@
 //! The native part of the Python package. Only `dungeondp/*.py` calls it.
 
+#![warn(clippy::undocumented_unsafe_blocks)]
+
+#[path = "../../src/sys/allocator.rs"]
+mod allocator;
 mod array;
+mod arrow;
+mod audit;
+mod buffer;
 mod dungeons;
 mod fault;
 mod generator;
 mod input;
+mod reader;
 mod running;
 mod store;
 
+/// The command's own, so that it is as fast here. Python's objects do not use it.
+#[global_allocator]
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
+
 #[pyo3::pymodule]
 mod _native {
+    use std::ffi::OsString;
+    use std::io::{self, Write};
+
     use dungeondp::{Recipe, fields};
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{dungeons::Dungeons, generator::Generator, running::configure};
+    use crate::{
+        arrow::arrow_content,
+        audit::audit,
+        dungeons::Dungeons,
+        generator::{Generator, PlanFacts},
+        reader::Reader,
+        running::configure,
+    };
+
+    /// Runs the command, and returns its exit status.
+    #[pyfunction]
+    fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        let status = py.detach(|| dungeondp::cli::run(arguments));
+        // As at the end of a Rust program, which does not report a failure either.
+        let _ = io::stdout().flush();
+        status
+    }
 
     #[pyfunction]
     fn fresh_seed() -> u64 {

@@ -29,6 +29,11 @@ impl Length {
             Self::Long
         }
     }
+
+    /// For the answers alone, which come many times faster than routes or ratings.
+    pub fn of_answers(cells: usize) -> Self {
+        Self::of_cells(cells / 32)
+    }
 }
 
 /// What `configure` has set, and the threads that all calls share.
@@ -90,13 +95,33 @@ pub fn run<T: Send>(
     length: Length,
     work: impl FnOnce(&Engine) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    // Each call has its own handle, so that Ctrl-C cancels it alone.
-    let progress = Progress::new();
-    let engine = Settings::lock(py).engine().with_progress(progress.clone());
-    py.detach(move || match length {
-        Length::Brief => work(&engine).map_err(raised),
-        Length::Long => watching_signals(&progress, || work(&engine)),
-    })
+    Job::new(py).run(py, length, work)
+}
+
+/// Work with a handle of its own, so that Ctrl-C cancels it alone.
+pub struct Job {
+    pub engine: Engine,
+    progress: Progress,
+}
+
+impl Job {
+    pub fn new(py: Python<'_>) -> Self {
+        let progress = Progress::new();
+        let engine = Settings::lock(py).engine().with_progress(progress.clone());
+        Self { engine, progress }
+    }
+
+    pub fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        length: Length,
+        work: impl FnOnce(&Engine) -> Result<T, Error> + Send,
+    ) -> PyResult<T> {
+        py.detach(move || match length {
+            Length::Brief => work(&self.engine).map_err(raised),
+            Length::Long => watching_signals(&self.progress, || work(&self.engine)),
+        })
+    }
 }
 
 /// Python handles signals only on its main thread, so the work moves to another.

@@ -1,25 +1,19 @@
 //! The ways in which Python holds many grids.
 
-use dungeondp::{Error, ErrorKind, GridView};
+use dungeondp::{Engine, Error, GridView, Integer};
 
 use crate::array::Array;
+use crate::arrow::Column;
 use crate::fault::Fault;
 use crate::input::Input;
+
+type Failures = Vec<(usize, Error)>;
 
 pub enum Store {
     Each(Vec<Input>),
     /// An array with three dimensions.
     Stack(Array),
-    Lists(Lists),
-}
-
-/// Arrow's list of lists of numbers.
-pub struct Lists {
-    /// Where each grid's rows start, and where the last one's end.
-    pub grid_starts: Vec<i64>,
-    /// Where each row's cells start, and where the last one's end.
-    pub row_starts: Vec<i64>,
-    pub cells: Array,
+    Arrow(Column),
 }
 
 impl Store {
@@ -27,7 +21,7 @@ impl Store {
         match self {
             Self::Each(inputs) => inputs.len(),
             Self::Stack(stack) => stack.shape[0],
-            Self::Lists(lists) => lists.grid_starts.len().saturating_sub(1),
+            Self::Arrow(column) => column.lists().grids.len,
         }
     }
 
@@ -35,7 +29,7 @@ impl Store {
         match self {
             Self::Each(inputs) => inputs.iter().map(Input::cells).sum(),
             Self::Stack(stack) => stack.size(),
-            Self::Lists(lists) => lists.cells.size(),
+            Self::Arrow(column) => column.lists().cells.len(),
         }
     }
 
@@ -44,8 +38,27 @@ impl Store {
         match self {
             Self::Each(inputs) => inputs[index].view(),
             Self::Stack(stack) => stack.grid(index),
-            Self::Lists(lists) => lists.grid(index),
+            Self::Arrow(column) => Ok(column.lists().grid(index)?),
         }
+    }
+
+    /// Sets the answers, and returns the index and the error of each grid that has none.
+    pub fn min_healths_into(
+        &self,
+        engine: &Engine,
+        answers: &mut [i64],
+    ) -> Result<Failures, Error> {
+        // A stack of plain cells needs no look at its strides for each grid, which on 8x8 takes a
+        // quarter of the time.
+        if let Self::Stack(stack) = self {
+            if let Some(cells) = stack.as_slice::<i16>("=i2") {
+                return min_healths_of_cells(engine, cells, stack.shape, answers);
+            }
+            if let Some(cells) = stack.as_slice::<i32>("=i4") {
+                return min_healths_of_cells(engine, cells, stack.shape, answers);
+            }
+        }
+        engine.min_healths_into(answers, |index| self.grid(index))
     }
 
     /// The error of grid `index` as Python should see it, which may be as a `TypeError`.
@@ -55,44 +68,23 @@ impl Store {
         {
             return fault.clone();
         }
+        if let Self::Arrow(column) = self
+            && let Err(fault) = column.lists().grid(index)
+        {
+            return fault;
+        }
         error.into()
     }
 }
 
-impl Lists {
-    fn grid(&self, index: usize) -> Result<GridView<'_>, Error> {
-        let damaged = || Error::new(ErrorKind::Invalid, "the list's offsets are damaged");
-        let rows = self.grid_starts[index] as usize..=self.grid_starts[index + 1] as usize;
-        let starts = self.row_starts.get(rows).unwrap_or_default();
-        let (Some(&first), Some(&last)) = (starts.first(), starts.last()) else {
-            return Err(damaged());
-        };
-        if first < 0 || !starts.is_sorted() || last as usize > self.cells.size() {
-            return Err(damaged());
-        }
-        let cols = starts.get(1).map_or(0, |second| second - first);
-        for (row, pair) in (1..).zip(starts.windows(2)) {
-            let len = pair[1] - pair[0];
-            if len != cols {
-                return Err(ragged(row, len, cols));
-            }
-        }
-        let size = self.cells.dtype.size();
-        GridView::from_bytes(
-            self.cells.bytes(),
-            self.cells.dtype,
-            first as usize * size,
-            [starts.len() - 1, cols as usize],
-            [cols as isize * size as isize, size as isize],
-        )
-    }
-}
-
-#[cold]
-fn ragged(row: usize, len: i64, cols: i64) -> Error {
-    let cells = if len == 1 { "cell" } else { "cells" };
-    Error::new(
-        ErrorKind::Invalid,
-        format_args!("row {row}: {len} {cells}, but the first row has {cols}"),
-    )
+fn min_healths_of_cells<T: Integer + Sync>(
+    engine: &Engine,
+    cells: &[T],
+    [_, rows, cols]: [usize; 3],
+    answers: &mut [i64],
+) -> Result<Failures, Error> {
+    let rooms = rows * cols;
+    engine.min_healths_into(answers, |index| {
+        GridView::new(rows, cols, &cells[index * rooms..][..rooms])
+    })
 }

@@ -1,19 +1,20 @@
 import json
-import os
-import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parents[2]
+
+@pytest.fixture(scope="session")
+def program():
+    """The command that was installed with the package."""
+    return Path(sys.executable).with_name("dungeondp")
 
 
 @pytest.fixture(scope="session")
-def command():
+def command(program):
     """Runs the command, and returns the records that it prints."""
-    program = os.environ.get("DUNGEONDP") or shutil.which("dungeondp", path=ROOT / "target" / "release")
-    assert program, "build the command with `cargo build --release`, or name it in DUNGEONDP"
 
     def run(*arguments, status=0):
         done = subprocess.run([program, *map(str, arguments), "-q"], capture_output=True, text=True, check=False)

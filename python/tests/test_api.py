@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import threading
-from dataclasses import asdict
 from decimal import Decimal
 from pathlib import Path
 
@@ -36,8 +35,9 @@ def endless():
     return np.broadcast_to(np.int16(-1), (1_000_000, 1_000_000))
 
 
-def test_the_documented_examples_run():
-    page = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+def test_the_documented_examples_run(monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[2])
+    page = Path("docs/python.md").read_text()
     examples = doctest.DocTestParser().get_doctest(re.sub(r"(?m)^```.*", "", page), {}, "python.md", None, 0)
     for result in (doctest.DocTestRunner().run(examples), doctest.testmod(dungeondp)):
         assert result.attempted and not result.failed
@@ -68,6 +68,8 @@ def test_every_kind_of_collection_gives_the_same_answers():
     column = pa.array(lists)
     collections = [
         stack,
+        *(stack.astype(dtype) for dtype in ("i2", "i4", ">i2", "f2", "f4")),
+        np.frombuffer(b"." + stack.astype("i2").tobytes(), "i2", offset=1).reshape(stack.shape),
         np.asfortranarray(stack.astype("i2")),
         lists,
         list(stack),
@@ -82,6 +84,9 @@ def test_every_kind_of_collection_gives_the_same_answers():
     ]
     for grids in collections:
         assert dungeondp.solve_many(grids).tolist() == expected
+    assert dungeondp.solve_many(lists * 30).tolist() == expected * 30
+    with pytest.raises(TypeError, match=r"grids\[9000\]"):
+        dungeondp.solve_many([*lists * 30, None])
     assert dungeondp.solve_many([]).tolist() == dungeondp.solve_many(stack[:0]).tolist() == []
 
 
@@ -126,20 +131,6 @@ def test_only_the_right_number_scores():
     wrong = [8, "17", "6 or 7", "RRDD", "", None, True, float("nan"), float("inf"), "\ud800", b"7x7"]
     assert [dungeondp.score(reply, record) for reply in right + wrong] == [1.0] * len(right) + [0.0] * len(wrong)
     assert dungeondp.grade(CLASSIC, 7, route="DDRR").verdict == "wrong"
-
-
-def test_generated_records_are_those_of_the_command(command):
-    options = {"size": "3-6x4-7", "seed": 5, "tier": "hard", "shard": "2/3", "min": -50}
-    flags = ["route", "table", "rate", "prompt", "distinct"]
-    arguments = [f"--{name}={value}" for name, value in options.items()] + [f"--{flag}" for flag in flags]
-    expected = command("generate", "--count", 15_000, *arguments)
-    options |= dict.fromkeys(flags, True)
-    assert list(dungeondp.generate(15_000, **options)) == expected
-    assert pa.Table.from_batches(dungeondp.arrow.generate(15_000, **options)).to_pylist() == expected
-    assert asdict(dungeondp.rate(expected[0]["grid"])).items() <= expected[0].items()
-    assert next(dungeondp.generate(10**15, seed=1))["id"] == 1
-    with pytest.raises(ValueError, match="impossible"):
-        dungeondp.generate(size=(1, 4), tier="expert", seed=1)
 
 
 def test_other_threads_run_meanwhile_and_ctrl_c_ends_the_work():

@@ -7,8 +7,11 @@ import sys
 from pathlib import Path
 
 import dungeondp.spark
+import pyarrow as pa
 import pyspark
 import pytest
+from pyspark.sql import functions as F
+from test_generate import PLAN
 
 ROOT = Path(__file__).parents[2]
 
@@ -55,6 +58,40 @@ def test_results_equal_the_command_and_bad_rows_do_not_fail_the_job(spark, comma
         assert rows(results, *names) == [{name: row.get(name) for name in names} for row in expected]
 
 
+def test_other_columns_pass_through_whatever_their_type_and_name(spark):
+    columns = {
+        "at": "timestamp'2024-03-31 02:30:00.123456'",
+        "local": "timestamp_ntz'0001-01-01 00:00:00'",
+        "nested": "map('a', array(named_struct('x', timestamp'1500-01-01', 'x', 1.50BD)))",
+        "months": "interval '1-2' year to month",
+        "span": "make_interval(1, 2, 3, 4)",
+        "variant": "parse_json('[1, {}]')",
+        "nothing": "null",
+        "collated": "'a' collate utf8_lcase",
+        "no_utf8": "cast(x'ff' as string)",
+        "a.b c": "1Y",
+        "Min_Health": "1",
+        "input_min_health": "2",
+        "ERROR": "3",
+        "Error": "4",
+        "GRID": "array(array(-6))",
+        "Response": "'7'",
+    }
+    df = spark.range(1).select(*(F.expr(sql).alias(name, metadata={"sql": sql}) for name, sql in columns.items()))
+    renamed = {"Min_Health": "input_input_Min_Health", "ERROR": "input_ERROR", "Error": "input_input_Error"}
+
+    def described(frame):
+        fields = frame.schema.fields[: len(columns)]
+        placed = frame.toDF(*(f"c{place}" for place in range(len(frame.columns))))
+        values = placed.selectExpr(*(f"hex(string(c{place}))" for place in range(len(columns)))).first()
+        return [(field.dataType, field.nullable, field.metadata) for field in fields], values
+
+    for result in (dungeondp.spark.solve(df, field="grid"), dungeondp.spark.grade(df)):
+        assert result.columns[: len(columns)] == [renamed.get(name, name) for name in columns]
+        assert described(result) == described(df)
+        assert tuple(result.select("min_health", "error").first()) == (7, None)
+
+
 def test_a_generated_set_is_the_same_for_any_number_of_partitions(spark, command):
     for count, partitions in [(3000, 1), (3000, 7), (2, 3)]:
         expected = command("generate", "--count", count, "--size", "2-5x3", "--seed", 4, "--rate", "--distinct")
@@ -62,6 +99,13 @@ def test_a_generated_set_is_the_same_for_any_number_of_partitions(spark, command
             spark, count, size="2-5x3", seed=4, rate=True, distinct=True, partitions=partitions
         )
         assert rows(df, "*") == expected
+
+
+def test_a_plan_and_edition_2_give_the_same_records_as_on_one_machine(spark):
+    for options in ({"plan": PLAN}, {"count": 40, "seed": 1, "edition": 2, "no_shortcuts": True, "messages": True}):
+        df = dungeondp.spark.generate(spark, partitions=3, **options)
+        expected = pa.Table.from_batches(dungeondp.arrow.generate(**options)).to_pylist()
+        assert [row.asDict(recursive=True) for row in df.collect()] == expected
 
 
 def test_the_documented_example_runs(spark, tmp_path):
