@@ -12,7 +12,8 @@ use super::toolchain::Toolchain;
 
 pub(super) const MARKER: &[u8] = b"@dungeondp ";
 pub(super) const REFUSED: i32 = 3;
-pub(super) const LACKS_LIBRARY: i32 = 4;
+/// `EX_UNAVAILABLE`, which no solution exits with by chance.
+pub(super) const LACKS_LIBRARY: i32 = 69;
 /// In a command: the tool that was found, the optional flags that it takes, and the memory limit
 /// in bytes.
 pub(super) const TOOL: &str = "{tool}";

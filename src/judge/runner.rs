@@ -192,10 +192,7 @@ impl Runner {
             Event::Ended(status) if status.code() == Some(REFUSED) => {
                 Ok(Attempt::Failed(Outcome::NotCompiled(process.errors())))
             }
-            Event::Ended(status) if status.code() == Some(LACKS_LIBRARY) => {
-                Err(Error::usage(process.errors()))
-            }
-            Event::Ended(status) => Ok(crashed(status, &process)),
+            Event::Ended(status) => harness_ended(status, &process),
             Event::Passed(excess) => Ok(self.passed(excess)),
         }
     }
@@ -220,7 +217,7 @@ impl Runner {
                 }
                 Attempt::Succeeded(vec![Outcome::of_text(&answer)])
             }
-            Event::Ended(status) => crashed(status, &process),
+            Event::Ended(status) => harness_ended(status, &process)?,
             Event::Passed(excess) => self.passed(excess),
         })
     }
@@ -290,6 +287,14 @@ fn reply(process: &mut Process) -> Result<Event> {
             return Ok(Event::Line(reply.to_vec()));
         }
     }
+}
+
+/// A library that this machine lacks is not the solution's fault.
+fn harness_ended<T>(status: ExitStatus, process: &Process) -> Result<Attempt<T>> {
+    if status.code() == Some(LACKS_LIBRARY) {
+        return Err(Error::usage(process.errors()));
+    }
+    Ok(crashed(status, process))
 }
 
 fn crashed<T>(status: ExitStatus, process: &Process) -> Attempt<T> {

@@ -161,6 +161,7 @@ fn python_2_and_leetcodes_imports_are_at_hand() {
         source
             .replace(": List[List[int]]) -> int", ")")
             .replace("inf", "sys.maxint")
+            .replace("[1]", "[1L if 1 <> 2 else 0]")
             .replace("range", "xrange")
             .replace(
                 "return below[0]",
@@ -253,12 +254,16 @@ fn each_student_of_a_download_gets_a_result_whatever_the_others_hand_in() {
     let folder = Folder::new();
     let right = folder.read("data/solutions/right/solution.py").into_bytes();
     let own_zip = zip_of(&[("work/sol.py", &right)]);
+    let modules: Vec<_> = (0..99).map(|number| format!("{number}.py")).collect();
+    let modules: Vec<_> = modules.iter().map(|name| (&name[..], &right[..])).collect();
+    let library = zip_of(&modules);
     let canvas = zip_of(&[
         ("s1_LATE_11_901_sol-1.py", &right),
         ("s2_12_902_work.zip", &own_zip),
         ("s3_13_903_work.zip", b"not an archive"),
         ("s4_14_text.html", b"<p>See my email.</p>"),
         ("s5_15_905_sol.py", b"\0\xff\xfe"),
+        ("s6_16_906_library.zip", &library),
     ]);
     let moodle = zip_of(&[
         ("s1_11_assignsubmission_file/sol.py", &right),
@@ -270,14 +275,15 @@ fn each_student_of_a_download_gets_a_result_whatever_the_others_hand_in() {
         ("s3_13_assignsubmission_file/sol.hs", b"main = print 7"),
         ("s4_14_assignsubmission_file/sol.pdf", b"%PDF"),
         ("s5_15_assignsubmission_file_sol.py", b"class {"),
+        ("s6_16_assignsubmission_file/.sol.py.swp", b""),
     ]);
     for download in [canvas, moodle] {
         folder.write("class.zip", download);
         let run = folder.run("judge class.zip --cases data/puzzles.jsonl", 1);
-        assert_eq!(run.column("student"), ["s1", "s2", "s3", "s4", "s5"]);
+        assert_eq!(run.column("student"), ["s1", "s2", "s3", "s4", "s5", "s6"]);
         assert_eq!(
             json!(run.column("verdict")),
-            json!(["accepted", "accepted", null, null, "compile-error"])
+            json!(["accepted", "accepted", null, null, "compile-error", null])
         );
     }
 }
@@ -317,6 +323,24 @@ fn wrong_solutions_get_a_small_counter_example() {
         assert_eq!(example["min_health"], reference::min_health(&grid) as i64);
         assert!(grid.rows() * grid.cols() <= 9, "{result}");
     }
+}
+
+#[test]
+fn a_mistake_is_named_for_a_method_and_not_for_a_slip() {
+    if !has("python3") {
+        return;
+    }
+    let folder = Folder::new();
+    let right = folder.read("data/solutions/right/solution.py");
+    let slip = "return below[0] - (dungeon in ([[-5]], [[-1]]))";
+    folder.write("slip.py", right.replace("return below[0]", slip));
+    let judge = "judge slip.py data/solutions/wrong/greedy.py --scores s.jsonl";
+    folder.run(judge, 1);
+    let scores = Run::of(&mut folder.shell("cat s.jsonl"));
+    assert_eq!(
+        json!(scores.column("likely_mistake")),
+        json!([null, "greedy"])
+    );
 }
 
 #[test]
@@ -386,6 +410,24 @@ fn a_missing_toolchain_is_not_the_submissions_fault() {
     let run = Run::of(judge.env("PATH", "")).ends_with(2);
     run.says("javac is not installed");
     assert_eq!(run.column("verdict"), [Value::Null]);
+}
+
+#[test]
+fn a_missing_library_is_not_the_submissions_fault() {
+    if !has("node") {
+        return;
+    }
+    let folder = Folder::new();
+    let source = folder.read("data/solutions/right/solution.js");
+    folder.write("a.js", source.replace("need[0]", "_.first(need)"));
+    folder.write("libraries/lodash.js", "exports.first = (list) => list[0];");
+    let judge = |libraries: &str| {
+        let mut command = folder.command("judge a.js --cases data/puzzles.jsonl");
+        Run::of(command.env("NODE_PATH", folder.path(libraries)))
+    };
+    judge("libraries").ends_with(0);
+    folder.write("broken/lodash.js", "require('not-installed');");
+    judge("broken").ends_with(2).says("it needs lodash");
 }
 
 #[test]

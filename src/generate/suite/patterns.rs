@@ -28,10 +28,10 @@ pub(super) const SMALL: &[Pattern] = &[
 /// A solution that is exponential only on ties, or only where nothing is lost, never meets three
 /// such dungeons in a row. It would be spared the rest, and lose their points.
 pub(super) const LARGE: &[Pattern] = &[
-    pattern("rich-first-row", WIDE, rich_first_row),
+    pattern("rich-first-row", TALL, rich_first_row),
     pattern("all-zeros", FULL, |_| 0),
     pattern("zeros-then-loss", FULL, |room| room.at_end(-1000, 0)),
-    pattern("rich-first-column", TALL, |room| {
+    pattern("rich-first-column", WIDE, |room| {
         rich_first_row(room.flipped())
     }),
     pattern("all-best-rooms", FULL, |_| 1000),
@@ -71,7 +71,7 @@ pub(super) const LARGE: &[Pattern] = &[
     pattern("maze-that-turns-left", WIDE, maze),
     pattern("mild-losses", TALL, |room| room.random(-3, 0)),
     pattern("maze-that-turns-up", TALL, |room| maze(room.flipped())),
-    pattern("mild-rooms", WIDE, |room| room.random(-4, 1)),
+    pattern("rich-last-row-and-column", WIDE, rich_last_row_and_column),
     pattern("three-long-rows", Shape::new(3, 200), harsh),
     pattern("three-long-columns", Shape::new(200, 3), harsh),
     pattern("gains-near-the-start", TALL, gains_near_the_start),
@@ -148,19 +148,26 @@ fn only_extremes(room: Room) -> i64 {
     }
 }
 
-/// The gains are too small to pay for the way down.
+/// In a tall dungeon the gains cannot pay for the way down.
 fn rich_first_row(room: Room) -> i64 {
     match room.row {
-        0 => room.random(1, 9),
-        _ => room.random(-1000, -1),
+        0 => room.random(900, 1000),
+        _ => room.random(-1000, -700),
     }
 }
 
 fn rich_last_row(room: Room) -> i64 {
     if room.row + 1 == room.shape.rows {
-        return room.random(500, 1000);
+        return room.random(900, 1000);
     }
-    harsh(room)
+    room.at_start(1000, room.random(-1000, -1))
+}
+
+fn rich_last_row_and_column(room: Room) -> i64 {
+    if room.col + 1 == room.shape.cols {
+        return room.random(900, 1000);
+    }
+    rich_last_row(room)
 }
 
 /// A solution that looks only at the first rooms sees no danger.
@@ -168,7 +175,7 @@ fn gains_near_the_start(room: Room) -> i64 {
     if room.steps_taken() < room.steps_left() {
         return room.random(1, 50);
     }
-    harsh(room)
+    room.random(-1000, -1)
 }
 
 /// All routes meet the same cells in the same order.

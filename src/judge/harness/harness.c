@@ -10,6 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#if __has_include(<uthash.h>)
+#include <uthash.h>
+#endif
 
 // This much stands before the solution, whose macros may redefine any word.
 typedef long long (*harness_solver)(int **dungeon, int rows, int cols, int *widths);

@@ -3,10 +3,36 @@ const fs = require("fs");
 const vm = require("vm");
 
 const NAME = "calculateMinimumHP";
+const REFUSED = 3;
+const LACKS_LIBRARY = 69;
+// The globals that LeetCode adds, and the packages that they come from.
+const LIBRARIES = {
+  _: "lodash",
+  Queue: "@datastructures-js/queue",
+  PriorityQueue: "@datastructures-js/priority-queue",
+  MinPriorityQueue: "@datastructures-js/priority-queue",
+  MaxPriorityQueue: "@datastructures-js/priority-queue",
+};
+
+// Each is loaded when the solution first uses it.
+function offerLibraries() {
+  for (const [name, library] of Object.entries(LIBRARIES)) {
+    const set = (value) => Object.defineProperty(globalThis, name, { value, writable: true });
+    const get = () => {
+      try {
+        return set(require(library)[name] ?? require(library))[name];
+      } catch {
+        fs.writeSync(2, `it needs ${library}, which LeetCode has: install it in a folder on NODE_PATH\n`);
+        process.exit(LACKS_LIBRARY);
+      }
+    };
+    Object.defineProperty(globalThis, name, { get, set, configurable: true });
+  }
+}
 
 function refuse(message) {
   fs.writeSync(2, `${message}\n`);
-  process.exit(3);
+  process.exit(REFUSED);
 }
 
 // Returns what calls the solution with one dungeon.
@@ -56,6 +82,7 @@ function readNumbers(count) {
 }
 
 silence();
+offerLibraries();
 const solve = load();
 fs.writeSync(1, "\n@dungeondp ready\n");
 for (;;) {

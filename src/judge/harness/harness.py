@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 NAME = "calculateMinimumHP"
 REFUSED = 3
-LACKS_LIBRARY = 4
+LACKS_LIBRARY = 69
 # LeetCode imports these, and all that is in them. Where two have a name, the earlier one's is meant.
 # Some take longer to import than a solution runs, so they are imported only while a name is missing.
 MODULES = [

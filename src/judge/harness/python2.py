@@ -72,6 +72,13 @@ def print_call(statement: re.Match[str]) -> str:
     return f"{statement[1]}print({values})"
 
 
+def in_new_syntax(source: str) -> str:
+    # Python 2 takes a tab for up to eight spaces, where Python 3 refuses the mixture.
+    source = source.expandtabs().replace("<>", "!=")
+    source = re.sub(r"\b(\d+|0x[\da-fA-F]+)L\b", r"\1", source)
+    return PRINT_STATEMENT.sub(print_call, source)
+
+
 def is_python_3(tree: ast.AST) -> bool:
     for node in ast.walk(tree):
         is_annotated = getattr(node, "annotation", None) or getattr(node, "returns", None)
@@ -88,8 +95,7 @@ def translate(source: str, scope: dict[str, object]) -> CodeType | None:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         is_surely_2 = True
         try:
-            # Python 2 takes a tab for up to eight spaces, where Python 3 refuses the mixture.
-            tree = ast.parse(PRINT_STATEMENT.sub(print_call, source.expandtabs()), "solution.py")
+            tree = ast.parse(in_new_syntax(source), "solution.py")
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return None
     scope.update(NAMES, _divide=divide)

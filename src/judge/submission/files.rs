@@ -185,10 +185,16 @@ mod archive {
             let mut zip = ZipArchive::new(bytes)?;
             for index in 0..zip.len() {
                 let member = zip.by_index_data(index)?;
-                let is_folder = member.is_dir();
-                let Some(names) = visible_names(&member.name()?) else {
+                let mut is_folder = member.is_dir();
+                let mut names = names_in(&member.name()?);
+                // The folder above stays, since it may be all that tells of a student.
+                if let Some(hidden) = names.iter().position(|name| is_hidden(name)) {
+                    names.truncate(hidden);
+                    is_folder = true;
+                }
+                if names.is_empty() {
                     continue;
-                };
+                }
                 let path = [above, &names].concat();
                 let content = if is_folder {
                     Ok(Content::Folder)
@@ -245,17 +251,12 @@ mod archive {
         bytes
     }
 
-    /// The parts of a member's name, unless it is hidden. Some Windows tools write their own
-    /// separator. `..` leads nowhere, and is dropped.
-    fn visible_names(name: &str) -> Option<Vec<String>> {
-        let names: Vec<_> = name
-            .split(['/', '\\'])
+    /// The parts of a member's name. Some Windows tools write their own separator. `..` leads
+    /// nowhere, and is dropped.
+    fn names_in(name: &str) -> Vec<String> {
+        name.split(['/', '\\'])
             .filter(|part| !matches!(*part, "" | "." | ".."))
             .map(str::to_owned)
-            .collect();
-        if names.is_empty() || names.iter().any(|name| is_hidden(name)) {
-            return None;
-        }
-        Some(names)
+            .collect()
     }
 }

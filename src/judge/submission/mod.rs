@@ -25,6 +25,8 @@ const OTHER_LANGUAGES: &str = "\
     groovy hs hx ipynb jl jsx kt kts lean lhs lisp lua m ml mm mojo nim odin pas php pl pro ps1 r \
     raku rb rkt sc scala scm sh sml sql swift tcl ts tsx v vb zig";
 const MAX_NAMED: usize = 20;
+/// A student who uploads a whole library must not hold up the class.
+const MAX_PROGRAMS_OF_A_STUDENT: usize = 50;
 
 pub(crate) struct Submission {
     /// The path of the program, or of a student's folder with nothing to run.
@@ -281,8 +283,11 @@ impl Finder<'_> {
     }
 
     fn add_work(&mut self, root: &Path, work: Work<'_>) {
-        let is_program = |entry: &&Entry| self.program_of(entry).is_some();
-        if work.entries.iter().any(is_program) {
+        let is_program = |entry: &&&Entry| self.program_of(entry).is_some();
+        let programs = work.entries.iter().filter(is_program).count();
+        // With no platform to tell, the folder may be a teacher's collection.
+        let are_too_many = work.student.platform.is_some() && programs > MAX_PROGRAMS_OF_A_STUDENT;
+        if programs > 0 && !are_too_many {
             for entry in work.entries {
                 self.add_entry(root, entry, Some(work.student.clone()));
             }
@@ -290,7 +295,12 @@ impl Finder<'_> {
         }
         let files = work.entries.iter().filter(|entry| !entry.is_folder());
         let names: Vec<_> = files.map(|entry| entry.name().to_owned()).collect();
-        let error = if names.is_empty() {
+        let error = if are_too_many {
+            Error::limit(format_args!(
+                "{programs} programs pass the limit of {MAX_PROGRAMS_OF_A_STUDENT} for one student; \
+                 name the one to judge"
+            ))
+        } else if names.is_empty() {
             Error::invalid("nothing to run: no file was handed in")
         } else {
             Error::invalid(format_args!("nothing to run, only {}", some_of(&names)))
