@@ -180,12 +180,14 @@ def timed(self, dungeon):
 Solution.calculateMinimumHP = timed
 """
     folder.mkdir(exist_ok=True)
-    log.write_text("")
     for number in range(30):
         (folder / f"{number}.py").write_text((ROOT / "data/solutions/right/solution.py").read_text() + stopwatch)
-    (whole,) = in_turns([OURS, "judge", folder], rounds=5)
-    own = sum(map(float, log.read_text().split())) / 5
-    yield ["The built-in set", f"{whole:.2f} s", f"{own:.2f} s", f"{whole / own:.2f}x"]
+    for threads in (1, 2):
+        log.write_text("")
+        # `judge` fails, and with it the race, unless all are accepted.
+        (whole,) = in_turns([OURS, "judge", folder, "-j", threads], rounds=3)
+        own = sum(map(float, log.read_text().split())) / 3
+        yield [f"The built-in set, `-j {threads}`", f"{whole:.2f} s", f"{own:.2f} s", f"{whole / own:.2f}x"]
 
 
 def python() -> Rows:

@@ -9,7 +9,7 @@ use crate::grid::Rect;
 use crate::grid::cells::Cells;
 use crate::grid::fingerprint::fingerprint;
 use crate::testing::Dice;
-use crate::{ErrorKind, Family, Kernel, Limits, Mistake, Tier, reference};
+use crate::{ErrorKind, Family, Kernel, Mistake, Tier, reference};
 
 fn recipe(size: &str, family: Family) -> Recipe {
     let [rows, cols] = recipe::parse_size(size).unwrap();

@@ -59,9 +59,7 @@ pub(super) const LARGE: &[Pattern] = &[
     pattern("route-by-diagonal", Shape::new(120, 120), route_by_diagonal),
     pattern("deep-loss-then-gains", FULL, deep_loss_then_gains),
     pattern("gains-then-deep-loss", FULL, gains_then_deep_loss),
-    pattern("all-losses", Shape::new(200, 150), |room| {
-        room.random(-1000, -900)
-    }),
+    pattern("nearly-worst-rooms", FULL, |room| room.random(-1000, -995)),
     pattern("checkerboard", WIDE, |room| {
         [-1000, 1000][room.steps_taken() % 2]
     }),
