@@ -32,6 +32,7 @@
 
 mod analysis;
 mod api;
+mod checkpoint;
 mod class;
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -45,6 +46,7 @@ mod read;
 mod render;
 mod runtime;
 mod solve;
+mod stress;
 mod sys;
 #[cfg(test)]
 mod testing;
@@ -60,6 +62,7 @@ pub use api::audit::AuditOptions;
 pub use api::generator::Generator;
 pub use api::run::{Run, SolveOptions};
 pub use api::solver::{Solution, Solver};
+pub use api::unstored::UnstoredGrid;
 pub use error::{Error, ErrorKind, Result};
 pub use generate::edition::Edition;
 pub use generate::family::Family;
@@ -78,7 +81,7 @@ pub use read::{DecimalMark, Filter, InputFormat, ReadOptions, Reader};
 pub use render::Picture;
 pub use runtime::engine::Engine;
 pub use runtime::progress::{Count, Progress};
-pub use solve::{Table, reference};
+pub use solve::{Edges, Table, reference};
 pub use sys::simd::Kernel;
 pub use write::{Format, Writer};
 

@@ -1,11 +1,10 @@
 //! The `dungeondp` command.
 
-#[path = "sys/allocator.rs"]
-mod allocator;
+use dungeondp::cli;
 
 #[global_allocator]
-static ALLOCATOR: allocator::Allocator = allocator::Allocator;
+static ALLOCATOR: cli::Allocator = cli::Allocator::new();
 
 fn main() -> std::process::ExitCode {
-    dungeondp::cli::main()
+    cli::main()
 }

@@ -2,12 +2,13 @@
 
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::{self, Rating};
+use crate::checkpoint::Checkpoint;
 use crate::error::{Error, Result};
-use crate::grid::source::Dungeon;
+use crate::grid::source::{Dungeon, Source};
 use crate::job::{Task, Worker};
 use crate::read::record::RecordView;
 use crate::runtime::large::Use;
-use crate::solve::{self, Solver};
+use crate::solve::{self, Solver, verify};
 use crate::write::{COLS, Column, Encoder, Item, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column};
 
 const VERIFIED: Column = column!("verified", Bool);
@@ -71,15 +72,28 @@ impl Labels {
         } else {
             solver.answer(dungeon)?
         };
+        self.rate_and_verify(source, min_health, solver)
+    }
+
+    #[inline(always)]
+    fn rate_and_verify(
+        self,
+        source: &dyn Source,
+        min_health: i64,
+        solver: &mut Solver<'_>,
+    ) -> Result<Labelled> {
         let rating = if self.rate {
             Some(rate::rate(source, min_health, solver)?)
         } else {
             None
         };
-        if self.verify && !solver.verify(source, min_health)? {
-            return Err(Error::invalid(format_args!(
-                "the forward pass contradicts the answer {min_health}; the input may have changed while it was read"
-            )));
+        if self.verify {
+            let route = self.route.then(|| &solver.last_trail().route);
+            if !verify::holds(solver.engine, source, min_health, route)? {
+                return Err(Error::invalid(format_args!(
+                    "walking the dungeon forward contradicts the answer {min_health} or its route"
+                )));
+            }
         }
         Ok(Labelled { min_health, rating })
     }
@@ -128,6 +142,21 @@ pub(crate) struct Solve {
     pub labels: Labels,
     /// Whether the record's other fields are carried into the result.
     pub keep: bool,
+    /// For a run on one dungeon, with neither route nor table.
+    pub checkpoint: Option<Checkpoint>,
+}
+
+impl Solve {
+    #[cold]
+    fn resume(
+        &self,
+        checkpoint: &Checkpoint,
+        source: &dyn Source,
+        solver: &mut Solver<'_>,
+    ) -> Result<Labelled> {
+        let min_health = checkpoint.solve(solver.engine, source)?.min_health;
+        self.labels.rate_and_verify(source, min_health, solver)
+    }
 }
 
 impl Task for Solve {
@@ -156,7 +185,11 @@ impl Task for Solve {
     #[inline(always)]
     fn run(&self, record: &RecordView<'_>, worker: &mut Worker<'_>, (): &mut ()) -> Result<()> {
         let dungeon = record.dungeon()?;
-        let labelled = self.labels.work_out(&dungeon, &mut worker.solver)?;
+        let solver = &mut worker.solver;
+        let labelled = match &self.checkpoint {
+            None => self.labels.work_out(&dungeon, solver)?,
+            Some(checkpoint) => self.resume(checkpoint, dungeon.source(), solver)?,
+        };
         let out = &mut worker.outputs[0];
         out.begin(record);
         self.labels.put(&dungeon, &labelled, &worker.solver, out);

@@ -34,8 +34,8 @@ impl Engine {
         self.solver().table(grid)
     }
 
-    /// Whether `health` survives and one less does not, by a forward pass that shares no recurrence
-    /// with the solver.
+    /// Whether `health` survives and one less does not, by a forward pass that shares only the
+    /// loading of cells with the solver.
     pub fn verify(&self, grid: &Grid, health: i64) -> Result<bool> {
         self.solver().verify(grid, health)
     }

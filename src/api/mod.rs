@@ -10,3 +10,4 @@ mod many;
 pub(crate) mod run;
 mod serde;
 pub(crate) mod solver;
+pub(crate) mod unstored;

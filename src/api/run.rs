@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::solver::Solver;
 use crate::analysis::labels::{Labels, Solve};
+use crate::checkpoint::Checkpoint;
 use crate::error::{Error, Result};
 use crate::job::convert::Convert;
 use crate::job::{Job, Notice, Summary, Task, Worker};
@@ -146,7 +147,16 @@ impl<'a> Run<'a> {
 
     /// Writes the least health of each dungeon, as `dungeondp solve` does, and finishes the writer.
     /// A bad record keeps its place, with its error.
-    pub fn solve(mut self, options: SolveOptions, writer: Writer) -> Result<Summary> {
+    pub fn solve(self, options: SolveOptions, writer: Writer) -> Result<Summary> {
+        self.solve_from(None, options, writer)
+    }
+
+    pub(crate) fn solve_from(
+        mut self,
+        checkpoint: Option<Checkpoint>,
+        options: SolveOptions,
+        writer: Writer,
+    ) -> Result<Summary> {
         writer.format().check_holds_results()?;
         self.reader.options.keep_fields = options.keep;
         let labels = Labels {
@@ -155,8 +165,12 @@ impl<'a> Run<'a> {
             verify: options.verify,
             rate: options.rate,
         };
-        let keep = options.keep;
-        self.task(&Solve { labels, keep }, Some(writer), Ok)
+        let task = Solve {
+            labels,
+            keep: options.keep,
+            checkpoint,
+        };
+        self.task(&task, Some(writer), Ok)
     }
 
     /// Writes the records themselves, as `dungeondp convert` does, and finishes the writer.

@@ -1,5 +1,6 @@
 //! Work on one borrowed dungeon at a time.
 
+use std::ops::Range;
 use std::{fmt, mem};
 
 use serde::{Deserialize, Serialize};
@@ -13,10 +14,10 @@ use crate::grid::array::{Array, Bytes};
 use crate::grid::cells::Cells;
 use crate::grid::route::Route;
 use crate::grid::source::Source;
-use crate::grid::{GridView, Storage};
+use crate::grid::{GridView, Rect, Storage};
 use crate::render::{self, Picture};
 use crate::runtime::engine::Engine;
-use crate::solve::{self, Table};
+use crate::solve::{self, Edges, Table, verify};
 
 /// Works on one dungeon after another in the same buffers. It comes from [`Engine::solver`].
 ///
@@ -84,10 +85,44 @@ impl<'e> Solver<'e> {
         self.on(grid.into(), |source, solver| solver.table(source).cloned())
     }
 
-    /// Whether `health` survives and one less does not, by a forward pass that shares no recurrence
-    /// with the solver.
+    /// Whether `health` survives and one less does not, by a forward pass that shares only the
+    /// loading of cells with the solver.
     pub fn verify<'g>(&mut self, grid: impl Into<GridView<'g>>, health: i64) -> Result<bool> {
-        self.on(grid.into(), |source, solver| solver.verify(source, health))
+        self.on(grid.into(), |source, solver| {
+            verify::is_least_health(solver.engine, source, health)
+        })
+    }
+
+    /// Solves only the rooms in `rows` and `cols`, and gives the needs along their top and left.
+    ///
+    /// `below` holds the needs of the row under them, and `right` those of the column beside them.
+    /// Each is empty where the dungeon ends. So a dungeon can be solved in pieces, at different
+    /// times or on different machines, and the first need of the last piece is the answer.
+    ///
+    /// ```
+    /// use dungeondp::{Engine, Grid};
+    ///
+    /// let grid = Grid::from_rows([[-2, -3, 3], [-5, -10, 1], [10, 30, -5]])?;
+    /// let engine = Engine::new();
+    /// let mut solver = engine.solver();
+    /// let lower = solver.rectangle(&grid, 1..3, 0..3, &[], &[])?;
+    /// assert_eq!(lower.top, [6, 11, 5]);
+    /// let upper = solver.rectangle(&grid, 0..1, 0..3, &lower.top, &[])?;
+    /// assert_eq!(upper.top, [7, 5, 2]);
+    /// # Ok::<(), dungeondp::Error>(())
+    /// ```
+    pub fn rectangle<'g>(
+        &mut self,
+        grid: impl Into<GridView<'g>>,
+        rows: Range<usize>,
+        cols: Range<usize>,
+        below: &[i128],
+        right: &[i128],
+    ) -> Result<Edges> {
+        let rect = Rect { rows, cols };
+        self.on(grid.into(), |source, solver| {
+            solve::solve_rectangle(solver.engine, source, &rect, below, right)
+        })
     }
 
     /// How hard the dungeon is.

@@ -10,7 +10,7 @@ use super::class::{Class, Enrolment, Reports};
 use super::console::{Console, Verbosity};
 use super::reading::Reading;
 use super::writing::{Writing, keep_apart};
-use super::{Context, Status};
+use super::{Context, Status, parse_seconds};
 use crate::error::{Error, ErrorKind, Printable, Result};
 use crate::judge::{
     self, Allowance, Case, Judgement, Program, Protocol, RunRule, Submission, Submissions, Verdict,
@@ -63,17 +63,6 @@ pub(super) struct Judge {
     writing: Writing,
     #[command(flatten)]
     reports: Reports,
-}
-
-/// Reads `2`, `0.5` or `2s`.
-fn parse_seconds(text: &str) -> Result<Duration> {
-    const DAY: f64 = 86_400.0;
-    match text.trim_end_matches('s').parse::<f64>() {
-        Ok(seconds) if seconds > 0.0 && seconds <= DAY => Ok(Duration::from_secs_f64(seconds)),
-        _ => Err(Error::usage(format_args!(
-            "a time limit is above 0 and at most {DAY} seconds"
-        ))),
-    }
 }
 
 /// The dungeons to judge with.
@@ -213,10 +202,7 @@ impl Judge {
         };
         let mut report = Report::new(engine, &mut sink, columns);
 
-        let allowance = Allowance {
-            time: self.time_limit,
-            memory: self.memory_limit,
-        };
+        let allowance = Allowance::new(self.time_limit, self.memory_limit);
         let mut tally = Tally::default();
         let record = |index: usize, result: Result<Judgement>| {
             let name = &names[index];

@@ -2,6 +2,7 @@
 
 mod assign;
 mod audit;
+mod checkpoint;
 mod class;
 mod console;
 mod convert;
@@ -21,15 +22,17 @@ mod writing;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
 use console::{Console, Verbosity};
 
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::read;
 use crate::runtime::engine::Engine;
+pub use crate::sys::allocator::Allocator;
 use crate::sys::simd::Kernel;
-use crate::sys::{cleanup, signals};
+use crate::sys::{allocator, cleanup, signals};
 use crate::text::units;
 
 const EXAMPLES: &str = "\
@@ -161,6 +164,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         console: Console::new(tuning.verbosity()),
     };
     hide_caught_panics();
+    allocator::exit_when_memory_runs_out();
     let result = exit_cleanly_on_interrupt(&context.console).and_then(|()| command.run(&context));
     let status = match result {
         Ok(status) => status,
@@ -200,6 +204,17 @@ fn exit_cleanly_on_interrupt(console: &Console) -> Result<()> {
 /// The file that `-o` names, unless it is `-` for standard output.
 fn output_file(option: &Option<PathBuf>) -> Option<&Path> {
     option.as_deref().filter(|path| path.as_os_str() != "-")
+}
+
+/// Reads `2`, `0.5` or `2s`.
+fn parse_seconds(text: &str) -> Result<Duration> {
+    const DAY: f64 = 86_400.0;
+    match text.trim_end_matches('s').parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 && seconds <= DAY => Ok(Duration::from_secs_f64(seconds)),
+        _ => Err(Error::usage(format_args!(
+            "the time must be above 0 and at most {DAY} seconds"
+        ))),
+    }
 }
 
 impl Command {

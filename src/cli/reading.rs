@@ -14,7 +14,7 @@ use crate::{DecimalMark, Filter, InputFormat, ReadOptions, Reader, Result, Run};
 pub(super) struct Inputs {
     /// Files, folders or zip archives; `-` or nothing for standard input
     #[arg(value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// One dungeon, such as '[[-2,-3],[4,-1]]'
     #[arg(
         long,

@@ -25,7 +25,7 @@ pub(super) struct CellOptions {
     /// Take 2: in 1, the default, one seed gives related dungeons at other sizes and goals
     #[arg(long, value_name = "N")]
     pub edition: Option<Edition>,
-    /// balanced, uniform, harsh or planted
+    /// balanced, uniform, harsh, planted or valley
     #[arg(long, value_name = "NAME", default_value_t)]
     family: Family,
     /// The lowest cell

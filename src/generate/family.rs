@@ -24,10 +24,18 @@ pub enum Family {
     Harsh,
     /// One route is best on every diagonal, so the answer is known without solving.
     Planted,
+    /// The first half only loses and the second only gains, so the best total is not the best route.
+    Valley,
 }
 
 impl Family {
-    pub(crate) const ALL: [Self; 4] = [Self::Balanced, Self::Uniform, Self::Harsh, Self::Planted];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Balanced,
+        Self::Uniform,
+        Self::Harsh,
+        Self::Planted,
+        Self::Valley,
+    ];
 
     /// The name in options.
     pub fn name(self) -> &'static str {
@@ -36,6 +44,7 @@ impl Family {
             Self::Uniform => "uniform",
             Self::Harsh => "harsh",
             Self::Planted => "planted",
+            Self::Valley => "valley",
         }
     }
 
@@ -50,6 +59,7 @@ impl Family {
             Self::Uniform => (min, max),
             Self::Harsh => (min, up_to_max(divide_rounding(worst_loss, 10))),
             Self::Planted => (min, up_to_max(divide_rounding(worst_loss, 4))),
+            Self::Valley => (-up_to_max(worst_loss), up_to_max(worst_loss)),
             Self::Balanced => {
                 // Zero must lie at the mean cell of the best route. That fixes the ratio of losses
                 // to gains, so one bound is kept and the other is pulled in.

@@ -22,12 +22,10 @@ pub(crate) mod sets;
 pub(crate) mod shard;
 mod solution;
 pub(crate) mod splits;
-pub(crate) mod stress;
 pub(crate) mod suite;
-pub(crate) mod sweep;
 pub(crate) mod task;
 pub(crate) mod template;
-mod terrain;
+pub(crate) mod terrain;
 #[cfg(test)]
 mod tests;
 mod traps;

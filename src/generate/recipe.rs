@@ -222,6 +222,11 @@ impl Recipe {
                 "a harsh dungeon needs losses, so --min must be negative",
             ));
         }
+        if self.family == Family::Valley && (min >= 0 || max <= 0) {
+            return Err(Error::usage(
+                "a valley needs losses and gains, so --min must be negative and --max positive",
+            ));
+        }
         Ok(())
     }
 

@@ -20,10 +20,19 @@ pub(crate) struct Terrain {
     kernel: Kernel,
     cells: Noise,
     planted: Option<Planted>,
+    ascent: Option<Ascent>,
+}
+
+/// The second half of a valley.
+#[derive(Clone, Copy, Debug)]
+struct Ascent {
+    first_diagonal: usize,
+    /// What is added to each of its cells.
+    lift: i64,
 }
 
 impl Terrain {
-    /// Families differ in their range, which is given, and in whether a route is planted.
+    /// Families differ in their range, which is given, and in what is added to the drawn cells.
     pub fn new(
         key: Key,
         shape: Shape,
@@ -41,12 +50,21 @@ impl Terrain {
                 route: key.child(2),
             });
         }
+        let mut ascent = None;
+        if family == Family::Valley {
+            highest_drawn = 0;
+            ascent = Some(Ascent {
+                first_diagonal: shape.rows.midpoint(shape.cols),
+                lift: high,
+            });
+        }
         Self {
             shape,
             width: Width::of_range(low, high),
             kernel,
             cells: Noise::new(key.child(0), low, highest_drawn),
             planted,
+            ascent,
         }
     }
 
@@ -73,9 +91,17 @@ impl Terrain {
     #[inline(always)]
     fn fill<T: Cell>(&self, rect: &Rect, out: &mut [T]) {
         self.cells.fill(self.kernel, rect, out);
-        let Some(planted) = &self.planted else { return };
         let cols = rect.cols.len();
         let out = &mut out[..rect.rows.len() * cols];
+        if let Some(ascent) = self.ascent {
+            for (row, cells) in rect.rows.clone().zip(out.chunks_exact_mut(cols)) {
+                let descending = ascent.first_diagonal.saturating_sub(row + rect.cols.start);
+                for cell in &mut cells[descending.min(cols)..] {
+                    *cell = T::narrowed(cell.wide() + ascent.lift);
+                }
+            }
+        }
+        let Some(planted) = &self.planted else { return };
         if planted.crosses(rect) {
             let inside = |col: usize| col.clamp(rect.cols.start, rect.cols.end) - rect.cols.start;
             let mut entry = planted.entry(rect.rows.start);
@@ -140,6 +166,12 @@ impl Hashed for Terrain {
             let lifts = planted.lifts::<i32>(self.kernel, diagonals(rect));
             for (low, lift) in formula.lows.iter_mut().zip(lifts) {
                 *low = low.wrapping_add(lift);
+            }
+        }
+        if let Some(ascent) = self.ascent {
+            let descending = ascent.first_diagonal.saturating_sub(diagonals(rect).start);
+            for low in formula.lows.iter_mut().skip(descending) {
+                *low += ascent.lift as i32;
             }
         }
         Some(formula)

@@ -156,6 +156,9 @@ fn the_kernel_makes_the_same_cells_as_are_loaded() {
     ];
     for family in Family::ALL {
         for (min, max) in ranges {
+            if family == Family::Valley && max <= 0 {
+                continue;
+            }
             let recipe = Recipe {
                 min,
                 max,
@@ -169,7 +172,11 @@ fn the_kernel_makes_the_same_cells_as_are_loaded() {
                 let mut solver = crate::solve::Solver::new(&engine);
                 let what = format!("{family} from {min} to {max} on {kernel}");
                 assert_eq!(solver.min_health(&terrain), Ok(expected), "{what}");
-                assert_eq!(solver.verify(&terrain, expected), Ok(true), "{what}");
+                assert_eq!(
+                    crate::solve::verify::is_least_health(solver.engine, &terrain, expected),
+                    Ok(true),
+                    "{what}"
+                );
             }
         }
     }
@@ -299,7 +306,21 @@ fn golden_hashes_hold_on_every_kernel() {
             assert_eq!(short_hash(&lines), hash, "{kernel} {recipe:?}");
         }
 
-        let far_corners = Family::ALL.map(|family| {
+        let valley = terrain(&engine, &recipe("1000001x1000000", Family::Valley));
+        let floor = cells_of(&valley, 499_995..500_005, 499_975..500_025);
+        assert_eq!(
+            short_hash(&format!("{floor:?}")),
+            "3dcd958a106d3ab7",
+            "{kernel}"
+        );
+
+        let families = [
+            Family::Balanced,
+            Family::Uniform,
+            Family::Harsh,
+            Family::Planted,
+        ];
+        let far_corners = families.map(|family| {
             let terrain = terrain(&engine, &recipe("1000000", family));
             cells_of(&terrain, 999_990..1_000_000, 999_950..1_000_000)
         });

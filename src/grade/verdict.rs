@@ -8,11 +8,9 @@ use super::claim::{Claim, Require, Said};
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::consistent_with;
 use crate::error::Result;
-use crate::grid::Rect;
-use crate::grid::cells::Cells;
 use crate::grid::route::Route;
 use crate::grid::source::Source;
-use crate::solve::Solver;
+use crate::solve::{Solver, verify};
 
 /// What became of a claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -156,26 +154,12 @@ fn replay(source: &dyn Source, route: &Route, start: i64) -> Result<Option<Strin
             shape.rows.saturating_sub(1)
         )));
     }
-    let mut health = i128::from(start);
-    let mut col = 0;
-    let mut buffer = Cells::default();
-    for (row, rights) in route.as_str().split('D').map(str::len).enumerate() {
-        let stretch = Rect {
-            rows: row..row + 1,
-            cols: col..col + rights + 1,
-        };
-        let rooms = source.fetch(&stretch, &mut buffer)?;
-        for step in 0..=rights {
-            health += i128::from(rooms.get(0, step));
-            if health <= 0 {
-                return Ok(Some(format!(
-                    "on the claimed route a knight with {start} dies in row {}, column {}",
-                    row + 1,
-                    col + step + 1
-                )));
-            }
-        }
-        col += rights;
-    }
-    Ok(None)
+    let death = |(row, col): (usize, usize)| {
+        format!(
+            "on the claimed route a knight with {start} dies in row {}, column {}",
+            row + 1,
+            col + 1
+        )
+    };
+    Ok(verify::fatal_room(source, route, start)?.map(death))
 }

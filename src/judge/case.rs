@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::group::Group;
 use crate::error::{Result, excerpt};
 use crate::generate::suite::{NamedGrid, suite};
-use crate::grid::Grid;
+use crate::grid::{Grid, Shape};
 use crate::runtime::engine::Engine;
 use crate::solve::Solver;
 use crate::text::decode::utf8;
@@ -138,8 +138,12 @@ impl Outcome {
     }
 
     pub fn verdict(&self, case: &Case) -> Verdict {
+        self.verdict_on(case.min_health)
+    }
+
+    pub fn verdict_on(&self, min_health: i64) -> Verdict {
         match self {
-            Self::Answered(answer) if *answer == case.min_health => Verdict::Accepted,
+            Self::Answered(answer) if *answer == min_health => Verdict::Accepted,
             Self::Answered(_) => Verdict::Wrong,
             Self::Malformed(_) => Verdict::Malformed,
             Self::Crashed { .. } => Verdict::Crashed,
@@ -149,16 +153,20 @@ impl Outcome {
     }
 
     pub fn message(&self, case: &Case) -> String {
+        self.message_on(case.grid.shape, case.min_health)
+    }
+
+    pub fn message_on(&self, shape: Shape, min_health: i64) -> String {
         match self {
             Self::Answered(answer) => {
-                format!("gave {answer}, but the least health is {}", case.min_health)
+                format!("gave {answer}, but the least health is {min_health}")
             }
             Self::Malformed(text) if text.is_empty() => "gave no answer".to_owned(),
             Self::Malformed(text) => {
                 format!("gave {}, which is not one whole number", excerpt(text))
             }
             Self::Crashed { ending, .. } => format!("ended with {ending}"),
-            Self::Timeout => format!("passed the time limit on {} rooms", case.grid.shape),
+            Self::Timeout => format!("passed the time limit on {shape} rooms"),
             Self::NotCompiled(_) => "could not be compiled".to_owned(),
         }
     }

@@ -1,16 +1,16 @@
 //! Starts commands, again and again, in a scratch folder of their own.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path};
 use std::process::Command;
 use std::time::Duration;
-use std::{fs, io};
+use std::{env, fs, io};
 
 use super::meter::Excess;
 use super::process::{CpuTotal, Event, Process, Reservations};
 use super::turns;
 use crate::error::{At, Result, shown};
-use crate::sys::cleanup::{self, Guard};
+use crate::sys::staging::Staging;
 use crate::text::decode::utf8;
 
 /// What a program may use for one dungeon.
@@ -18,20 +18,28 @@ use crate::text::decode::utf8;
 pub(crate) struct Allowance {
     pub time: Duration,
     pub memory: u64,
+    /// The largest file that it may write.
+    pub file_size: u64,
 }
 
-const COMPILER: Allowance = Allowance {
-    time: Duration::from_secs(60),
-    memory: 4 << 30,
-};
+impl Allowance {
+    pub const fn new(time: Duration, memory: u64) -> Self {
+        Self {
+            time,
+            memory,
+            file_size: 64 << 20,
+        }
+    }
+}
+
+const COMPILER: Allowance = Allowance::new(Duration::from_secs(60), 4 << 30);
 
 /// Variables for a program's environment.
 pub(super) type Environment = &'static [(&'static str, &'static str)];
 
 pub(super) struct Scratch {
-    folder: PathBuf,
+    folder: Staging,
     environment: Environment,
-    _removes_folder: Guard,
 }
 
 /// How a run of a compiler or an interpreter went.
@@ -42,18 +50,18 @@ pub(super) enum ToolRun {
 
 impl Scratch {
     pub fn new(environment: Environment) -> Result<Self> {
-        let (folder, guard) = scratch_folder().at("cannot make a scratch folder")?;
+        let folder = Staging::folder(&path::absolute(env::temp_dir())?, "judge".as_ref())
+            .at("cannot make a scratch folder")?;
         Ok(Self {
             folder,
             environment,
-            _removes_folder: guard,
         })
     }
 
     /// `name` must be ours, and never a student's.
     pub fn write_file(&self, name: &str, text: impl AsRef<[u8]>) -> io::Result<()> {
-        let path = self.folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
+        let path = self.folder.path.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&self.folder.path))?;
         fs::write(path, text)
     }
 
@@ -67,16 +75,16 @@ impl Scratch {
         let name = Path::new(&words[0]);
         // Systems differ on whether `./solution` is looked for in the child's folder or in ours.
         let program = if name.starts_with(".") {
-            self.folder.join(name)
+            self.folder.path.join(name)
         } else {
             name.to_owned()
         };
         let mut command = Command::new(program);
         command
             .args(&words[1..])
-            .current_dir(&self.folder)
+            .current_dir(&self.folder.path)
             .envs(self.environment.iter().copied())
-            .env("TMPDIR", &self.folder);
+            .env("TMPDIR", &self.folder.path);
         Process::start(command, allowance, reservations, cpu)
             .at(format_args!("cannot start {}", shown(name)))
     }
@@ -113,16 +121,6 @@ fn run_to_end(mut process: Process) -> Result<ToolRun> {
         }
     };
     Ok(ToolRun::Failed { messages })
-}
-
-fn scratch_folder() -> io::Result<(PathBuf, Guard)> {
-    cleanup::guarded(|| {
-        let folder = tempfile::Builder::new()
-            .prefix("dungeondp-judge-")
-            .tempdir()?
-            .keep();
-        Ok((folder.clone(), cleanup::removal(folder)))
-    })
 }
 
 /// A program that is ready to run.

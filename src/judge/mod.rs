@@ -13,6 +13,7 @@ mod run_rule;
 mod runner;
 mod shrink;
 mod source;
+mod streamed;
 mod submission;
 mod toolchain;
 mod turns;
@@ -28,6 +29,7 @@ pub(crate) use program::Program;
 pub(crate) use run_rule::RunRule;
 pub(crate) use runner::Protocol;
 use runner::Runner;
+pub(crate) use streamed::{Streamed, stream_to};
 pub(crate) use submission::{Student, Submission, Submissions};
 pub(crate) use toolchain::warnings;
 

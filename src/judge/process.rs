@@ -11,13 +11,11 @@ use std::time::{Duration, Instant};
 
 use super::launcher::Allowance;
 use super::meter::{Excess, Meter, POLL};
-use crate::sys::child::Child;
+use crate::sys::child::{Child, Usage};
 use crate::sys::cleanup::{self, Guard};
 use crate::sys::{lock, process};
 use crate::text::decode::utf8;
 
-/// The largest file that a program may write.
-const MAX_FILE: u64 = 64 << 20;
 /// A longer line comes in pieces.
 const MAX_LINE: u64 = 64 << 10;
 /// The bytes of standard error that are kept from its start, and again from its end.
@@ -55,6 +53,9 @@ pub(super) enum Event {
     Passed(Excess),
 }
 
+/// Input, whose pieces are made only as the program reads them.
+type Texts = Box<dyn Iterator<Item = Arc<[u8]>> + Send>;
+
 pub(super) struct Process {
     child: Child,
     meter: Meter,
@@ -62,7 +63,7 @@ pub(super) struct Process {
     cpu: CpuTotal,
     /// Dropping it kills the process group.
     group: Option<Guard>,
-    input: Option<Sender<Arc<[u8]>>>,
+    input: Option<Sender<Texts>>,
     lines: Receiver<Vec<u8>>,
     errors: Receiver<String>,
 }
@@ -81,7 +82,7 @@ impl Process {
             Reservations::Limited => allowance.memory,
             Reservations::Free => u64::MAX,
         };
-        process::confine(&mut command, reservable, MAX_FILE);
+        process::confine(&mut command, reservable, allowance.file_size);
         let (mut child, group) = cleanup::guarded(|| {
             let child = command.spawn()?;
             let killer = process::killer(&child);
@@ -116,8 +117,12 @@ impl Process {
 
     /// Never waits. A program that does not read simply never gets the text.
     pub fn send(&self, text: Arc<[u8]>) {
+        self.send_all(std::iter::once(text));
+    }
+
+    pub fn send_all(&self, texts: impl Iterator<Item = Arc<[u8]>> + Send + 'static) {
         if let Some(input) = &self.input {
-            let _ = input.send(text);
+            let _ = input.send(Box::new(texts));
         }
     }
 
@@ -173,13 +178,19 @@ impl Process {
     pub fn errors(&self) -> String {
         self.errors.recv_timeout(LINGER).unwrap_or_default()
     }
+
+    /// Kills it and what it has started.
+    pub fn end(&mut self) -> Usage {
+        self.group = None;
+        // It may have left its own group.
+        self.child.kill()
+    }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.group = None;
-        // It may have left its own group.
-        *lock(&self.cpu.0) += self.child.kill();
+        let usage = self.end();
+        *lock(&self.cpu.0) += usage.cpu;
     }
 }
 
@@ -189,8 +200,8 @@ fn detach(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     Ok(())
 }
 
-fn feed(mut stdin: ChildStdin, texts: Receiver<Arc<[u8]>>) {
-    for text in texts {
+fn feed(mut stdin: ChildStdin, input: Receiver<Texts>) {
+    for text in input.into_iter().flatten() {
         if stdin.write_all(&text).is_err() {
             return;
         }

@@ -54,7 +54,7 @@ pub(super) enum Start {
 }
 
 /// What came of one try.
-enum Attempt<T> {
+pub(super) enum Attempt<T> {
     Succeeded(T),
     Failed(Outcome),
     /// It passed the time limit, but its CPU time did not.
@@ -193,7 +193,7 @@ impl Runner {
                 Ok(Attempt::Failed(Outcome::NotCompiled(process.errors())))
             }
             Event::Ended(status) => harness_ended(status, &process),
-            Event::Passed(excess) => Ok(self.passed(excess)),
+            Event::Passed(excess) => Ok(passed(excess, self.allowance)),
         }
     }
 
@@ -218,7 +218,7 @@ impl Runner {
                 Attempt::Succeeded(vec![Outcome::of_text(&answer)])
             }
             Event::Ended(status) => harness_ended(status, &process)?,
-            Event::Passed(excess) => self.passed(excess),
+            Event::Passed(excess) => passed(excess, self.allowance),
         })
     }
 
@@ -233,32 +233,40 @@ impl Runner {
             process.send(case.as_text());
         }
         process.close_input();
-
-        let mut output = Vec::new();
-        while output.len() <= MAX_OUTPUT {
-            match process.next()? {
-                Event::Line(line) => output.extend(line),
-                Event::Ended(status) if status.success() => {
-                    return Ok(read_answers(&output, cases.len()));
-                }
-                Event::Ended(status) => return Ok(crashed(status, &process)),
-                Event::Passed(excess) => return Ok(self.passed(excess)),
-            }
-        }
-        Ok(Attempt::Failed(Outcome::malformed(&output)))
+        answers_of(&mut process, cases.len(), self.allowance)
     }
+}
 
-    fn passed<T>(&self, excess: Excess) -> Attempt<T> {
-        match excess {
-            Excess::Time => Attempt::Failed(Outcome::Timeout),
-            Excess::Stalled => Attempt::Stalled,
-            Excess::Memory => {
-                let limit = units::size(self.allowance.memory.into());
-                Attempt::Failed(Outcome::Crashed {
-                    ending: format!("more memory than the limit of {limit}"),
-                    stderr: String::new(),
-                })
+/// Waits for a command that has been sent so many cases.
+pub(super) fn answers_of(
+    process: &mut Process,
+    cases: usize,
+    allowance: Allowance,
+) -> Result<Attempt<Vec<Outcome>>> {
+    let mut output = Vec::new();
+    while output.len() <= MAX_OUTPUT {
+        match process.next()? {
+            Event::Line(line) => output.extend(line),
+            Event::Ended(status) if status.success() => {
+                return Ok(read_answers(&output, cases));
             }
+            Event::Ended(status) => return Ok(crashed(status, process)),
+            Event::Passed(excess) => return Ok(passed(excess, allowance)),
+        }
+    }
+    Ok(Attempt::Failed(Outcome::malformed(&output)))
+}
+
+fn passed<T>(excess: Excess, allowance: Allowance) -> Attempt<T> {
+    match excess {
+        Excess::Time => Attempt::Failed(Outcome::Timeout),
+        Excess::Stalled => Attempt::Stalled,
+        Excess::Memory => {
+            let limit = units::size(allowance.memory.into());
+            Attempt::Failed(Outcome::Crashed {
+                ending: format!("more memory than the limit of {limit}"),
+                stderr: String::new(),
+            })
         }
     }
 }

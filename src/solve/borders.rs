@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::rule::{Int, Rule};
+use super::rule::{self, Int};
 
 /// The values just outside a rectangle, on the two sides where a sweep comes in.
 #[derive(Clone, Copy)]
@@ -11,18 +11,14 @@ pub(super) struct Borders<'a, N> {
     pub across: Option<&'a [N]>,
     /// One for each row, or `None` at the edge of the grid.
     pub side: Option<&'a [N]>,
-    /// The value beyond the corner of the grid; it counts if both are `None`.
-    pub seed: N,
 }
 
 impl<N: Int> Borders<'_, N> {
-    pub fn corner(seed: N) -> Self {
-        Self {
-            across: None,
-            side: None,
-            seed,
-        }
-    }
+    /// Those of a rectangle that has the last room.
+    pub const CORNER: Self = Self {
+        across: None,
+        side: None,
+    };
 
     /// Whether the rectangle has the room where a sweep of the whole grid starts.
     #[inline]
@@ -31,22 +27,22 @@ impl<N: Int> Borders<'_, N> {
     }
 
     /// Appends the values beyond `cols`, of a rectangle that is `width` wide.
-    pub fn across_into<R: Rule>(&self, cols: Range<usize>, width: usize, out: &mut Vec<N>) {
+    pub fn across_into(&self, cols: Range<usize>, width: usize, out: &mut Vec<N>) {
         if let Some(values) = self.across {
             return out.extend(&values[cols]);
         }
         let start = out.len();
-        out.resize(start + cols.len(), R::wall());
-        let corner = R::nth(0, width);
+        out.resize(start + cols.len(), rule::wall());
+        let corner = rule::nth(0, width);
         if self.is_corner() && cols.contains(&corner) {
-            out[start + corner - cols.start] = self.seed;
+            out[start + corner - cols.start] = N::ZERO;
         }
     }
 
-    pub fn side_into<R: Rule>(&self, rows: Range<usize>, out: &mut Vec<N>) {
+    pub fn side_into(&self, rows: Range<usize>, out: &mut Vec<N>) {
         match self.side {
             Some(values) => out.extend(&values[rows]),
-            None => out.resize(out.len() + rows.len(), R::wall()),
+            None => out.resize(out.len() + rows.len(), rule::wall()),
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use super::borders::Borders;
 use super::plan::{Plan, Supply};
-use super::rule::{Backward, Halt};
+use super::rule::Halt;
 use super::wavefront::Sweep;
 use crate::error::{Error, Result};
 use crate::grid::cells::{Cells, Width};
@@ -48,11 +48,11 @@ pub(crate) fn climb(engine: &Engine, bands: &dyn Bands) -> Result<i64> {
         engine,
         source,
         rect: shape.whole(),
-        borders: Borders::corner(0i64),
+        borders: Borders::<i64>::CORNER,
         plan,
         observer: &|_, _, _| {},
     };
-    match sweep.run::<Backward>() {
+    match sweep.run() {
         Ok(need) => Ok(need + 1),
         Err(Halt::Failed(error)) => Err(error),
         Err(Halt::TooWide) => Err(Error::limit("the needs may pass 64 bits")),

@@ -7,7 +7,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::rule::Rule;
+use super::rule;
 use crate::grid::hashed::{CELL_FACTOR, Formula, RowHash};
 use crate::sys::simd::{Kernel, arch, dispatch_wide, unroll_eight};
 
@@ -35,50 +35,41 @@ pub(super) fn reach(formula: &Formula) -> i128 {
 /// Like [`super::scalar::sweep`], for a vector kernel.
 ///
 /// The caller has proved that every value, with [`reach`] added, is below `i32::HUGE`.
-pub(super) fn sweep<R: Rule>(
-    kernel: Kernel,
-    mut formula: Formula,
-    across: &mut [i32],
-    side: &mut [i32],
-) {
-    if !R::FORWARD {
-        formula.rows.reverse();
-        formula.columns.reverse();
-        formula.lows.reverse();
-        across.reverse();
-        side.reverse();
-    }
-    let zeros = zeros::<R>(&formula.lows);
+pub(super) fn sweep(kernel: Kernel, mut formula: Formula, across: &mut [i32], side: &mut [i32]) {
+    formula.rows.reverse();
+    formula.columns.reverse();
+    formula.lows.reverse();
+    across.reverse();
+    side.reverse();
+    let zeros = zeros(&formula.lows);
     dispatch_wide!(
         kernel,
-        simd => strips::<_, R>(simd, &formula, &zeros, across, side),
+        simd => strips(simd, &formula, &zeros, across, side),
         else unreachable!("the scalar kernel is given no formula")
     );
-    if !R::FORWARD {
-        across.reverse();
-        side.reverse();
-    }
+    across.reverse();
+    side.reverse();
 }
 
 /// What stands for zero on each diagonal, from the one just before the first.
 ///
 /// Every route crosses each diagonal once. So the diagonal's lowest value need not be added to each
 /// of its cells: it is enough to move the zero from which all its values count.
-fn zeros<R: Rule>(lows: &[i32]) -> Vec<i32> {
+fn zeros(lows: &[i32]) -> Vec<i32> {
     let mut zeros = vec![0; lows.len() + 1];
     let mut sum = 0;
     for (zero, &low) in zeros[1..].iter_mut().zip(lows) {
         sum += low;
-        *zero = if R::FORWARD { -sum } else { sum };
+        *zero = sum;
     }
     zeros
 }
 
 /// Adds `sign` times its zero to each value but the walls.
 #[inline(always)]
-fn shift<R: Rule>(values: &mut [i32], zeros: &[i32], sign: i32) {
+fn shift(values: &mut [i32], zeros: &[i32], sign: i32) {
     for (value, &zero) in values.iter_mut().zip(zeros) {
-        *value += if *value == R::wall::<i32>() {
+        *value += if *value == rule::wall::<i32>() {
             0
         } else {
             sign * zero
@@ -87,7 +78,7 @@ fn shift<R: Rule>(values: &mut [i32], zeros: &[i32], sign: i32) {
 }
 
 #[inline(always)]
-fn strips<S: Simd, R: Rule>(
+fn strips<S: Simd>(
     simd: S,
     formula: &Formula,
     zeros: &[i32],
@@ -97,16 +88,16 @@ fn strips<S: Simd, R: Rule>(
     let height = S::i32s::LEN * DEPTH;
     let columns = skewed(simd, &formula.columns, height);
     let cols = across.len();
-    shift::<R>(across, zeros, 1);
-    shift::<R>(side, zeros, 1);
+    shift(across, zeros, 1);
+    shift(side, zeros, 1);
     for (index, side) in side.chunks_exact_mut(height).enumerate() {
         let first_row = index * height;
         let mut strip = Strip::new(simd, &formula.rows[first_row..], formula.count, side);
-        strip.sweep::<R>(&columns, &zeros[first_row + 1..], across);
+        strip.sweep(&columns, &zeros[first_row + 1..], across);
         strip.store(side);
     }
-    shift::<R>(across, &zeros[side.len()..], -1);
-    shift::<R>(side, &zeros[cols..], -1);
+    shift(across, &zeros[side.len()..], -1);
+    shift(side, &zeros[cols..], -1);
 }
 
 /// The hashes of the columns as the lanes meet them: vector `k` takes item `DEPTH + step - k`.
@@ -163,7 +154,7 @@ impl<S: Simd> Strip<S> {
     }
 
     #[inline(always)]
-    fn sweep<R: Rule>(&mut self, columns: &[S::u32s], zeros: &[i32], across: &mut [i32]) {
+    fn sweep(&mut self, columns: &[S::u32s], zeros: &[i32], across: &mut [i32]) {
         let cols = across.len();
         let ramp = Self::HEIGHT - 1;
         let first_rows = S::i32s::from_fn(self.simd, |lane| (lane * DEPTH) as i32);
@@ -173,14 +164,14 @@ impl<S: Simd> Strip<S> {
         while step < cols + ramp {
             if (ramp..cols).contains(&step) {
                 for step in ramp..cols {
-                    values = self.step::<R>(values, &columns[step..], zeros[step], across[step]);
+                    values = self.step(values, &columns[step..], zeros[step], across[step]);
                     across[step - ramp] = values[DEPTH - 1][Self::LANES - 1];
                 }
                 step = cols;
             }
             // On the ramps some rows lie outside the tile, and keep their values.
             let entering = across[step.min(cols - 1)];
-            let next = self.step::<R>(values, &columns[step..], zeros[step], entering);
+            let next = self.step(values, &columns[step..], zeros[step], entering);
             for k in 0..DEPTH {
                 let col = -first_rows + (step as i32 - k as i32);
                 let is_inside = col.cast_unsigned().simd_lt(cols as u32);
@@ -196,7 +187,7 @@ impl<S: Simd> Strip<S> {
 
     /// The values on the next diagonal. `entering` is the value beside its room in the first row.
     #[inline(always)]
-    fn step<R: Rule>(
+    fn step(
         &self,
         values: [S::i32s; DEPTH],
         columns: &[S::u32s],
@@ -213,7 +204,7 @@ impl<S: Simd> Strip<S> {
             let bits = (bits ^ (bits >> 16)) * CELL_FACTOR;
             let cells = arch::high_products_32::<S>(bits, self.count).cast_signed();
             let before = k.checked_sub(1).map_or(before_first, |k| values[k]);
-            next[k] = R::step_lanes(values[k], before, cells, zero);
+            next[k] = rule::step_lanes(values[k], before, cells, zero);
         });
         next
     }

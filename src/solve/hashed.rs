@@ -2,7 +2,7 @@
 //! elsewhere.
 
 use super::fused::STRIP_ROWS;
-use super::rule::{Halt, Int, Rule};
+use super::rule::{self, Halt, Int};
 use super::tile;
 use crate::grid::Rect;
 use crate::grid::cells::Cells;
@@ -18,13 +18,13 @@ pub(super) struct HashedSweep<'a> {
 
 impl HashedSweep<'_> {
     /// Like [`tile::sweep`], for the rooms of the source in `tile`.
-    pub fn run<R: Rule, N: Int>(
+    pub fn run<N: Int>(
         &mut self,
         tile: &Rect,
         across: &mut [N],
         side: &mut [N],
     ) -> Result<(), Halt> {
-        if self.try_formula::<R, N>(tile, across, side)? {
+        if self.try_formula(tile, across, side)? {
             return Ok(());
         }
         // The tile is too large to load, and most of its pieces may still have a formula.
@@ -33,15 +33,15 @@ impl HashedSweep<'_> {
         for down in 0..shape.rows.div_ceil(STRIP_ROWS) {
             for along in 0..shape.cols.div_ceil(piece_cols) {
                 let piece = Rect {
-                    rows: R::part(down, STRIP_ROWS, shape.rows),
-                    cols: R::part(along, piece_cols, shape.cols),
+                    rows: rule::part(down, STRIP_ROWS, shape.rows),
+                    cols: rule::part(along, piece_cols, shape.cols),
                 };
                 let rooms = tile.locate(&piece);
                 let across = &mut across[piece.cols];
                 let side = &mut side[piece.rows];
-                if !self.try_formula::<R, N>(&rooms, across, side)? {
+                if !self.try_formula(&rooms, across, side)? {
                     let cells = self.source.fetch(&rooms, self.buffer)?;
-                    tile::sweep::<R, N>(self.engine.kernel, &cells, across, side, self.scratch)?;
+                    tile::sweep(self.engine.kernel, &cells, across, side, self.scratch)?;
                 }
             }
         }
@@ -49,7 +49,7 @@ impl HashedSweep<'_> {
     }
 
     /// Says whether the rooms were swept.
-    fn try_formula<R: Rule, N: Int>(
+    fn try_formula<N: Int>(
         &mut self,
         rooms: &Rect,
         across: &mut [N],
@@ -64,7 +64,7 @@ impl HashedSweep<'_> {
             .and_then(|hashed| hashed.formula(rooms))
         {
             Some(formula) => {
-                tile::try_formula::<R, N>(self.engine.kernel, formula, across, side, self.scratch)
+                tile::try_formula(self.engine.kernel, formula, across, side, self.scratch)
             }
             None => Ok(false),
         }

@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x8, i64x8};
 
-use super::rule::{Int, Rule};
+use super::rule::{self, Int};
 use super::scalar;
 use super::transpose::{BLOCK, Blocks, columns_16, columns_32, columns_64, widened};
 use crate::grid::cells::{Cell, CellSlice};
@@ -25,14 +25,14 @@ const PREFETCH_BYTES: usize = 192;
 pub(super) trait Lane: Int {
     /// Like [`scalar::sweep`]. The caller has proved that every value and cell is below
     /// `Self::HUGE`.
-    fn sweep<R: Rule>(kernel: Kernel, tile: &View<'_>, across: &mut [Self], side: &mut [Self]);
+    fn sweep(kernel: Kernel, tile: &View<'_>, across: &mut [Self], side: &mut [Self]);
 }
 
 /// Implements [`Lane`], given the way from blocks to columns for each width of cell.
 macro_rules! lane {
     ($type:ty, |$simd:ident, $blocks:ident| $($width:ident => $columns:expr,)*) => {
         impl Lane for $type {
-            fn sweep<R: Rule>(
+            fn sweep(
                 kernel: Kernel,
                 tile: &View<'_>,
                 across: &mut [Self],
@@ -41,10 +41,10 @@ macro_rules! lane {
                 match tile.cells {
                     $(CellSlice::$width(cells) => dispatch!(
                         kernel,
-                        $simd => strips::<_, R, _, _>(
+                        $simd => strips(
                             $simd, tile, cells, across, side, #[inline(always)] |$blocks| $columns,
                         ),
-                        else scalar::sweep::<R, _>(tile, across, side)
+                        else scalar::sweep(tile, across, side)
                     ),)*
                 }
             }
@@ -66,7 +66,7 @@ lane!(i64, |simd, blocks|
 
 /// Sweeps the whole blocks of a tile in strips, and the few columns left over without vectors.
 #[inline(always)]
-fn strips<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
+fn strips<S: Simd, T: Cell, V: SimdInt<S, Element: Int>>(
     simd: S,
     tile: &View<'_>,
     cells: &[T],
@@ -77,10 +77,10 @@ fn strips<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
     let Shape { rows, cols } = tile.shape;
     let whole_cols = cols - cols % BLOCK;
     if whole_cols > 0 {
-        let block_cols = R::swept(0..whole_cols, cols);
+        let block_cols = rule::swept(0..whole_cols, cols);
         for index in 0..rows.div_ceil(LANES * MAX_DEPTH) {
-            let strip_rows = R::part(index, LANES * MAX_DEPTH, rows);
-            strip::<S, R, T, V>(
+            let strip_rows = rule::part(index, LANES * MAX_DEPTH, rows);
+            strip(
                 simd,
                 &cells[strip_rows.start * tile.stride + block_cols.start..],
                 tile.stride,
@@ -93,9 +93,9 @@ fn strips<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
     if whole_cols < cols {
         let rest = Rect {
             rows: 0..rows,
-            cols: R::swept(whole_cols..cols, cols),
+            cols: rule::swept(whole_cols..cols, cols),
         };
-        scalar::sweep::<R, _>(&tile.crop(&rest), &mut across[rest.cols], side);
+        scalar::sweep(&tile.crop(&rest), &mut across[rest.cols], side);
     }
 }
 
@@ -122,8 +122,8 @@ impl Shares {
 
     /// The `k`th row of a lane. The row that a short lane lacks is the first of the next lane.
     #[inline(always)]
-    fn row<R: Rule>(self, lane: usize, k: usize) -> usize {
-        R::nth(
+    fn row(self, lane: usize, k: usize) -> usize {
+        rule::nth(
             lane * self.depth - lane.min(self.short_lanes) + k,
             self.height,
         )
@@ -132,7 +132,7 @@ impl Shares {
 
 /// Sweeps `side.len()` rows of `across.len()` cells, which is a multiple of [`BLOCK`].
 #[inline(always)]
-fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
+fn strip<S: Simd, T: Cell, V: SimdInt<S, Element: Int>>(
     simd: S,
     cells: &[T],
     stride: usize,
@@ -145,19 +145,18 @@ fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
     assert!(depth <= MAX_DEPTH && (side.len() - 1) * stride + across.len() <= cells.len());
     let across = across.as_chunks_mut::<BLOCK>().0;
     let blocks = across.len();
-    let direction: isize = if R::FORWARD { 1 } else { -1 };
-    let ahead = direction * (PREFETCH_BYTES / size_of::<T>()) as isize;
+    let ahead = PREFETCH_BYTES / size_of::<T>();
 
-    let wall = V::splat(simd, R::wall());
+    let wall = V::splat(simd, rule::wall());
     let first_lane = V::Mask::from_bitmask(simd, 1);
     let short_lanes = V::Mask::from_bitmask(simd, (1 << shares.short_lanes) - 1);
     // The values beside each row of a block, and before each column.
     let mut beside = [wall; MAX_DEPTH];
     let mut before = [wall; BLOCK];
     for (k, values) in beside[..depth].iter_mut().enumerate() {
-        *values = V::from_fn(simd, |lane| side[shares.row::<R>(lane, k)]);
+        *values = V::from_fn(simd, |lane| side[shares.row(lane, k)]);
     }
-    let first_rows: [usize; LANES] = array_of(|lane| shares.row::<R>(lane, 0) * stride);
+    let first_rows: [usize; LANES] = array_of(|lane| shares.row(lane, 0) * stride);
 
     for step in 0..blocks + LANES - 1 {
         // On the ramps some lanes have no block. They compute on the nearest one, and are masked
@@ -173,9 +172,9 @@ fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
             } else {
                 step.saturating_sub(lane).min(blocks - 1)
             };
-            *start += R::nth(block, blocks) * BLOCK;
+            *start += rule::nth(block, blocks) * BLOCK;
         }
-        let entering = across[R::nth(step.min(blocks - 1), blocks)];
+        let entering = across[rule::nth(step.min(blocks - 1), blocks)];
         for col in 0..BLOCK {
             before[col] = first_lane.select(V::splat(simd, entering[col]), before[col]);
         }
@@ -186,20 +185,20 @@ fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
         let busy = if all_busy { None } else { Some(busy) };
         for values in &mut beside[..shares.height / LANES] {
             for &start in due {
-                arch::prefetch(row.wrapping_add(start).wrapping_offset(ahead));
+                arch::prefetch(row.wrapping_add(start).wrapping_sub(ahead));
             }
             // SAFETY: each block lies in one of the strip's rows and within `across.len()` columns,
             // which the assertion above places inside `cells`. Eight bounds checks here would
             // outnumber the arithmetic.
             let cells = columns(unsafe { blocks_at(row, &starts) });
-            sweep_blocks::<S, R, V>(cells, values, &mut before, busy);
-            row = row.wrapping_offset(direction * stride as isize);
+            sweep_blocks(cells, values, &mut before, busy);
+            row = row.wrapping_sub(stride);
         }
         if shares.short_lanes > 0 {
             // SAFETY: as above, since a short lane reads a row of the next lane.
             let cells = columns(unsafe { blocks_at(row, &starts) });
             let mut after = before;
-            sweep_blocks::<S, R, V>(cells, &mut beside[depth - 1], &mut after, busy);
+            sweep_blocks(cells, &mut beside[depth - 1], &mut after, busy);
             for col in 0..BLOCK {
                 before[col] = short_lanes.select(before[col], after[col]);
             }
@@ -209,7 +208,7 @@ fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
             *values = values.rotate_elements_right::<1>();
         }
         if let Some(block) = step.checked_sub(LANES - 1) {
-            let leaving = &mut across[R::nth(block, blocks)];
+            let leaving = &mut across[rule::nth(block, blocks)];
             for col in 0..BLOCK {
                 leaving[col] = before[col][0];
             }
@@ -219,7 +218,7 @@ fn strip<S: Simd, R: Rule, T: Cell, V: SimdInt<S, Element: Int>>(
     // The true owner of a row that a short lane also computed comes later, and overwrites it.
     for lane in 0..LANES {
         for (k, values) in beside[..depth].iter().enumerate() {
-            side[shares.row::<R>(lane, k)] = values[lane];
+            side[shares.row(lane, k)] = values[lane];
         }
     }
 }
@@ -236,7 +235,7 @@ unsafe fn blocks_at<'a, T>(row: *const T, starts: &[usize; LANES]) -> Blocks<'a,
 /// Sweeps one block of each lane. Only lanes that are `busy` change what is `beside` it; `None`
 /// stands for all.
 #[inline(always)]
-fn sweep_blocks<S: Simd, R: Rule, V: SimdInt<S, Element: Int>>(
+fn sweep_blocks<S: Simd, V: SimdInt<S, Element: Int>>(
     cells: [V; BLOCK],
     beside: &mut V,
     before: &mut [V; BLOCK],
@@ -245,8 +244,8 @@ fn sweep_blocks<S: Simd, R: Rule, V: SimdInt<S, Element: Int>>(
     let zero = V::splat(beside.token(), V::Element::ZERO);
     let mut value = *beside;
     for col in 0..BLOCK {
-        let col = R::nth(col, BLOCK);
-        value = R::step_lanes(value, before[col], cells[col], zero);
+        let col = rule::nth(col, BLOCK);
+        value = rule::step_lanes(value, before[col], cells[col], zero);
         before[col] = value;
     }
     *beside = match busy {

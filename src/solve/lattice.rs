@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use super::borders::Borders;
 use super::plan::Plan;
-use super::rule::{Backward, Halt, Int};
+use super::rule::{Halt, Int};
 use super::wavefront::Sweep;
 use crate::error::Result;
 use crate::grid::source::Source;
@@ -66,7 +66,7 @@ impl<N: Int> Lattice<N> {
             plan: spacing.plan,
             observer,
         };
-        sweep.run::<Backward>()?;
+        sweep.run()?;
         let rows = mem::take(&mut *lock(&rows));
         let cols = mem::take(&mut *lock(&cols));
         Ok(Self {
@@ -95,7 +95,6 @@ impl<N: Int> Lattice<N> {
         let borders = Borders {
             across: across.map(|line| &line[rect.cols.clone()]),
             side: side.map(|line| &line[rect.rows.clone()]),
-            seed: outer.seed,
         };
         Block { rect, borders }
     }

@@ -8,6 +8,7 @@ mod hashed;
 mod lanes;
 mod lattice;
 mod plan;
+mod rectangle;
 pub mod reference;
 mod rule;
 mod scalar;
@@ -18,6 +19,7 @@ mod tests;
 mod tile;
 mod trace;
 mod transpose;
+pub(crate) mod verify;
 mod wavefront;
 
 use std::ptr;
@@ -26,8 +28,10 @@ pub(crate) use batch::BatchSolver;
 use borders::Borders;
 pub(crate) use climb::climb;
 use plan::Plan;
+pub use rectangle::Edges;
+pub(crate) use rectangle::{BYTES_PER_BORDER_ROOM, solve_rectangle};
+use rule::Halt;
 pub(crate) use rule::Int;
-use rule::{Backward, Forward, Halt, Rule};
 pub use table::Table;
 pub(crate) use trace::Trail;
 use wavefront::Sweep;
@@ -98,7 +102,7 @@ impl<'a> Solver<'a> {
         }
         match source.known_answer() {
             Some(answer) => Ok(answer),
-            None => answer(self.sweep::<Backward>(source, 0)? + 1),
+            None => answer(self.first_need(source)?),
         }
     }
 
@@ -109,19 +113,6 @@ impl<'a> Solver<'a> {
             Dungeon::Small(view) => self.min_health(view),
             Dungeon::Large(source) => self.min_health(source.as_ref()),
         }
-    }
-
-    /// Whether a knight who starts with `health` can reach the last room alive, by a forward pass.
-    pub fn survives(&mut self, source: &dyn Source, health: i64) -> Result<bool> {
-        Ok(health > 0 && self.sweep::<Forward>(source, health)? > 0)
-    }
-
-    /// Whether `health` survives and one less does not.
-    pub fn verify(&mut self, source: &dyn Source, health: i64) -> Result<bool> {
-        if source.shape().is_empty() {
-            return Ok(health == 0);
-        }
-        Ok(self.survives(source, health)? && !self.survives(source, health - 1)?)
     }
 
     /// The answer, and the route with what is met on it.
@@ -145,9 +136,9 @@ impl<'a> Solver<'a> {
         if !shape.is_empty() {
             let mut buffer = Cells::default();
             let grid = source.fetch(&shape.whole(), &mut buffer)?;
-            let narrow = table::fill(&grid, Borders::corner(0), &mut table.narrow);
+            let narrow = table::fill(&grid, Borders::CORNER, &mut table.narrow);
             or_wider(narrow, || {
-                table::fill(&grid, Borders::corner(0), &mut table.wide)
+                table::fill(&grid, Borders::CORNER, &mut table.wide)
             })?;
         }
         Ok(table)
@@ -161,24 +152,15 @@ impl<'a> Solver<'a> {
         &self.table
     }
 
-    /// The value of the room where a sweep of the whole grid ends.
-    fn sweep<R: Rule>(&mut self, source: &dyn Source, seed: i64) -> Result<i128> {
+    /// The need of the first room.
+    fn first_need(&mut self, source: &dyn Source) -> Result<i128> {
         // A grid and its transpose have the same routes.
         let source = source.stored_flipped().unwrap_or(source);
-        let narrow = if seed < i64::HUGE {
-            sweep::<R, i64>(self.engine, source, seed, &mut self.needs, &mut self.tile)
-        } else {
-            Err(Halt::TooWide)
-        };
-        or_wider(narrow, || {
-            sweep::<R, i128>(
-                self.engine,
-                source,
-                seed.into(),
-                &mut Vec::new(),
-                &mut self.tile,
-            )
-        })
+        let narrow = sweep::<i64>(self.engine, source, &mut self.needs, &mut self.tile);
+        let value = or_wider(narrow, || {
+            sweep::<i128>(self.engine, source, &mut Vec::new(), &mut self.tile)
+        })?;
+        Ok(value + 1)
     }
 }
 
@@ -192,15 +174,14 @@ fn is_same_view(one: &View<'_>, other: &View<'_>) -> bool {
     is_same_slice && one.shape == other.shape && one.stride == other.stride
 }
 
-fn sweep<R: Rule, N: Int>(
+fn sweep<N: Int>(
     engine: &Engine,
     source: &dyn Source,
-    seed: N,
     values: &mut Vec<N>,
     scratch: &mut tile::Scratch,
 ) -> Result<i128, Halt> {
     let shape = source.shape();
-    let borders = Borders::corner(seed);
+    let borders = Borders::CORNER;
     let is_one_tile = shape.cells() <= engine.sizes.lone_tile
         && shape.rows.max(shape.cols) <= 4 * engine.sizes.tile_cols;
     if !is_one_tile {
@@ -213,20 +194,20 @@ fn sweep<R: Rule, N: Int>(
             plan,
             observer: &|_, _, _| {},
         };
-        return sweep.run::<R>().map(N::exact);
+        return sweep.run().map(N::exact);
     }
     values.clear();
-    borders.across_into::<R>(0..shape.cols, shape.cols, values);
-    borders.side_into::<R>(0..shape.rows, values);
+    borders.across_into(0..shape.cols, shape.cols, values);
+    borders.side_into(0..shape.rows, values);
     let (across, side) = values.split_at_mut(shape.cols);
-    tile::sweep::<R, N>(
+    tile::sweep(
         engine.kernel,
         &source.fetch(&shape.whole(), &mut Cells::default())?,
         across,
         side,
         scratch,
     )?;
-    Ok(across[R::nth(shape.cols - 1, shape.cols)].exact())
+    Ok(across[0].exact())
 }
 
 /// Tries again in 128 bits if 64 might not do. No grid within the limits can outgrow those.
@@ -241,7 +222,7 @@ fn or_wider<T>(narrow: Result<T, Halt>, wide: impl FnOnce() -> Result<T, Halt>) 
     })
 }
 
-fn answer(need: i128) -> Result<i64> {
+pub(crate) fn answer(need: i128) -> Result<i64> {
     i64::try_from(need).map_err(|_| {
         Error::limit(format_args!(
             "overflow: the answer, {need}, is out of the 64-bit range"

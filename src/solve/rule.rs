@@ -1,4 +1,6 @@
-//! The two recurrences that are swept over a grid, and the integers they are computed in.
+//! The recurrence that is swept over a grid, and the integers it is computed in.
+//!
+//! A room's *value* is its need less one, so that the floor is zero.
 
 use std::fmt::Debug;
 use std::ops::{Add, Neg, Range, Sub};
@@ -91,94 +93,38 @@ pub(crate) fn reach(tile: &View<'_>) -> i128 {
     (tile.shape.rows + tile.shape.cols) as i128 * largest
 }
 
-/// How a room's value follows from its two neighbours that were swept before it.
-pub(crate) trait Rule: 'static {
-    /// Whether the sweep starts in the first room, not the last.
-    const FORWARD: bool;
-
-    /// The value outside the grid.
-    fn wall<N: Int>() -> N;
-    fn step<N: Int>(one: N, other: N, cell: N) -> N;
-    /// [`Self::step`] in each lane, for values that count from `zero`.
-    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V, zero: V) -> V;
-
-    /// Where the `index`th item that is swept lies, among `total`.
-    #[inline(always)]
-    fn nth(index: usize, total: usize) -> usize {
-        if Self::FORWARD {
-            index
-        } else {
-            total - 1 - index
-        }
-    }
-
-    /// Where the `index`th part that is swept lies, when `total` items are cut into parts of
-    /// `size`.
-    #[inline(always)]
-    fn part(index: usize, size: usize, total: usize) -> Range<usize> {
-        Self::swept(index * size..total.min((index + 1) * size), total)
-    }
-
-    /// Where a range lies that is counted from the side on which the sweep starts.
-    #[inline(always)]
-    fn swept(range: Range<usize>, total: usize) -> Range<usize> {
-        if Self::FORWARD {
-            range
-        } else {
-            total - range.end..total - range.start
-        }
-    }
+/// The value outside the grid.
+#[inline(always)]
+pub(super) fn wall<N: Int>() -> N {
+    N::HUGE
 }
 
-/// The solver: the need less one, so that the floor is zero.
-pub(crate) struct Backward;
-
-impl Rule for Backward {
-    const FORWARD: bool = false;
-
-    #[inline(always)]
-    fn wall<N: Int>() -> N {
-        N::HUGE
-    }
-
-    #[inline(always)]
-    fn step<N: Int>(one: N, other: N, cell: N) -> N {
-        (one.min(other) - cell).max(N::ZERO)
-    }
-
-    #[inline(always)]
-    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V, zero: V) -> V {
-        (one.min(other) - cell).max(zero)
-    }
+/// A room's value, from those of its two neighbours that were swept before it.
+#[inline(always)]
+pub(super) fn step<N: Int>(one: N, other: N, cell: N) -> N {
+    (one.min(other) - cell).max(N::ZERO)
 }
 
-/// The verifier: the most health with which a knight of a given start can leave each room, or a
-/// wall if none gets there alive.
-pub(crate) struct Forward;
+/// [`step`] in each lane, for values that count from `zero`.
+#[inline(always)]
+pub(super) fn step_lanes<S: Simd, V: SimdInt<S>>(one: V, other: V, cell: V, zero: V) -> V {
+    (one.min(other) - cell).max(zero)
+}
 
-impl Rule for Forward {
-    const FORWARD: bool = true;
+/// Where the `index`th item that is swept lies, among `total`. A sweep starts with the last.
+#[inline(always)]
+pub(super) fn nth(index: usize, total: usize) -> usize {
+    total - 1 - index
+}
 
-    #[inline(always)]
-    fn wall<N: Int>() -> N {
-        -N::HUGE
-    }
+/// Where the `index`th part that is swept lies, when `total` items are cut into parts of `size`.
+#[inline(always)]
+pub(super) fn part(index: usize, size: usize, total: usize) -> Range<usize> {
+    swept(index * size..total.min((index + 1) * size), total)
+}
 
-    #[inline(always)]
-    fn step<N: Int>(one: N, other: N, cell: N) -> N {
-        let health = one.max(other) + cell;
-        if health > N::ZERO {
-            health
-        } else {
-            Self::wall()
-        }
-    }
-
-    #[inline(always)]
-    fn step_lanes<S: Simd, V: SimdInt<S, Element: Int>>(one: V, other: V, cell: V, zero: V) -> V {
-        let health = one.max(other) + cell;
-        health
-            .simd_gt(zero)
-            .select(health, V::splat(health.token(), Self::wall()))
-    }
+/// Where a range lies that is counted from the end.
+#[inline(always)]
+pub(super) fn swept(range: Range<usize>, total: usize) -> Range<usize> {
+    total - range.end..total - range.start
 }

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdIntElement, i16x16, i32x8, i32x16, i64x8};
 
-use super::rule::{Backward, Int, Rule};
+use super::rule::{self, Int};
 use super::transpose::{self, BLOCK, Blocks};
 use crate::grid::Shape;
 use crate::grid::cells::Cell;
@@ -255,7 +255,7 @@ fn sweep_last_rows<'a, const ROWS: usize, S: Simd, T, V: SimdInt<S, Element: Int
             let mut need = V::from_slice(simd, needs);
             for index in 0..ROWS {
                 let cells = load(&rows[index][col].0[first..][..V::LEN]);
-                need = Backward::step_lanes(need, rights[index], cells, zero);
+                need = rule::step_lanes(need, rights[index], cells, zero);
                 rights[index] = need;
             }
             need.store_slice(needs);

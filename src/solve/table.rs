@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::borders::Borders;
-use super::rule::{Backward, Halt, Int, Rule, reach};
+use super::rule::{self, Halt, Int, reach};
 use super::scalar;
 use super::tile::Bounds;
 use crate::error::Error;
@@ -90,18 +90,18 @@ pub(super) fn fill<N: Int>(
     let Shape { rows, cols } = grid.shape;
     if borders.is_corner() {
         needs.resize(needs.len().max((rows + 1) * cols + rows), N::ZERO);
-        needs[rows * cols..(rows + 1) * cols + rows].fill(Backward::wall());
-        needs[(rows + 1) * cols - 1] = borders.seed;
+        needs[rows * cols..(rows + 1) * cols + rows].fill(rule::wall());
+        needs[(rows + 1) * cols - 1] = N::ZERO;
     } else {
         needs.resize(rows * cols, N::ZERO);
-        borders.across_into::<Backward>(0..cols, cols, needs);
-        borders.side_into::<Backward>(0..rows, needs);
+        borders.across_into(0..cols, cols, needs);
+        borders.side_into(0..rows, needs);
     }
     let (needs, right) = needs[..(rows + 1) * cols + rows].split_at_mut((rows + 1) * cols);
     let high = if borders.is_corner() {
-        borders.seed
+        N::ZERO
     } else {
-        Bounds::of::<Backward>(&needs[rows * cols..], right).high
+        Bounds::of(&needs[rows * cols..], right).high
     };
     if high.exact() + reach(grid) >= N::HUGE.exact() {
         return Err(Halt::TooWide);

@@ -1,7 +1,7 @@
 //! Sweeps one tile in the narrowest lanes that are provably wide enough.
 
 use super::lanes::Lane;
-use super::rule::{Halt, Int, Rule, reach};
+use super::rule::{self, Halt, Int, reach};
 use super::transpose::BLOCK;
 use super::{fused, scalar};
 use crate::grid::View;
@@ -21,7 +21,7 @@ pub(super) struct Scratch {
 }
 
 /// Like [`scalar::sweep`], but it checks that no value can overflow `N`.
-pub(super) fn sweep<R: Rule, N: Int>(
+pub(super) fn sweep<N: Int>(
     kernel: Kernel,
     tile: &View<'_>,
     across: &mut [N],
@@ -32,27 +32,25 @@ pub(super) fn sweep<R: Rule, N: Int>(
         #[inline(always)]
         || reach(tile),
     );
-    let Some(window) = Window::around::<R>(kernel, across, side, reach)? else {
-        return Ok(());
-    };
+    let window = Window::around(kernel, across, side, reach)?;
     let suits_vectors = !kernel.is_scalar()
         && tile.shape.rows >= LEAST_VECTOR_ROWS
         && tile.shape.cols >= LEAST_VECTOR_COLS;
     if suits_vectors && window.size < i32::HUGE.exact() {
-        let sweep = |across: &mut _, side: &mut _| i32::sweep::<R>(kernel, tile, across, side);
-        window.in_lanes::<R, _>(kernel, across, side, &mut scratch.narrow, sweep);
+        let sweep = |across: &mut _, side: &mut _| i32::sweep(kernel, tile, across, side);
+        window.in_lanes(kernel, across, side, &mut scratch.narrow, sweep);
     } else if suits_vectors && window.size < i64::HUGE.exact() {
-        let sweep = |across: &mut _, side: &mut _| i64::sweep::<R>(kernel, tile, across, side);
-        window.in_lanes::<R, _>(kernel, across, side, &mut scratch.wide, sweep);
+        let sweep = |across: &mut _, side: &mut _| i64::sweep(kernel, tile, across, side);
+        window.in_lanes(kernel, across, side, &mut scratch.wide, sweep);
     } else {
-        scalar::sweep::<R, N>(tile, across, side);
+        scalar::sweep(tile, across, side);
     }
     Ok(())
 }
 
 /// Like [`sweep`] for the cells of a formula, if 32-bit lanes are wide enough. Says whether they
 /// were.
-pub(super) fn try_formula<R: Rule, N: Int>(
+pub(super) fn try_formula<N: Int>(
     kernel: Kernel,
     formula: Formula,
     across: &mut [N],
@@ -63,14 +61,12 @@ pub(super) fn try_formula<R: Rule, N: Int>(
         #[inline(always)]
         || fused::reach(&formula),
     );
-    let Some(window) = Window::around::<R>(kernel, across, side, reach)? else {
-        return Ok(true);
-    };
+    let window = Window::around(kernel, across, side, reach)?;
     if window.size + reach >= i32::HUGE.exact() {
         return Ok(false);
     }
-    let sweep = |across: &mut _, side: &mut _| fused::sweep::<R>(kernel, formula, across, side);
-    window.in_lanes::<R, _>(kernel, across, side, &mut scratch.narrow, sweep);
+    let sweep = |across: &mut _, side: &mut _| fused::sweep(kernel, formula, across, side);
+    window.in_lanes(kernel, across, side, &mut scratch.narrow, sweep);
     Ok(true)
 }
 
@@ -86,33 +82,24 @@ struct Window<N> {
 }
 
 impl<N: Int> Window<N> {
-    /// `None` if the borders are all walls, which then stay as they are.
-    fn around<R: Rule>(
-        kernel: Kernel,
-        across: &[N],
-        side: &[N],
-        reach: i128,
-    ) -> Result<Option<Self>, Halt> {
+    fn around(kernel: Kernel, across: &[N], side: &[N], reach: i128) -> Result<Self, Halt> {
         let Bounds { low, high } = kernel.vectorize_wide(
             #[inline(always)]
-            || Bounds::of::<R>(across, side),
+            || Bounds::of(across, side),
         );
-        if low > high {
-            return Ok(None);
-        }
         let highest = high.exact() + reach;
         if highest >= N::HUGE.exact() {
             return Err(Halt::TooWide);
         }
         let base = (low.exact() - reach - 1).max(0);
-        Ok(Some(Self {
+        Ok(Self {
             base: N::of(base),
             size: highest - base,
-        }))
+        })
     }
 
     /// Runs `sweep` on the borders as they count from the base.
-    fn in_lanes<R: Rule, L: Int>(
+    fn in_lanes<L: Int>(
         &self,
         kernel: Kernel,
         across: &mut [N],
@@ -125,28 +112,23 @@ impl<N: Int> Window<N> {
         let raised = move |value: L| N::of(value.exact()) + base;
         borders.resize(across.len() + side.len(), L::ZERO);
         let (lane_across, lane_side) = borders.split_at_mut(across.len());
-        convert::<R, N, L>(kernel, across, lane_across, lowered);
-        convert::<R, N, L>(kernel, side, lane_side, lowered);
+        convert(kernel, across, lane_across, lowered);
+        convert(kernel, side, lane_side, lowered);
         sweep(lane_across, lane_side);
-        convert::<R, L, N>(kernel, lane_across, across, raised);
-        convert::<R, L, N>(kernel, lane_side, side, raised);
+        convert(kernel, lane_across, across, raised);
+        convert(kernel, lane_side, side, raised);
     }
 }
 
 /// Walls stay walls.
-fn convert<R: Rule, A: Int, B: Int>(
-    kernel: Kernel,
-    from: &[A],
-    to: &mut [B],
-    change: impl Fn(A) -> B,
-) {
+fn convert<A: Int, B: Int>(kernel: Kernel, from: &[A], to: &mut [B], change: impl Fn(A) -> B) {
     kernel.vectorize_wide(
         #[inline(always)]
         move || {
             let to = &mut to[..from.len()];
             for (index, &value) in from.iter().enumerate() {
-                to[index] = if value == R::wall() {
-                    R::wall()
+                to[index] = if value == rule::wall() {
+                    rule::wall()
                 } else {
                     change(value)
                 };
@@ -155,7 +137,7 @@ fn convert<R: Rule, A: Int, B: Int>(
     );
 }
 
-/// The lowest and highest border value that is not a wall; reversed if there is none.
+/// The lowest and highest border value that is not a wall.
 pub(super) struct Bounds<N> {
     pub low: N,
     pub high: N,
@@ -163,12 +145,12 @@ pub(super) struct Bounds<N> {
 
 impl<N: Int> Bounds<N> {
     #[inline(always)]
-    pub fn of<R: Rule>(across: &[N], side: &[N]) -> Self {
+    pub fn of(across: &[N], side: &[N]) -> Self {
         let mut low = N::HUGE;
         let mut high = -N::HUGE;
         for border in [across, side] {
             for &value in border {
-                let is_wall = value == R::wall();
+                let is_wall = value == rule::wall();
                 low = low.min(if is_wall { N::HUGE } else { value });
                 high = high.max(if is_wall { -N::HUGE } else { value });
             }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::borders::Borders;
 use super::lattice::{Lattice, Room};
-use super::rule::{Backward, Halt, Int, Rule};
+use super::rule::{self, Halt, Int};
 use super::table;
 use crate::error::Result;
 use crate::grid::cells::Cells;
@@ -58,7 +58,7 @@ pub(super) fn trace<N: Int>(
         health: 0,
     };
     let budget = engine.memory / 3 * 2;
-    tracer.trace(source, &shape.whole(), Borders::corner(N::ZERO), budget)?;
+    tracer.trace(source, &shape.whole(), Borders::CORNER, budget)?;
     Ok(tracer.min_health)
 }
 
@@ -148,7 +148,7 @@ impl<N: Int> Tracer<'_, N> {
             // The moves are as good as random, so a branch on one would be mispredicted half the
             // time.
             let other = right.max(down);
-            let is_choice = other != Backward::wall();
+            let is_choice = other != rule::wall();
             trail.choices += u64::from(is_choice);
             trail.forks += u64::from(is_choice && self.health <= other.exact());
             let goes_right = right < down || (right == down && !self.is_flipped);

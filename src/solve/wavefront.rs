@@ -1,4 +1,4 @@
-//! The anti-diagonal wavefront: tiles across threads, over any source, in either direction.
+//! The anti-diagonal wavefront: tiles across threads, over any source.
 //!
 //! A band of rows is a task that sweeps its tiles in turn, carrying its side border along. Each
 //! column of tiles holds the border that passes from band to band. A band that reaches a column
@@ -14,7 +14,7 @@ use rayon::Scope;
 use super::borders::Borders;
 use super::hashed::HashedSweep;
 use super::plan::{Plan, Supply};
-use super::rule::{Halt, Int, Rule};
+use super::rule::{self, Halt, Int};
 use super::tile;
 use crate::grid::cells::Cells;
 use crate::grid::source::Source;
@@ -38,7 +38,7 @@ pub(super) struct Sweep<'a, N> {
 
 impl<N: Int> Sweep<'_, N> {
     /// Returns the value of the room where the sweep ends.
-    pub fn run<R: Rule>(&self) -> Result<N, Halt> {
+    pub fn run(&self) -> Result<N, Halt> {
         let shape = self.rect.shape();
         let bands = shape.rows.div_ceil(self.plan.tile.rows);
         let tiles_per_band = shape.cols.div_ceil(self.plan.tile.cols);
@@ -68,7 +68,7 @@ impl<N: Int> Sweep<'_, N> {
                     index,
                     ..Band::default()
                 });
-                front.spawn::<R>(scope, band);
+                front.spawn(scope, band);
             }
         });
         match front.halt.into_inner() {
@@ -111,31 +111,26 @@ struct Band<N> {
 }
 
 impl<N: Int> Front<'_, N> {
-    fn spawn<'s, R: Rule>(&'s self, scope: &Scope<'s>, band: Box<Band<N>>) {
+    fn spawn<'s>(&'s self, scope: &Scope<'s>, band: Box<Band<N>>) {
         scope.spawn(move |scope| {
-            if let Err(halt) = self.advance::<R>(scope, band) {
+            if let Err(halt) = self.advance(scope, band) {
                 let _ = self.halt.set(halt);
             }
         });
     }
 
     /// Sweeps until the band has to park. When it is done, its buffers go on as a later band.
-    fn advance<'s, R: Rule>(
-        &'s self,
-        scope: &Scope<'s>,
-        mut band: Box<Band<N>>,
-    ) -> Result<(), Halt> {
+    fn advance<'s>(&'s self, scope: &Scope<'s>, mut band: Box<Band<N>>) -> Result<(), Halt> {
         let sweep = self.sweep;
         while band.index < self.bands && self.halt.get().is_none() {
             sweep.engine.monitor.check()?;
             let tile = Rect {
-                rows: R::part(band.index, sweep.plan.tile.rows, self.shape.rows),
-                cols: R::part(band.next_tile, sweep.plan.tile.cols, self.shape.cols),
+                rows: rule::part(band.index, sweep.plan.tile.rows, self.shape.rows),
+                cols: rule::part(band.next_tile, sweep.plan.tile.cols, self.shape.cols),
             };
-            // Reading overlaps the band ahead. A tile that is made, not read, may turn out to be
-            // unneeded.
+            // Reading overlaps the band ahead.
             if sweep.source.least_run() > 0 {
-                self.fetch::<R>(&mut band, &tile)?;
+                self.fetch(&mut band, &tile)?;
             }
 
             let mut across = Vec::new();
@@ -143,7 +138,7 @@ impl<N: Int> Front<'_, N> {
                 let cols = tile.cols.clone();
                 sweep
                     .borders
-                    .across_into::<R>(cols, self.shape.cols, &mut across);
+                    .across_into(cols, self.shape.cols, &mut across);
             } else {
                 let mut column = lock(&self.columns[band.next_tile]);
                 if column.turn != band.index {
@@ -154,18 +149,13 @@ impl<N: Int> Front<'_, N> {
             }
             if band.next_tile == 0 {
                 band.side.clear();
-                sweep
-                    .borders
-                    .side_into::<R>(tile.rows.clone(), &mut band.side);
+                sweep.borders.side_into(tile.rows.clone(), &mut band.side);
             }
 
-            let is_wall = |border: &[N]| border.iter().all(|&value| value == R::wall());
-            if !is_wall(&band.side) || !is_wall(&across) {
-                self.sweep_tile::<R>(&mut band, &tile, &mut across)?;
-            }
+            self.sweep_tile(&mut band, &tile, &mut across)?;
             (sweep.observer)(&tile, &across, &band.side);
             self.progress.advance(tile.shape().cells());
-            self.hand_on::<R>(scope, &band, across);
+            self.hand_on(scope, &band, across);
 
             band.next_tile += 1;
             if band.next_tile == self.tiles_per_band {
@@ -178,27 +168,22 @@ impl<N: Int> Front<'_, N> {
     }
 
     /// Leaves the border of the tile just swept to the next band, and wakes that if it is parked.
-    fn hand_on<'s, R: Rule>(&'s self, scope: &Scope<'s>, band: &Band<N>, across: Vec<N>) {
+    fn hand_on<'s>(&'s self, scope: &Scope<'s>, band: &Band<N>, across: Vec<N>) {
         let next = band.index + 1;
         if next == self.bands {
             // The last tile has the last word.
-            *lock(&self.end) = across[R::nth(across.len() - 1, across.len())];
+            *lock(&self.end) = across[0];
             return;
         }
         let mut column = lock(&self.columns[band.next_tile]);
         column.across = across;
         column.turn = next;
         if let Some(at) = column.parked.iter().position(|parked| parked.index == next) {
-            self.spawn::<R>(scope, column.parked.swap_remove(at));
+            self.spawn(scope, column.parked.swap_remove(at));
         }
     }
 
-    fn sweep_tile<R: Rule>(
-        &self,
-        band: &mut Band<N>,
-        tile: &Rect,
-        across: &mut [N],
-    ) -> Result<(), Halt> {
+    fn sweep_tile(&self, band: &mut Band<N>, tile: &Rect, across: &mut [N]) -> Result<(), Halt> {
         let Sweep { engine, source, .. } = *self.sweep;
         let rooms = self.sweep.rect.locate(tile);
         if self.sweep.plan.supply == Supply::Formula {
@@ -208,16 +193,16 @@ impl<N: Int> Front<'_, N> {
                 buffer: &mut band.slab,
                 scratch: &mut band.scratch,
             };
-            return sweep.run::<R, N>(&rooms, across, &mut band.side);
+            return sweep.run(&rooms, across, &mut band.side);
         }
-        self.fetch::<R>(band, tile)?;
+        self.fetch(band, tile)?;
         let cells = match source.resident() {
             Some(view) => view.crop(&rooms),
             None => columns_of(&band.slab, &band.slab_cols, &tile.cols),
         };
         // A band of text may hold more rows than the one that it poses as.
-        band.side.resize(cells.shape.rows, R::wall());
-        tile::sweep::<R, N>(
+        band.side.resize(cells.shape.rows, rule::wall());
+        tile::sweep(
             engine.kernel,
             &cells,
             across,
@@ -227,7 +212,7 @@ impl<N: Int> Front<'_, N> {
     }
 
     /// Makes sure that the band's slab holds the tile, if it comes from a slab.
-    fn fetch<R: Rule>(&self, band: &mut Band<N>, tile: &Rect) -> Result<(), Halt> {
+    fn fetch(&self, band: &mut Band<N>, tile: &Rect) -> Result<(), Halt> {
         let Sweep { source, plan, .. } = *self.sweep;
         let Supply::Slabs { cols: slab_width } = plan.supply else {
             return Ok(());
@@ -236,7 +221,7 @@ impl<N: Int> Front<'_, N> {
             return Ok(());
         }
         let index = band.next_tile * plan.tile.cols / slab_width;
-        band.slab_cols = R::part(index, slab_width, self.shape.cols);
+        band.slab_cols = rule::part(index, slab_width, self.shape.cols);
         band.slab.clear();
         let slab = Rect {
             rows: tile.rows.clone(),

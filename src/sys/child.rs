@@ -13,7 +13,15 @@ pub(crate) struct Child {
 #[derive(Clone, Copy)]
 struct Ended {
     status: ExitStatus,
-    cpu: Duration,
+    usage: Usage,
+}
+
+/// What a child and the children that it has waited for have used, where the system tells.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Usage {
+    pub cpu: Duration,
+    /// In bytes, of the largest of them.
+    pub peak_memory: Option<u64>,
 }
 
 /// A process and its descendants at one moment.
@@ -47,14 +55,12 @@ impl Child {
         Ok(self.ended.map(|ended| ended.status))
     }
 
-    /// Ends it, and returns the CPU time of it and of the children that it has waited for. That is
-    /// zero where the system does not tell.
-    pub fn kill(&mut self) -> Duration {
+    pub fn kill(&mut self) -> Usage {
         // Once it has been waited for, its id may be another's.
         if self.ended.is_none() && self.process.kill().is_ok() {
             self.ended = reap(&mut self.process, Wait::UntilItEnds).unwrap_or(None);
         }
-        self.ended.map_or(Duration::ZERO, |ended| ended.cpu)
+        self.ended.map(|ended| ended.usage).unwrap_or_default()
     }
 
     /// `None` where the system does not tell.
@@ -98,9 +104,13 @@ fn reap(process: &mut process::Child, wait: Wait) -> io::Result<Option<Ended>> {
     let duration = |time: libc::timeval| {
         Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
     };
+    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
     Ok(Some(Ended {
         status: ExitStatus::from_raw(status),
-        cpu: duration(usage.ru_utime) + duration(usage.ru_stime),
+        usage: Usage {
+            cpu: duration(usage.ru_utime) + duration(usage.ru_stime),
+            peak_memory: Some(usage.ru_maxrss as u64 * unit),
+        },
     }))
 }
 
@@ -110,8 +120,8 @@ fn reap(process: &mut process::Child, wait: Wait) -> io::Result<Option<Ended>> {
         Wait::UntilItEnds => Some(process.wait()?),
         Wait::Not => process.try_wait()?,
     };
-    let cpu = Duration::ZERO;
-    Ok(status.map(|status| Ended { status, cpu }))
+    let usage = Usage::default();
+    Ok(status.map(|status| Ended { status, usage }))
 }
 
 #[cfg(not(target_os = "linux"))]

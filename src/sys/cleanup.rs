@@ -5,12 +5,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Mutex;
 
 use crate::sys::lock;
 
-/// How often a removal is tried. Another thread may still be adding files to a folder.
+/// How often a removal is tried. A child that is being killed may still add files to a folder.
 const REMOVAL_ATTEMPTS: usize = 5;
 
 static PENDING: Mutex<Pending> = Mutex::new(Pending {
@@ -62,14 +62,12 @@ pub(crate) fn guarded<T, E, U: FnOnce() + Send + 'static>(
     Ok((made, pending.add(undo)))
 }
 
-/// The undoing of a file or folder.
-pub(crate) fn removal(path: PathBuf) -> impl FnOnce() + Send {
-    move || {
-        for _ in 0..REMOVAL_ATTEMPTS {
-            let is_removed = fs::remove_file(&path).is_ok() || fs::remove_dir_all(&path).is_ok();
-            if is_removed || !path.exists() {
-                return;
-            }
+/// Removes a file or a folder, as far as that can be done.
+pub(crate) fn remove(path: &Path) {
+    for _ in 0..REMOVAL_ATTEMPTS {
+        let is_removed = fs::remove_file(path).is_ok() || fs::remove_dir_all(path).is_ok();
+        if is_removed || !path.exists() {
+            return;
         }
     }
 }
@@ -83,7 +81,17 @@ pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 /// Undoes everything, the newest first. Nothing new can be made while the result is held.
 #[cfg(feature = "cli")]
 pub(crate) fn before_exit() -> impl Drop {
-    let mut pending = lock(&PENDING);
+    undo_all(lock(&PENDING))
+}
+
+/// The same, unless that would mean waiting.
+#[cfg(feature = "cli")]
+pub(super) fn try_before_exit() -> Option<impl Drop> {
+    PENDING.try_lock().ok().map(undo_all)
+}
+
+#[cfg(feature = "cli")]
+fn undo_all(mut pending: std::sync::MutexGuard<'static, Pending>) -> impl Drop {
     while let Some((_, undo)) = pending.actions.pop_last() {
         undo();
     }

@@ -1,5 +1,7 @@
 //! The machine: files, signals, processes and vector levels.
 
+#[cfg(feature = "cli")]
+pub(crate) mod allocator;
 pub(crate) mod child;
 pub(crate) mod cleanup;
 pub(crate) mod disk;
@@ -7,6 +9,7 @@ pub(crate) mod process;
 #[cfg(feature = "cli")]
 pub(crate) mod signals;
 pub(crate) mod simd;
+pub(crate) mod staging;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

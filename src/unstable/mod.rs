@@ -4,4 +4,5 @@
 #![allow(missing_docs)]
 
 pub mod bench;
+pub mod documents;
 pub mod properties;

@@ -4,54 +4,48 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::target::{TEMPORARY_PREFIX, Target, folder_of, follow_links, sync_folder};
+use super::target::{Target, folder_of, follow_links, sync_folder};
 use crate::error::{At, Result, shown};
-use crate::sys::cleanup::{self, Guard};
+use crate::sys::cleanup;
+use crate::sys::staging::Staging;
 
 pub(super) struct StagedFolder {
     /// Where it will go.
     pub path: PathBuf,
     /// Holds the new folder, and for a moment the old one.
-    staging: PathBuf,
-    _guard: Guard,
+    staging: Staging,
 }
 
 impl StagedFolder {
     pub fn create(path: &Path) -> Result<Self> {
         let without_end_slash: PathBuf = path.components().collect();
         let path = follow_links(&without_end_slash)?.path;
-        let (staging, guard) = cleanup::guarded(|| {
-            let staging = tempfile::Builder::new()
-                .prefix(TEMPORARY_PREFIX)
-                .tempdir_in(folder_of(&path))?
-                .keep();
-            io::Result::Ok((staging.clone(), cleanup::removal(staging)))
-        })
-        .at(shown(&path))?;
-        fs::create_dir(staging.join("new")).at(shown(&path))?;
-        Ok(Self {
-            path,
-            staging,
-            _guard: guard,
-        })
+        let name = path.file_name().unwrap_or_default();
+        let staging = Staging::folder(folder_of(&path), name).at(shown(&path))?;
+        fs::create_dir(staging.path.join("new")).at(shown(&path))?;
+        Ok(Self { path, staging })
     }
 
     /// Where a file lies until the folder is put in place.
     pub fn staged(&self, name: &str) -> PathBuf {
-        self.staging.join("new").join(name)
+        self.staging.path.join("new").join(name)
     }
 
     pub fn create_file(&self, name: &str) -> Result<Target> {
         let path = self.staged(name);
-        let file = fs::create_dir_all(folder_of(&path)).and_then(|()| File::create(&path));
+        // Once a signal has come, nothing may be added to the folder that is being removed.
+        let file = cleanup::uninterrupted(|| {
+            fs::create_dir_all(folder_of(&path))?;
+            File::create(&path)
+        });
         let folder = shown(&self.path);
         Ok(Target::stream(&folder, file.at(&folder)?))
     }
 
     /// Takes the old folder's place.
     pub fn replace(&self) -> Result<()> {
-        let new = self.staging.join("new");
-        let old = self.staging.join("old");
+        let new = self.staging.path.join("new");
+        let old = self.staging.path.join("old");
         self.sync_files()?;
         cleanup::uninterrupted(|| {
             if let Ok(metadata) = fs::metadata(&self.path) {
@@ -82,7 +76,7 @@ impl StagedFolder {
 
     /// Returns their names.
     fn sync_files(&self) -> Result<Vec<String>> {
-        let names = files_in(&self.staging.join("new"), usize::MAX)?;
+        let names = files_in(&self.staging.path.join("new"), usize::MAX)?;
         for name in &names {
             let file = File::options().append(true).open(self.staged(name));
             file.and_then(|file| file.sync_data())

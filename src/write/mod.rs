@@ -39,5 +39,5 @@ pub(crate) use layout::Layout;
 pub(crate) use question::{list, question};
 pub(crate) use report::Report;
 pub(crate) use spell::GridStyle;
-pub(crate) use target::{Captured, TEMPORARY_PREFIX, Target, same_place};
+pub(crate) use target::{Captured, Target, same_place};
 pub use writer::Writer;

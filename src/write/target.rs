@@ -6,11 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use crate::error::{At, Error, Result, shown};
-use crate::sys::cleanup::{self, Guard};
 use crate::sys::lock;
-
-/// How temporary files and folders start. The dot hides them from whoever reads the folder.
-pub(crate) const TEMPORARY_PREFIX: &str = ".dungeondp-tmp-";
+use crate::sys::staging::Staging;
 
 pub(crate) struct Target {
     name: String,
@@ -21,9 +18,8 @@ enum Place {
     Stream(Box<dyn Write + Send>),
     Replacement {
         file: File,
-        temporary: PathBuf,
+        staging: Staging,
         path: PathBuf,
-        _guard: Guard,
     },
 }
 
@@ -49,8 +45,8 @@ impl Target {
     }
 
     pub fn staged_path(&self) -> Option<&Path> {
-        if let Place::Replacement { temporary, .. } = &self.place {
-            Some(temporary)
+        if let Place::Replacement { staging, .. } = &self.place {
+            Some(&staging.path)
         } else {
             None
         }
@@ -64,15 +60,14 @@ impl Target {
     pub fn commit(self) -> Result<()> {
         let Place::Replacement {
             file,
-            temporary,
+            staging,
             path,
-            _guard,
         } = self.place
         else {
             return Ok(());
         };
         file.sync_all()
-            .and_then(|()| fs::rename(&temporary, &path))
+            .and_then(|()| fs::rename(&staging.path, &path))
             .at(&self.name)?;
         sync_folder(folder_of(&path));
         Ok(())
@@ -140,14 +135,8 @@ impl Place {
             // A rename would replace a file that may not be written.
             OpenOptions::new().append(true).open(&path)?;
         }
-        let ((file, temporary), _guard) = cleanup::guarded(|| {
-            let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
-            let named = tempfile::Builder::new()
-                .prefix(TEMPORARY_PREFIX)
-                .make_in(folder_of(&path), create)?;
-            let (file, temporary) = named.keep().map_err(|error| error.error)?;
-            io::Result::Ok(((file, temporary.clone()), cleanup::removal(temporary)))
-        })?;
+        let name = path.file_name().unwrap_or_default();
+        let (staging, file) = Staging::file(folder_of(&path), name)?;
         if let Some(old) = old {
             #[cfg(unix)]
             {
@@ -159,9 +148,8 @@ impl Place {
         }
         Ok(Self::Replacement {
             file,
-            temporary,
+            staging,
             path,
-            _guard,
         })
     }
 }

@@ -43,6 +43,35 @@ fn a_signal_keeps_the_old_output_and_leaves_nothing() {
 }
 
 #[test]
+fn what_sigkill_leaves_goes_at_the_next_run() {
+    let folder = Folder::new();
+    for target in ["-o out/set.jsonl", "--to cases -o out/pairs/"] {
+        folder.write("out/notes.txt", "");
+        let generate = |count| format!("generate --count {count} --seed 1 {target}");
+        let hidden = || folder.list("out").iter().any(|name| name.starts_with('.'));
+        let mut child = folder.command(&generate(1_000_000_000)).spawn().unwrap();
+        wait_until(hidden);
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert!(hidden());
+        folder.run(&generate(2), 0);
+        assert!(!hidden());
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn running_out_of_memory_gets_a_message_and_leaves_nothing() {
+    let folder = Folder::new();
+    folder.write("out/old.jsonl", "old");
+    let table = "generate --size 20000x20000 --seed 1 --table --memory 100G -j 1 -o out/old.jsonl";
+    let script = format!("ulimit -d 300000; exec '{PROGRAM}' {table}");
+    let run = Run::of(&mut folder.shell(&script));
+    run.ends_with(2).says("the system has no memory for");
+    assert_eq!(folder.list("out"), ["old.jsonl"]);
+}
+
+#[test]
 fn results_appear_while_the_pipe_is_open_and_a_closed_one_ends_quietly() {
     let folder = Folder::new();
     let mut child = folder

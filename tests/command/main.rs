@@ -13,6 +13,8 @@ mod judging;
 mod models;
 mod progress;
 mod solving;
+#[cfg(unix)]
+mod stressing;
 mod writing;
 
 use std::fs;

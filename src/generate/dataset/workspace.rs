@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{At, Error, Result, shown};
 use crate::sys::cleanup::{self, Guard};
-use crate::write::{TEMPORARY_PREFIX, Target};
+use crate::sys::staging::TEMPORARY_PREFIX;
+use crate::write::Target;
 
 pub(super) const DATA: &str = "data";
 
@@ -36,9 +37,10 @@ impl Workspace {
             return Err(Error::usage(format!("another run is writing this {what}")));
         }
         remove_temporary_files(&own)?;
+        let hidden = own.clone();
         Ok(Self {
             folder: folder.to_owned(),
-            _removal: shard.map(|_| cleanup::register(cleanup::removal(own.clone()))),
+            _removal: shard.map(|_| cleanup::register(move || cleanup::remove(&hidden))),
             own,
             _lock: lock,
         })
@@ -83,7 +85,7 @@ fn remove_temporary_files(folder: &Path) -> Result<()> {
         let entry = entry?;
         let name = entry.file_name();
         if name.to_string_lossy().starts_with(TEMPORARY_PREFIX) {
-            cleanup::removal(entry.path())();
+            cleanup::remove(&entry.path());
         }
     }
     Ok(())

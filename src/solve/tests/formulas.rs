@@ -86,23 +86,20 @@ const DRAWS: [(i64, u32); 6] = [
 
 #[test]
 fn a_formula_leaves_the_same_borders_as_its_cells() {
-    fn compare<R: Rule>(dice: &mut Dice, made: &Made) {
+    fn compare(dice: &mut Dice, made: &Made) {
         let shape = made.shape();
         let start = dice.pick(&[0, 20_000, 1 << 40]);
-        let mut value = |_| match dice.size(0, 9) {
-            0 if R::FORWARD => R::wall(),
-            _ => start + dice.between(1, 30_000),
-        };
+        let mut value = |_| start + dice.between(1, 30_000);
         let borders = Vec::from_iter((0..shape.cols + shape.rows).map(&mut value));
         let mut expected = borders.clone();
         let (across, side) = expected.split_at_mut(shape.cols);
-        scalar::sweep::<R, i64>(&made.grid.view(), across, side);
+        scalar::sweep::<i64>(&made.grid.view(), across, side);
         for kernel in Kernel::available().into_iter().skip(1) {
             let mut found = borders.clone();
             let (across, side) = found.split_at_mut(shape.cols);
             let formula = made.formula(&shape.whole()).unwrap();
             let scratch = &mut tile::Scratch::default();
-            assert!(tile::try_formula::<R, i64>(kernel, formula, across, side, scratch).unwrap());
+            assert!(tile::try_formula::<i64>(kernel, formula, across, side, scratch).unwrap());
             assert_eq!(found, expected, "{shape} on {kernel}");
         }
     }
@@ -111,8 +108,7 @@ fn a_formula_leaves_the_same_borders_as_its_cells() {
         for &(low, count) in &DRAWS[..4] {
             let shape = Shape::new(dice.pick(&[128, 256]), cols);
             let made = Made::new(&mut dice, shape, low, count);
-            compare::<Backward>(&mut dice, &made);
-            compare::<Forward>(&mut dice, &made);
+            compare(&mut dice, &made);
         }
     }
 }

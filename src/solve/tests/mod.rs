@@ -94,7 +94,7 @@ fn assert_matches_reference(engine: &Engine, source: &dyn Source, grid: &Grid) {
         "{what}"
     );
     let verdicts = [expected - 1, expected, expected.saturating_add(1)]
-        .map(|health| solver.verify(source, health).unwrap());
+        .map(|health| verify::is_least_health(solver.engine, source, health).unwrap());
     assert_eq!(verdicts, [false, true, expected == i64::MAX], "{what}");
 }
 
@@ -161,6 +161,120 @@ fn every_wavefront_matches_the_reference() {
     }
 }
 
+#[test]
+fn any_rectangle_gives_the_edges_of_the_table() {
+    let mut dice = Dice(14);
+    for kernel in Kernel::available() {
+        let engine = tiled(&Engine::new(), 8, 40).with_kernel(kernel);
+        for (low, high) in [RANGES[1], RANGES[4], (i64::MIN, 1 << 61)] {
+            let grid = dice.grid(45, 110, low, high);
+            let table = reference::table(&grid);
+            let transpose = transposed(&grid);
+            let transpose = Stored::new(&transpose);
+            let mut flipped = Stored::new(&grid);
+            flipped.flipped = Some(&transpose);
+            for (rows, cols) in [
+                (0..45, 0..110),
+                (3..45, 5..99),
+                (7..30, 9..110),
+                (1..2, 0..64),
+            ] {
+                let row = |row: usize| table.get(row).map_or(&[][..], |row| &row[cols.clone()]);
+                let column = |col| {
+                    let needs = table[rows.clone()].iter().filter_map(|row| row.get(col));
+                    Vec::from_iter(needs.copied())
+                };
+                let expected = Edges {
+                    top: row(rows.start).to_vec(),
+                    left: column(cols.start),
+                };
+                let rect = Rect {
+                    rows: rows.clone(),
+                    cols: cols.clone(),
+                };
+                for source in [&grid.view() as &dyn Source, &flipped] {
+                    let edges =
+                        solve_rectangle(&engine, source, &rect, row(rows.end), &column(cols.end));
+                    assert_eq!(edges.as_ref(), Ok(&expected), "{rect:?} on {kernel}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_rectangle_is_refused_outside_its_grid_or_with_the_wrong_borders() {
+    let grid = Dice(15).grid(3, 4, -9, 3);
+    let refusal = |rows, cols, below: &[i128], right: &[i128]| {
+        let rect = Rect { rows, cols };
+        let edges = solve_rectangle(&Engine::new(), &grid.view(), &rect, below, right);
+        edges.unwrap_err().to_string()
+    };
+    assert!(refusal(0..4, 0..4, &[], &[]).contains("no rectangle"));
+    assert!(refusal(1..1, 0..4, &[], &[]).contains("no rectangle"));
+    assert!(refusal(0..2, 0..2, &[1, 1], &[]).contains("2 to its right"));
+    assert!(refusal(2..3, 0..2, &[], &[0]).contains("at least 1"));
+    assert!(refusal(2..3, 0..2, &[], &[i128::MAX]).contains("128 bits"));
+}
+
+/// The solver gets one cell wrong, as it would from a fault in a tile or a kernel.
+#[test]
+fn a_cell_that_only_the_solver_misloads_fails_the_check() {
+    struct Misloaded<'a> {
+        right: View<'a>,
+        wrong: View<'a>,
+    }
+
+    impl Source for Misloaded<'_> {
+        fn shape(&self) -> Shape {
+            self.right.shape
+        }
+
+        fn width(&self) -> Width {
+            self.right.width()
+        }
+
+        fn load(&self, rect: &Rect, out: &mut Cells) -> Result<()> {
+            self.right.load(rect, out)
+        }
+
+        fn resident(&self) -> Option<View<'_>> {
+            Some(self.wrong)
+        }
+    }
+
+    let engine = tiled(&Engine::new(), 8, 40);
+    let grid = Dice(16).grid(50, 130, -1000, 100);
+    let (row, col) = reference::route(&grid).rooms().nth(90).unwrap();
+    for error in [-1, 1] {
+        let mut rows = grid.to_rows();
+        rows[row][col] += error;
+        let wrong = Grid::from_rows(rows).unwrap();
+        let source = Misloaded {
+            right: grid.view(),
+            wrong: wrong.view(),
+        };
+        let answer = Solver::new(&engine).min_health(&source).unwrap();
+        assert_ne!(i128::from(answer), reference::min_health(&grid));
+        assert_eq!(verify::holds(&engine, &source, answer, None), Ok(false));
+    }
+}
+
+#[test]
+fn a_route_is_checked_by_walking_it() {
+    let grid = Grid::from_rows([[-2, -3, 3], [-5, -10, 1], [10, 30, -5]]).unwrap();
+    for (route, holds) in [
+        ("RRDD", true),
+        ("DDRR", false),
+        ("RRD", false),
+        ("RRRD", false),
+    ] {
+        let route = route.parse().unwrap();
+        let found = verify::holds(&Engine::new(), &grid.view(), 7, Some(&route));
+        assert_eq!(found, Ok(holds), "{route}");
+    }
+}
+
 /// The answer hides most of the table, so this compares every border of every tile.
 fn assert_borders_match_the_table(engine: &Engine, source: &dyn Source, grid: &Grid) {
     let what = format!("{} on {}", grid.shape, engine.kernel);
@@ -179,15 +293,11 @@ fn assert_borders_match_the_table(engine: &Engine, source: &dyn Source, grid: &G
         engine,
         source,
         rect: grid.shape.whole(),
-        borders: Borders::corner(0),
+        borders: Borders::CORNER,
         plan: Plan::new(engine, source, grid.shape, grid.shape),
         observer,
     };
-    assert_eq!(
-        needs(&[sweep.run::<Backward>().unwrap()]),
-        [table[0][0]],
-        "{what}"
-    );
+    assert_eq!(needs(&[sweep.run().unwrap()]), [table[0][0]], "{what}");
 }
 
 #[test]
@@ -204,17 +314,17 @@ fn every_tile_border_matches_the_table() {
 
 #[test]
 fn a_tile_of_any_height_leaves_the_same_borders_in_lanes() {
-    fn compare<R: Rule>(dice: &mut Dice, grid: &Grid, largest: i64) {
+    fn compare(dice: &mut Dice, grid: &Grid, largest: i64) {
         let values = (0..grid.cols() + grid.rows()).map(|_| dice.between(1, 20 * largest));
         let borders = Vec::from_iter(values);
         let mut expected = borders.clone();
         let (across, side) = expected.split_at_mut(grid.cols());
-        scalar::sweep::<R, i64>(&grid.view(), across, side);
+        scalar::sweep::<i64>(&grid.view(), across, side);
         for kernel in Kernel::available() {
             let mut found = borders.clone();
             let (across, side) = found.split_at_mut(grid.cols());
             let scratch = &mut tile::Scratch::default();
-            tile::sweep::<R, i64>(kernel, &grid.view(), across, side, scratch).unwrap();
+            tile::sweep::<i64>(kernel, &grid.view(), across, side, scratch).unwrap();
             assert_eq!(found, expected, "{} on {kernel}", grid.shape);
         }
     }
@@ -223,8 +333,7 @@ fn a_tile_of_any_height_leaves_the_same_borders_in_lanes() {
         for &(low, high) in &RANGES[..6] {
             let cols = dice.pick(&[23, 24, 25, 55, 56, 64, 65, 79]);
             let grid = dice.grid(rows, cols, low, high);
-            compare::<Backward>(&mut dice, &grid, -low);
-            compare::<Forward>(&mut dice, &grid, -low);
+            compare(&mut dice, &grid, -low);
         }
     }
 }
@@ -290,7 +399,10 @@ fn a_few_rows_need_no_memory_for_their_width() {
         let mut solver = Solver::new(&engine);
         for source in [&grid.view() as &dyn Source, &Stored::new(&grid)] {
             assert_eq!(solver.min_health(source), Ok(expected));
-            assert_eq!(solver.verify(source, expected), Ok(true));
+            assert_eq!(
+                verify::is_least_health(solver.engine, source, expected),
+                Ok(true)
+            );
         }
     }
 }

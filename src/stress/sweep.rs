@@ -4,12 +4,12 @@
 
 use std::collections::HashMap;
 
-use super::recipe::Recipe;
-use super::stress::{Options, Timing, first_dungeon};
+use super::{Options, Timing, first_dungeon, rounded};
 use crate::error::Result;
+use crate::generate::recipe::Recipe;
 use crate::grid::Shape;
 use crate::runtime::engine::Engine;
-use crate::solve::Solver;
+use crate::solve::{Solver, verify};
 use crate::sys::simd::Kernel;
 use crate::write::{Column, Item, Report, column};
 
@@ -39,7 +39,7 @@ impl Rung {
 pub(crate) fn run(
     engine: &Engine,
     recipe: &Recipe,
-    options: Options,
+    options: Options<'_>,
     report: &mut Report<'_>,
 ) -> Result<u64> {
     recipe.check()?;
@@ -105,7 +105,7 @@ fn thread_counts(shape: Shape, engine: &Engine) -> Vec<Rung> {
 
 struct Sweep<'a> {
     recipe: &'a Recipe,
-    options: Options,
+    options: Options<'a>,
     modest: Shape,
     /// For each shape that has been run, the answer by another kernel.
     second_opinions: HashMap<Shape, i64>,
@@ -127,18 +127,17 @@ impl Sweep<'_> {
                 agrees &= planted == answer.into();
             }
             if agrees && self.options.verify {
-                agrees = solver.verify(&dungeon, answer)?;
+                agrees = verify::is_least_health(&rung.engine, &dungeon, answer)?;
             }
             if !agrees {
                 self.disagreements += 1;
             }
 
             let relative_rate = timing.rate() / *first_rate.get_or_insert(timing.rate());
-            let relative_rate = (relative_rate * 100.0).round() / 100.0;
             let mut row = vec![(LADDER, Item::text(ladder))];
             row.extend(timing.answer_fields());
             row.extend(timing.speed_fields(&rung.engine));
-            row.push((RELATIVE_RATE, Item::Float(relative_rate)));
+            row.push((RELATIVE_RATE, Item::Float(rounded(relative_rate))));
             row.push((AGREES, Item::Bool(agrees)));
             report.row(&row)?;
         }

@@ -1,17 +1,25 @@
 //! `stress`: solves a dungeon that is never stored, and measures it.
 
+mod rival;
+pub(crate) mod sweep;
+
 use std::time::Instant;
 
-use super::Generator;
-use super::recipe::Recipe;
-use super::terrain::Terrain;
-use crate::error::Result;
+pub(crate) use rival::{LADDER_COLUMNS, Rival, Trial};
+
+use crate::checkpoint::Checkpoint;
+use crate::error::{Error, Result};
+use crate::generate::Generator;
+use crate::generate::recipe::Recipe;
+use crate::generate::terrain::Terrain;
 use crate::grid::Shape;
 use crate::grid::source::Source;
 use crate::runtime::engine::Engine;
-use crate::solve::Solver;
+use crate::solve::{Solver, verify};
 use crate::sys::process;
 use crate::write::{COLS, Column, Item, MIN_HEALTH, ROUTE, ROWS, Report, column};
+
+type Field<'a> = (Column, Item<'a>);
 
 const ID: Column = column!("id", Int);
 const VERIFIED: Column = column!("verified", Bool);
@@ -24,11 +32,13 @@ const KERNEL: Column = column!("kernel", Text);
 const THREADS: Column = column!("threads", Int);
 
 #[derive(Clone, Copy)]
-pub(crate) struct Options {
+pub(crate) struct Options<'a> {
     /// Find the route too, as part of what is timed.
     pub route: bool,
     /// Check the answer by a forward pass.
     pub verify: bool,
+    pub checkpoint: Option<&'a Checkpoint>,
+    pub rival: Option<Rival<'a>>,
 }
 
 /// One timed solve.
@@ -39,11 +49,15 @@ pub(crate) struct Timing {
 }
 
 impl Timing {
-    pub(super) fn measure(
-        solver: &mut Solver<'_>,
-        source: &dyn Source,
-        options: Options,
-    ) -> Result<Self> {
+    fn measure(solver: &mut Solver<'_>, source: &dyn Source, options: Options<'_>) -> Result<Self> {
+        if let Some(checkpoint) = options.checkpoint {
+            let finished = checkpoint.solve(solver.engine, source)?;
+            return Ok(Self {
+                shape: source.shape(),
+                min_health: finished.min_health,
+                seconds: finished.seconds,
+            });
+        }
         // Starting the threads is not part of the work.
         solver.engine.pool()?;
         let started = Instant::now();
@@ -64,7 +78,7 @@ impl Timing {
         self.shape.cells() as f64 / self.seconds.max(1e-9)
     }
 
-    pub(super) fn answer_fields(&self) -> [(Column, Item<'static>); 3] {
+    fn answer_fields(&self) -> [Field<'static>; 3] {
         [
             (ROWS, Item::count(self.shape.rows)),
             (COLS, Item::count(self.shape.cols)),
@@ -72,7 +86,7 @@ impl Timing {
         ]
     }
 
-    pub(super) fn speed_fields(&self, engine: &Engine) -> [(Column, Item<'static>); 4] {
+    fn speed_fields(&self, engine: &Engine) -> [Field<'static>; 4] {
         [
             (SECONDS, Item::Float(to_microseconds(self.seconds))),
             (RATE, Item::Int(self.rate() as i64)),
@@ -86,14 +100,25 @@ fn to_microseconds(seconds: f64) -> f64 {
     (seconds * 1e6).round() / 1e6
 }
 
+/// To two decimals.
+fn rounded(ratio: f64) -> f64 {
+    (ratio * 100.0).round() / 100.0
+}
+
 pub(crate) struct Outcome {
     pub timing: Timing,
+    pub trial: Option<Trial>,
     /// Whether the answer passed every check that was made.
     pub checks_passed: bool,
 }
 
 /// The first dungeon of the recipe, which is made tile by tile as it is read.
-pub(super) fn first_dungeon(engine: &Engine, recipe: &Recipe) -> Result<Terrain> {
+pub(crate) fn first_dungeon(engine: &Engine, recipe: &Recipe) -> Result<Terrain> {
+    if recipe.has_goal() {
+        return Err(Error::usage(
+            "a dungeon that is never stored cannot have a goal",
+        ));
+    }
     Ok(Generator::new(engine, recipe, 1)?.terrain(0))
 }
 
@@ -101,7 +126,7 @@ pub(super) fn first_dungeon(engine: &Engine, recipe: &Recipe) -> Result<Terrain>
 pub(crate) fn once(
     engine: &Engine,
     recipe: &Recipe,
-    options: Options,
+    options: Options<'_>,
     report: &mut Report<'_>,
 ) -> Result<Outcome> {
     let dungeon = first_dungeon(engine, recipe)?;
@@ -109,7 +134,8 @@ pub(crate) fn once(
     let timing = Timing::measure(&mut solver, &dungeon, options)?;
 
     let verify_started = Instant::now();
-    let verified = options.verify && solver.verify(&dungeon, timing.min_health)?;
+    let route = options.route.then(|| &solver.last_trail().route);
+    let verified = options.verify && verify::holds(engine, &dungeon, timing.min_health, route)?;
     let verify_seconds = to_microseconds(verify_started.elapsed().as_secs_f64());
 
     let mut checks_passed = true;
@@ -133,9 +159,13 @@ pub(crate) fn once(
     if let Some(bytes) = process::peak_memory() {
         row.push((PEAK_MEMORY, Item::count(bytes)));
     }
+    let try_rival = |rival: Rival<'_>| rival.try_on(engine, dungeon, timing.min_health);
+    let trial = options.rival.map(try_rival).transpose()?;
+    row.extend(trial.iter().flat_map(Trial::fields));
     report.row(&row)?;
     Ok(Outcome {
         timing,
+        trial,
         checks_passed,
     })
 }
