@@ -51,6 +51,13 @@ class Generator:
     def __init__(self, options: Options) -> None: ...
     def records(self, start: int, end: int, as_parquet: bool) -> bytes: ...
 
+class Unstored:
+    shape: tuple[int, int]
+    def __init__(self, options: Options) -> None: ...
+    def rectangle(
+        self, rows: tuple[int, int], cols: tuple[int, int], below: bytes, right: bytes
+    ) -> tuple[bytes, bytes]: ...
+
 class _Block(TypedDict):
     records: bytes
     warnings: list[str]

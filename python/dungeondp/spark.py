@@ -1,8 +1,9 @@
-"""Many dungeons across a Spark cluster. It needs `dungeondp[spark]` on the driver and on every executor.
+"""Many dungeons, or one huge one, on a Spark cluster. It needs `dungeondp[spark]` on the driver and on every executor.
 
-Spark does the scheduling, the retries and the storage. One dungeon is always solved on one machine.
+Spark does the scheduling, the retries and the storage.
 """
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -14,12 +15,12 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]  # Spark's stubs lack it.
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from . import arrow
+from . import _blocks, _native, arrow
 from ._columns import claim_column, grid_column, make_room
 from ._generate import Options
 from ._solve import configure
 
-__all__ = ["generate", "grade", "solve"]
+__all__ = ["generate", "grade", "solve", "stress"]
 
 _DUNGEONS_PER_PARTITION = 100_000
 
@@ -58,6 +59,45 @@ def generate(
             yield from arrow._generate(replace(settled, shard=f"{part + 1}/{parts}"))
 
     return spark.range(parts, numPartitions=parts).mapInArrow(shards, from_arrow_schema(sample.schema))
+
+
+def stress(
+    spark: SparkSession,
+    size: str | int | tuple[int, int] = "50000x50000",
+    *,
+    seed: int | None = None,
+    family: str = "balanced",
+    min: int = -1000,
+    max: int = 1000,
+    edition: int | None = None,
+    blocks: int | None = None,
+) -> dict[str, Any]:
+    """Solves the dungeon that the command `stress` would, with the blocks of each anti-diagonal as tasks.
+
+    Only the blocks' borders move. `blocks` is how many there are along a side; by default it suits the cluster.
+    Returns `rows`, `cols`, `min_health`, `seconds` and `cells_per_second`.
+    """
+    options = Options.of(1, seed, size=size, family=family, min=min, max=max, edition=edition)
+    rows, cols = _native.Unstored(options).shape
+    context = spark.sparkContext
+    if blocks is None:
+        blocks = _blocks.blocks_a_side(rows, cols, context.defaultParallelism)
+    if blocks < 1:
+        raise ValueError("there must be at least one block")
+
+    def solve_all(front: list[_blocks.Block]) -> list[_blocks.Edges]:
+        return context.parallelize(front, len(front)).map(_solve_block).collect()
+
+    started = time.perf_counter()
+    min_health = _blocks.min_health(options, blocks, solve_all)
+    seconds = time.perf_counter() - started
+    rate = int(rows * cols / seconds)
+    return {"rows": rows, "cols": cols, "min_health": min_health, "seconds": seconds, "cells_per_second": rate}
+
+
+def _solve_block(block: _blocks.Block) -> _blocks.Edges:
+    _use_the_cores_of_one_task()
+    return block.solve()
 
 
 def _with_results(df: DataFrame, function: Callable[[pa.Table], pa.Table], inputs: dict[str, int]) -> DataFrame:

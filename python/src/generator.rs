@@ -17,7 +17,7 @@ const COST_OF_A_RECORD: u64 = 16;
 
 /// The options of the command.
 #[derive(FromPyObject)]
-struct Options {
+pub struct Options {
     count: u64,
     size: String,
     seed: Option<u64>,
@@ -98,7 +98,7 @@ impl Options {
         Ok(plan.with_labels(self.labels()).excluding(&self.exclude))
     }
 
-    fn recipe(&self) -> Result<Recipe, Error> {
+    pub fn recipe(&self) -> Result<Recipe, Error> {
         let mut recipe = Recipe::new(self.seed.unwrap_or_default()).with_size(&self.size)?;
         if let Some(edition) = self.edition {
             recipe.edition = edition.to_string().parse()?;

@@ -2,8 +2,6 @@
 
 #![warn(clippy::undocumented_unsafe_blocks)]
 
-#[path = "../../src/sys/allocator.rs"]
-mod allocator;
 mod array;
 mod arrow;
 mod audit;
@@ -15,10 +13,11 @@ mod input;
 mod reader;
 mod running;
 mod store;
+mod unstored;
 
 /// The command's own, so that it is as fast here. Python's objects do not use it.
 #[global_allocator]
-static ALLOCATOR: allocator::Allocator = allocator::Allocator;
+static ALLOCATOR: dungeondp::cli::Allocator = dungeondp::cli::Allocator::new();
 
 #[pyo3::pymodule]
 mod _native {
@@ -36,6 +35,7 @@ mod _native {
         generator::{Generator, PlanFacts},
         reader::Reader,
         running::configure,
+        unstored::Unstored,
     };
 
     /// Runs the command, and returns its exit status.

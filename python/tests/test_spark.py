@@ -108,6 +108,30 @@ def test_a_plan_and_edition_2_give_the_same_records_as_on_one_machine(spark):
         assert [row.asDict(recursive=True) for row in df.collect()] == expected
 
 
+def test_one_dungeon_on_two_executors_survives_a_failed_task(spark, command, tmp_path, monkeypatch):
+    def fails_once(block):
+        task = pyspark.TaskContext.get()
+        (tmp_path / f"executor-{os.getppid()}").touch()
+        if block.rows[0] == 0 and block.cols[0] > 0 and not block.right and task.attemptNumber() == 0:
+            (tmp_path / "failed").touch()
+            raise OSError("the machine is gone")
+        return block.solve()
+
+    monkeypatch.setattr(dungeondp.spark, "_solve_block", fails_once)
+    (expected,) = command("stress", "--size", "1001x1400", "--family", "harsh", "--seed", 5, "--edition", 2)
+    result = dungeondp.spark.stress(spark, "1001x1400", family="harsh", seed=5, edition=2, blocks=4)
+    assert (result["rows"], result["cols"], result["min_health"]) == (1001, 1400, expected["min_health"])
+    assert (tmp_path / "failed").exists()
+    assert len(list(tmp_path.glob("executor-*"))) == 2
+
+
+def test_a_thin_dungeon_has_fewer_blocks_along_one_side(spark, command):
+    (expected,) = command("stress", "--size", "3x700", "--family", "harsh", "--seed", 6)
+    for blocks in (None, 2):
+        result = dungeondp.spark.stress(spark, (3, 700), family="harsh", seed=6, blocks=blocks)
+        assert result["min_health"] == expected["min_health"]
+
+
 def test_the_documented_example_runs(spark, tmp_path):
     (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "spark.md").read_text(), re.DOTALL)
     scope = {"spark": spark, "folder": str(tmp_path)}
