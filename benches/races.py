@@ -29,20 +29,41 @@ WORKLOADS = {
 
 
 def solve() -> Rows:
-    yield ["Workload", "`cat`", "dungeondp", "C++ peer", "serde + rayon", "numba", "Python"]
+    yield ["Workload", "dungeondp", "Speed against `cat`", "C++ peer", "serde + rayon", "numba", "Python"]
     in_python.compiled_row(np.zeros((1, 1), np.int16))
     for name, make in WORKLOADS.items():
         path, sample = make(1), make(SAMPLE)
         programs: list[Command] = [[OURS, "solve", path], [PEER, path], [OURS.parent / "examples/serde_rayon", path]]
         answers = [column(program) for program in programs]
         check(answers[0] == answers[1] == answers[2], name)
-        cat, ours, *theirs = in_turns(["cat", path], *programs)
+        cat, ours, *theirs = in_turns(["cat", path], *programs[:2], rounds=9)
+        theirs += in_turns(programs[2], rounds=1)
         expected = column([OURS, "solve", sample])
         for rival in (in_python.with_numba, in_python.plain):
             start = perf_counter()
             check(rival(sample) == expected, name)
             theirs.append(SAMPLE * (perf_counter() - start))
-        yield [name, f"{cat:.2f} s", f"**{ours:.2f} s**", *(f"{time:.2f} s ({time / ours:.1f}x)" for time in theirs)]
+        rivals = [f"{time:.2f} s ({time / ours:.1f}x)" for time in theirs]
+        yield [name, f"**{ours:.3f} s**", f"{cat / ours:.0%}", *rivals]
+
+
+def beyond_text() -> Rows:
+    yield ["Workload", "dungeondp", "Speed against `cat`", "Faster than the peer"]
+    text, parquet = workload("jsonl", 1_000_000, "3-12", "3-12"), WORK / "small.parquet"
+    run([OURS, "convert", text, "-o", parquet])
+    check(column([OURS, "solve", parquet]) == column([PEER, text]), "Parquet")
+    cat, ours, peer = in_turns(["cat", parquet], [OURS, "solve", parquet], [PEER, text])
+    yield [
+        "1,000,000 small, Parquet (the peer reads text)",
+        f"{ours:.3f} s",
+        f"{cat / ours:.0%}",
+        f"{peer / ours:.1f}x",
+    ]
+
+    npy = workload("npy", 1, "19001", "21003", high=300)
+    ours, peer = in_turns([OURS, "stress", "--size", "100000x100000", "--seed", 1], [PEER, npy], rounds=5)
+    ratio = (10**10 / ours) / (19001 * 21003 / peer)
+    yield ["`stress`, 10^10 cells (a cell, against the `.npy`)", f"{ours:.3f} s", "No file", f"{ratio:.1f}x"]
 
 
 def spellings() -> Rows:
@@ -102,6 +123,42 @@ def huge() -> Rows:
             f"{route / plain:.1f}x",
             f"{verify / plain:.1f}x",
         ]
+
+
+def long_runs() -> Rows:
+    yield ["`stress` on 10^11 cells", "Time", "Against the plain run"]
+    saved = WORK / "run.ckpt"
+    plain: Command = [OURS, "stress", "--size", "100000x1000000", "--family", "harsh", "--seed", 1]
+
+    def with_saves() -> None:
+        saved.unlink(missing_ok=True)
+        run([*plain, "--checkpoint", saved, "--checkpoint-every", 5])
+
+    alone, saving = in_turns(plain, with_saves, rounds=3)
+    yield ["Plain", f"{alone:.2f} s", "1.00x"]
+    yield ["`--checkpoint`, saved every 5 s", f"{saving:.2f} s", f"{saving / alone:.2f}x"]
+    (verifying,) = in_turns([*plain, "--verify"], rounds=1)
+    yield ["`--verify`", f"{verifying:.2f} s", f"{verifying / alone:.2f}x"]
+
+
+def spark() -> Rows:
+    import dungeondp.spark
+    import pyspark
+
+    yield ["10^12 cells on two cores", "The command", "Two Spark executors", "Ratio"]
+    os.environ.update(SPARK_HOME=pyspark.__path__[0], SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    settings = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1", "spark.ui.enabled": False}
+    size = "1000000x1000000"
+    ours = json.loads(run([OURS, "stress", "--size", size, "--family", "harsh", "--seed", 1, "-j", 2]))
+    with (
+        pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate() as session
+    ):
+        # This starts the executors and their Python workers.
+        dungeondp.spark.stress(session, 1000, seed=1, blocks=3)
+        theirs = dungeondp.spark.stress(session, size, family="harsh", seed=1)
+    check(theirs["min_health"] == ours["min_health"], "Spark")
+    ratio = theirs["seconds"] / ours["seconds"]
+    yield ["`harsh`", f"{ours['seconds']:.0f} s", f"{theirs['seconds']:.0f} s", f"{ratio:.2f}x"]
 
 
 def grading() -> Rows:
@@ -233,7 +290,22 @@ def columns() -> Rows:
 
 
 if __name__ == "__main__":
-    races = (solve, spellings, serial, huge, grading, replies, pairs, generate, judge, python, columns)
+    races = (
+        solve,
+        beyond_text,
+        spellings,
+        serial,
+        huge,
+        long_runs,
+        grading,
+        replies,
+        pairs,
+        generate,
+        judge,
+        python,
+        columns,
+        spark,
+    )
     sections = {race.__name__: race for race in races}
     for section in sys.argv[1:] or sections:
         rows = sections[section]()
