@@ -220,6 +220,10 @@ def generate() -> Rows:
     yield ["1,000,000 labelled dungeons", f"{our_time:.2f} s, {their_time / our_time:.1f}x NumPy, numba and orjson"]
     check(set(column([*ours, 2000, "--tier", "expert", "--rate"], "tier")) == {"expert"}, "tiers")
     yield ["`--tier expert`", f"{50_000 / in_turns([*ours, 50_000, '--tier', 'expert'], rounds=3)[0]:,.0f} a second"]
+    second = [*ours[:-1], "--edition", 2, "--count"]
+    for goal in (["--tier", "expert"], ["--no-shortcuts"]):
+        rate = 50_000 / in_turns([*second, 50_000, *goal], rounds=3)[0]
+        yield [f"`--edition 2 {' '.join(goal)}`", f"{rate:,.0f} a second"]
     yield ["Peak memory at 10,000,000", f"{peak_megabytes([*ours, 10_000_000])} MB"]
 
 

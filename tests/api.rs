@@ -38,6 +38,7 @@ fn seeded() -> Config {
 fn the_handles_can_move_between_threads() {
     fn is_shareable<T: Send + Sync + std::fmt::Debug>() {}
     is_shareable::<(GridView<'_>, Solver<'_>, Progress, Generator, Error)>();
+    is_shareable::<(dungeondp::Plan, dungeondp::Template)>();
 }
 
 mod grid {

@@ -9,16 +9,28 @@ import pyarrow.parquet as pq
 import pytest
 
 OPTIONS = ["--count", 600, "--size", "4x7", "--seed", 9]
+# The labels of the first part are not those of the second, and the name looks like a date.
+PLAN = """
+seed = 9
+part = [
+    { name = "2024", count = 12, size = "3x3" },
+    { name = "hard", count = 60, size = "4x6", tier = "hard", rate = true, messages = true },
+]
+"""
+
+
+def load_dataset(folder):
+    os.environ.update(HF_HUB_OFFLINE="1", HF_DATASETS_OFFLINE="1")
+    import datasets
+
+    return datasets.load_dataset(str(folder), cache_dir=str(folder.with_name("cache")))
 
 
 @pytest.mark.parametrize("form", ["parquet", "jsonl", "csv"])
 def test_hugging_face_datasets_loads_a_folder(command, tmp_path, form):
-    os.environ.update(HF_HUB_OFFLINE="1", HF_DATASETS_OFFLINE="1")
-    import datasets
-
     options = [*OPTIONS, "--rate", "--prompt"]
     command("generate", *options, "--splits", "train=0.8,test=0.2", "--to", form, "-o", tmp_path / "set")
-    loaded = datasets.load_dataset(str(tmp_path / "set"), cache_dir=str(tmp_path / "cache"))
+    loaded = load_dataset(tmp_path / "set")
     assert set(loaded) == {"train", "test"} and 80 < len(loaded["test"]) < 160
     records, expected = (
         sorted([*loaded["train"], *loaded["test"]], key=lambda row: row["id"]),
@@ -27,6 +39,31 @@ def test_hugging_face_datasets_loads_a_folder(command, tmp_path, form):
     assert [row["min_health"] for row in records] == [row["min_health"] for row in expected]
     if form != "csv":
         assert records == expected
+
+
+@pytest.mark.parametrize("form", ["parquet", "jsonl", "csv"])
+def test_datasets_loads_a_plan_that_shards_have_written(command, tmp_path, form):
+    (tmp_path / "plan.toml").write_text(PLAN)
+    generate = ["generate", "--plan", tmp_path / "plan.toml"]
+    for shard in range(1, 7):
+        command(*generate, "--shard", f"{shard}/6", "--splits", "a=0.7,b=0.3", "--to", form, "-o", tmp_path / "set")
+    loaded = {row["id"]: row for split in load_dataset(tmp_path / "set").values() for row in split}
+    expected = command(*generate)
+    assert len(loaded) == len(expected) == 72
+    for record in expected:
+        row = loaded[record["id"]]
+        for name in ["part", "min_health", "tier", "answer"] if form == "csv" else row:
+            assert row[name] == record.get(name), name
+
+
+@pytest.mark.parametrize("form", ["parquet", "jsonl"])
+def test_messages_load_as_a_conversational_data_set(command, tmp_path, form):
+    command("generate", *OPTIONS, "--edition", 2, "--messages", "--to", form, "-o", f"{tmp_path / 'set'}/")
+    train = load_dataset(tmp_path / "set")["train"]
+    assert len(train) == 600
+    for row in train:
+        turns = [{"role": "user", "content": row["question"]}, {"role": "assistant", "content": row["solution"]}]
+        assert row["messages"] == turns
 
 
 def test_pandas_pyarrow_and_numpy_read_the_same_cells(command, tmp_path):

@@ -100,6 +100,10 @@ impl Goal {
         }
     }
 
+    pub fn must_defeat(&self, shortcut: Shortcut) -> bool {
+        self.conditions.contains(&(shortcut, MustBe::Wrong))
+    }
+
     /// Whether the distance is zero, with no more work than it takes to tell. `cells` are those of
     /// `grid`, which is solved faster if its own are narrower.
     pub fn is_met(&self, grid: &View<'_>, cells: &[i64], solver: &mut Solver<'_>) -> Result<bool> {

@@ -16,6 +16,7 @@ pub(crate) mod prompt;
 mod random;
 pub(crate) mod recipe;
 mod scores;
+mod screen;
 mod search;
 pub(crate) mod series;
 pub(crate) mod sets;

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::lanes::{self, BLOCK};
 use super::random::Key;
-use crate::grid::Rect;
 use crate::grid::cells::{Cell, Width};
-use crate::grid::hashed::{Formula, cell_bits};
+use crate::grid::hashed::{Formula, RowHash, cell_bits};
+use crate::grid::{Rect, Shape};
 use crate::sys::simd::{Kernel, dispatch};
 
 /// A wider range takes more than 32 random bits a cell, so that its bias stays under one part in
@@ -23,6 +23,7 @@ pub(super) struct Noise {
 }
 
 impl Noise {
+    #[inline(always)]
     pub fn new(key: Key, low: i64, high: i64) -> Self {
         Self {
             rows: key.child(0),
@@ -78,6 +79,41 @@ impl Noise {
         for (index, row) in rect.rows.clone().enumerate() {
             let key = self.rows.child(row as u64);
             self.fill_row(key, columns.as_flattened(), &mut out[index * cols..]);
+        }
+    }
+
+    /// Fills `out` with a whole dungeon of each noise, one a lane. They must have one range, which is
+    /// narrow and fits 32 bits.
+    #[inline(always)]
+    pub fn fill_lanes<const N: usize>(noises: &[Self; N], shape: Shape, out: &mut [[i32; N]]) {
+        let low = noises[0].low as i32;
+        let count = noises[0].span as u32 + 1;
+        let mut columns = vec![[0; N]; shape.cols];
+        for (col, hashes) in (0..).zip(&mut columns) {
+            for (hash, noise) in hashes.iter_mut().zip(noises) {
+                *hash = noise.cols.column(col);
+            }
+        }
+        for (row, cells) in (0..).zip(out.chunks_exact_mut(shape.cols)) {
+            let mut masks = [0; N];
+            let mut factors = [0; N];
+            for (lane, noise) in noises.iter().enumerate() {
+                let hash = noise.rows.child(row).row();
+                masks[lane] = hash.mask;
+                factors[lane] = hash.factor;
+            }
+            for (cell, column) in cells.iter_mut().zip(&columns) {
+                let mut values = [0; N];
+                for (lane, value) in values.iter_mut().enumerate() {
+                    let row = RowHash {
+                        mask: masks[lane],
+                        factor: factors[lane],
+                    };
+                    let scaled = u64::from(cell_bits(row, column[lane])) * u64::from(count);
+                    *value = low + (scaled >> 32) as i32;
+                }
+                *cell = values;
+            }
         }
     }
 

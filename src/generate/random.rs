@@ -49,6 +49,7 @@ impl Key {
 }
 
 /// A key's children, one after another.
+#[derive(Clone)]
 pub(crate) struct Dice {
     key: Key,
     rolls: u64,

@@ -18,8 +18,10 @@ use super::goal::{Distance, Goal};
 use super::mutation::Candidate;
 use super::random::{Dice, Key};
 use super::recipe::Recipe;
+use super::screen::{LANES, Screen};
 use super::terrain::Terrain;
 use super::traps::Trap;
+use crate::analysis::shortcuts::Shortcut;
 use crate::error::{Error, Result};
 use crate::grid::cells::{CellSlice, Cells};
 use crate::grid::source::Source;
@@ -38,8 +40,11 @@ const PATIENCE: usize = 30;
 /// Rooms that may be evaluated in plain draws, and the draws that even the largest dungeon gets.
 const DRAW_BUDGET: u64 = 1 << 17;
 const LEAST_DRAWS: u64 = 32;
-/// How many plain draws a built dungeon is blended with, and in how many runs of rooms at most.
-const BLENDS: usize = 4;
+/// How many plain draws a built dungeon is blended with: as many as [`DRAW_BUDGET`] allows, within
+/// these bounds. The marks of building show most in a small one.
+const LEAST_BLENDS: u64 = 2;
+const MOST_BLENDS: u64 = 16;
+/// Into how many runs of rooms a dungeon is cut for blending, at most.
 const RUNS: usize = 64;
 
 /// An engine that solves each candidate in one piece, on the calling thread.
@@ -76,6 +81,7 @@ pub(super) struct Search<'a> {
     goal: Goal,
     solver: Solver<'a>,
     candidate: Candidate,
+    screen: Option<Screen>,
     /// The last draw.
     drawn: Cells,
     /// The family's range of cells for each shape so far, since it is slow to work out.
@@ -87,9 +93,15 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(recipe: &'a Recipe, engine: &'a Engine) -> Self {
+        let goal = Goal::of(recipe);
+        let mut screen = None;
+        if goal.must_defeat(Shortcut::method("forward-min-need")) {
+            screen = Screen::of(recipe, engine.kernel);
+        }
         Self {
             recipe,
-            goal: Goal::of(recipe),
+            goal,
+            screen,
             solver: Solver::new(engine),
             candidate: Candidate::default(),
             drawn: Cells::default(),
@@ -105,20 +117,41 @@ impl<'a> Search<'a> {
             Edition::One => self.build(&mut dice)?,
             Edition::Two => {
                 if !self.draw_until_met(&mut dice)? {
-                    self.build(&mut dice)?;
-                    self.blend(&mut dice)?;
+                    self.build_and_blend(&mut dice)?;
                 }
             }
         }
-        let cells = CellSlice::I64(&self.candidate.cells);
-        Ok(View::new(cells, self.candidate.shape))
+        Ok(self.found())
+    }
+
+    pub fn found(&self) -> View<'_> {
+        View::new(CellSlice::I64(&self.candidate.cells), self.candidate.shape)
+    }
+
+    pub fn build_and_blend(&mut self, dice: &mut Dice) -> Result<()> {
+        self.build(dice)?;
+        self.blend(dice)
     }
 
     /// Whether a plain draw met the goal before the budget ran out.
     fn draw_until_met(&mut self, dice: &mut Dice) -> Result<bool> {
         self.solver.engine.monitor.check()?;
         let mut effort = Effort::default();
+        let mut may_meet_goal = [true; LANES];
         while effort.spent < DRAW_BUDGET || effort.evaluations < LEAST_DRAWS {
+            if let Some(screen) = &mut self.screen {
+                let lane = effort.evaluations as usize % LANES;
+                if lane == 0 {
+                    let mut ahead = dice.clone();
+                    let keys = std::array::from_fn(|_| pass_draw(&mut ahead));
+                    may_meet_goal = screen.defeats_forward_min_need(keys);
+                }
+                if !may_meet_goal[lane] {
+                    pass_draw(dice);
+                    effort.count(screen.shape);
+                    continue;
+                }
+            }
             let shape = self.recipe.shape(dice.key());
             self.draw_plainly(shape, dice)?;
             self.adopt_draw(shape);
@@ -152,8 +185,10 @@ impl<'a> Search<'a> {
         let shape = self.candidate.shape;
         let rooms = self.candidate.cells.len();
         let run_len = rooms.div_ceil(RUNS);
+        let cost_of_one = rooms.div_ceil(run_len) as u64 * (shape.cells() + OVERHEAD);
+        let blends = (DRAW_BUDGET / cost_of_one).clamp(LEAST_BLENDS, MOST_BLENDS);
         let mut spare = Vec::new();
-        for _ in 0..BLENDS {
+        for _ in 0..blends {
             self.draw_plainly(shape, dice)?;
             spare.clear();
             self.drawn.open().widen_into(&mut spare);
@@ -282,4 +317,11 @@ impl<'a> Search<'a> {
              so the goal is probably impossible there; allow more rooms or a wider range"
         ))
     }
+}
+
+/// Rolls the dice as one draw does, for its shape and then for its cells. Returns the key of those.
+#[inline]
+fn pass_draw(dice: &mut Dice) -> Key {
+    dice.key();
+    dice.key()
 }

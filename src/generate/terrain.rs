@@ -62,10 +62,16 @@ impl Terrain {
             shape,
             width: Width::of_range(low, high),
             kernel,
-            cells: Noise::new(key.child(0), low, highest_drawn),
+            cells: Self::noise(key, low, highest_drawn),
             planted,
             ascent,
         }
+    }
+
+    /// All the cells of a dungeon with no planted route.
+    #[inline(always)]
+    pub(super) fn noise(key: Key, low: i64, high: i64) -> Noise {
+        Noise::new(key.child(0), low, high)
     }
 
     /// The answer of a planted dungeon, from its construction alone.

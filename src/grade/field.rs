@@ -246,7 +246,7 @@ impl ClaimField {
                 )
             };
             let casts_doubt = match role {
-                Role::Chat if !has_model_turn(value) => false,
+                Role::Chat if !has_model_turn(value, record) => false,
                 // It came too late to be chosen.
                 _ if role.is_reply() && !self.is_reply() => true,
                 // A chat beside a reply is its prompt, or its copy.
@@ -294,9 +294,14 @@ fn replies<'a>(value: Value<'a>, record: &RecordView<'_>) -> Vec<Reply<'a>> {
     replies
 }
 
-fn has_model_turn(value: Value<'_>) -> bool {
+/// The turn that `generate --messages` copies from the record's `solution` is a label, not a model's.
+fn has_model_turn(value: Value<'_>, record: &RecordView<'_>) -> bool {
     let is_nested = value.bytes().contains(&b'{');
-    let is_turn = |reply: &Reply<'_>| ![Reply::NOTHING, Reply::UNKNOWN].contains(reply);
+    let solution = record.value("solution").map(Value::text);
+    let is_turn = |reply: &Reply<'_>| match reply {
+        Reply::Text(text, _) if Some(text) == solution.as_ref() => false,
+        _ => ![Reply::NOTHING, Reply::UNKNOWN].contains(reply),
+    };
     is_nested && harness::replies_in(value).iter().any(is_turn)
 }
 
@@ -321,12 +326,10 @@ fn roles_in(records: &[RecordView<'_>]) -> Vec<(Vec<u8>, Role)> {
 
 fn best_known(seen: &[(Vec<u8>, Role)], records: &[RecordView<'_>]) -> Option<String> {
     let is_usable = |(name, role): &&(Vec<u8>, Role)| match role {
-        Role::Chat => {
-            let mut values = records
-                .iter()
-                .filter_map(|record| record.value(&text(name)));
-            values.any(has_model_turn)
-        }
+        Role::Chat => records.iter().any(|record| {
+            let chat = record.value(&text(name));
+            chat.is_some_and(|chat| has_model_turn(chat, record))
+        }),
         role => *role != Role::Other,
     };
     let usable = seen.iter().filter(is_usable);

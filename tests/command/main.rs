@@ -1,6 +1,7 @@
 //! The command, as its users run it.
 
 mod classroom;
+mod curricula;
 #[cfg(unix)]
 mod docs;
 #[cfg(unix)]

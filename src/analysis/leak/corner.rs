@@ -139,6 +139,18 @@ impl Patch {
         &self.levels[..self.len]
     }
 
+    /// From the lowest level to the highest.
+    pub fn span(&self) -> u32 {
+        let levels = self.levels().iter();
+        levels.clone().max().unwrap_or(&0) - levels.min().unwrap_or(&0)
+    }
+
+    /// How far apart two of its levels can be, if they tie in a match of at least this span.
+    pub fn widest_tie(&self, least_span: u32) -> u32 {
+        let ratio = (2 * self.span()).checked_div(least_span);
+        ratio.map_or(self.span(), |ratio| ratio + 2)
+    }
+
     /// `None` if neither is the other rescaled.
     fn odds_of_match(mut self, other: &Self) -> Option<u128> {
         let mut other = *other;
@@ -157,10 +169,11 @@ impl Patch {
             return None;
         }
 
-        // Rounding may have split or made a tie, so any order of the tied rooms would do.
+        // Rounding may have split a tie, and then any order of its rooms would have done.
         let sorted = self.sorted();
         let other_sorted = other.sorted();
-        let orders = factorial(self.len) / sorted.orders_of_ties() / other_sorted.orders_of_ties();
+        let splits = other_sorted.orders_of_ties() / self.paired(&other).orders_of_ties();
+        let orders = factorial(self.len) / sorted.orders_of_ties() / splits;
         let coarser = if span < other_span {
             sorted
         } else {
@@ -189,6 +202,14 @@ impl Patch {
         rooms().any(|(here, there)| rooms().any(|pair| here < pair.0 && there > pair.1))
     }
 
+    /// Rooms tie in it if they do in both.
+    fn paired(mut self, other: &Self) -> Sorted {
+        for (level, other_level) in self.levels.iter_mut().zip(other.levels) {
+            *level = *level << LEVEL_BITS | other_level;
+        }
+        self.sorted()
+    }
+
     fn sorted(mut self) -> Sorted {
         self.levels[..self.len].sort_unstable();
         Sorted(self)
@@ -206,23 +227,30 @@ impl Sorted {
 
     /// Once the order is given, each level could have lain anywhere between its neighbours.
     fn odds_of_values(&self, slack: u32) -> u128 {
-        let levels = self.0.levels();
+        let mut different = self.0.levels().to_vec();
+        different.dedup();
         // Many ties mean few possible values, however far apart those lie: -1000, -1, 0 and 500.
-        let different = levels.chunk_by(u32::eq).count();
-        if 4 * different < 3 * levels.len() {
+        if 4 * different.len() < 3 * self.0.len {
             return 1;
         }
         let mut odds: u128 = 1;
-        for &[below, level, above] in levels.array_windows() {
-            if below < level && level < above {
-                let places = (above - below - 1) / slack;
-                odds = odds.saturating_mul(places.max(1).into());
-            }
+        for &[below, _, above] in different.array_windows() {
+            let places = (above - below - 1) / slack;
+            odds = odds.saturating_mul(places.max(1).into());
         }
         odds
     }
 }
 
 fn factorial(count: usize) -> u128 {
-    (2..=count as u128).product()
+    const FACTORIALS: [u128; ROOMS + 1] = {
+        let mut table = [1; ROOMS + 1];
+        let mut count = 1;
+        while count <= ROOMS {
+            table[count] = table[count - 1] * count as u128;
+            count += 1;
+        }
+        table
+    };
+    FACTORIALS[count]
 }

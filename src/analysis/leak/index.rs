@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
-use super::corner::Corner;
+use super::corner::{Corner, Patch};
 use crate::grid::Shape;
 
 /// The first rooms that two dungeons must both have to be compared. The first that fits is used.
@@ -22,7 +22,7 @@ const WINDOWS: [Shape; 5] = [
     Shape::new(8, 1),
 ];
 /// So few orders are quicker to try than to search.
-const FEW_ORDERS: usize = 32;
+const FEW_ORDERS: usize = 16;
 
 /// Which of the [`WINDOWS`] a corner has.
 type Fits = [bool; WINDOWS.len()];
@@ -92,8 +92,8 @@ impl Group {
             let corner = &self.corners[*member as usize];
             wanted.matches(corner, shape, least_odds)
         };
-        let order = Order::of(wanted, shape);
-        index.any(order, 0..index.orders.len(), &matches)
+        let pattern = Pattern::of(&wanted.patch(shape), index.least_span);
+        index.any(pattern, 0..index.orders.len(), &matches)
     }
 }
 
@@ -103,23 +103,44 @@ impl Group {
 struct Order(u64);
 
 impl Order {
-    fn of(corner: &Corner, window: Shape) -> Self {
-        let patch = corner.patch(window);
+    /// Levels that are no more than `margin` apart count as tied.
+    fn of(patch: &Patch, margin: u32) -> Self {
         let levels = patch.levels();
         let mut bits = 0;
         // The pairs that come first are shifted out of a larger window.
-        for (room, level) in levels.iter().enumerate().rev() {
-            for earlier in &levels[..room] {
-                bits = bits << 2 | u64::from(level > earlier) << 1 | u64::from(level < earlier);
+        for (room, &level) in levels.iter().enumerate().rev() {
+            for &earlier in &levels[..room] {
+                let is_greater = level > earlier + margin;
+                let is_less = level + margin < earlier;
+                bits = bits << 2 | u64::from(is_greater) << 1 | u64::from(is_less);
             }
         }
         Self(bits)
     }
+}
 
-    /// The bits that an order which contradicts this one has one of.
-    fn forbidden(self) -> u64 {
+/// The orders that a match can have.
+#[derive(Clone, Copy)]
+struct Pattern {
+    /// The bits of the pairs that compare the other way round.
+    forbidden: u64,
+    /// Those of the pairs that lie too far apart to be rounded into a tie.
+    required: u64,
+}
+
+impl Pattern {
+    fn of(wanted: &Patch, least_span: u32) -> Self {
         const LESS: u64 = 0x5555_5555_5555_5555;
-        (self.0 & LESS) << 1 | (self.0 >> 1) & LESS
+        let Order(order) = Order::of(wanted, 0);
+        Self {
+            forbidden: (order & LESS) << 1 | (order >> 1) & LESS,
+            required: Order::of(wanted, wanted.widest_tie(least_span)).0,
+        }
+    }
+
+    /// The bits in which the order does not fit.
+    fn clashes(self, Order(order): Order) -> u64 {
+        order & self.forbidden | !order & self.required
     }
 }
 
@@ -129,14 +150,19 @@ struct Index {
     /// Where each order's corners start in `members`, and where the last one's end.
     starts: Vec<u32>,
     members: Vec<u32>,
+    /// That of the coarsest window.
+    least_span: u32,
 }
 
 impl Index {
     /// A counting sort, so that nothing but the result takes memory for each corner.
     fn new(corners: &[Corner], window: Shape) -> Self {
         let mut places = HashMap::<Order, u32>::default();
+        let mut least_span = u32::MAX;
         for corner in corners {
-            *places.entry(Order::of(corner, window)).or_default() += 1;
+            let patch = corner.patch(window);
+            *places.entry(Order::of(&patch, 0)).or_default() += 1;
+            least_span = least_span.min(patch.span());
         }
         let mut orders: Vec<_> = places.keys().copied().collect();
         orders.sort_unstable();
@@ -150,7 +176,9 @@ impl Index {
         }
         let mut members = vec![0; corners.len()];
         for (member, corner) in (0..).zip(corners) {
-            let place = places.entry(Order::of(corner, window)).or_default();
+            let place = places
+                .entry(Order::of(&corner.patch(window), 0))
+                .or_default();
             members[*place as usize] = member;
             *place += 1;
         }
@@ -158,27 +186,24 @@ impl Index {
             orders,
             starts,
             members,
+            least_span,
         }
     }
 
-    /// Whether a member `matches`, of the orders in `range` that do not contradict `wanted`.
-    fn any(&self, wanted: Order, range: Range<usize>, matches: &impl Fn(&u32) -> bool) -> bool {
-        let forbidden = wanted.forbidden();
+    /// Whether a member `matches`, of the orders in `range` that fit the pattern.
+    fn any(&self, pattern: Pattern, range: Range<usize>, matches: &impl Fn(&u32) -> bool) -> bool {
         if range.len() <= FEW_ORDERS {
-            let mut allowed = range.filter(|&n| self.orders[n].0 & forbidden == 0);
-            return allowed.any(|n| self.members_of(n).iter().any(matches));
+            let mut fitting = range.filter(|&n| pattern.clashes(self.orders[n]) == 0);
+            return fitting.any(|n| self.members_of(n).iter().any(matches));
         }
         // The range is cut at the highest bit in which its orders differ. All share those above.
         let orders = &self.orders[range.clone()];
-        let first = orders[0].0;
-        let bit = (first ^ orders[orders.len() - 1].0).ilog2();
-        if (first & forbidden) >> bit != 0 {
+        let bit = (orders[0].0 ^ orders[orders.len() - 1].0).ilog2();
+        if pattern.clashes(orders[0]) >> bit > 1 {
             return false;
         }
         let cut = range.start + orders.partition_point(|order| order.0 >> bit & 1 == 0);
-        let allows_bit = forbidden >> bit & 1 == 0;
-        self.any(wanted, range.start..cut, matches)
-            || allows_bit && self.any(wanted, cut..range.end, matches)
+        self.any(pattern, range.start..cut, matches) || self.any(pattern, cut..range.end, matches)
     }
 
     fn members_of(&self, order: usize) -> &[u32] {

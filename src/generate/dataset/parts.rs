@@ -51,7 +51,7 @@ fn overview(Scored { part, .. }: &Scored<'_>) -> Vec<String> {
         grouped(part.count),
         recipe.size(),
         recipe.family.to_string(),
-        format!("within {} to {}", recipe.min, recipe.max),
+        format!("{} to {}", recipe.min, recipe.max),
         goal,
     ]
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Part, Plan};
 use crate::error::{Error, ErrorKind, Result, excerpt};
@@ -239,5 +240,6 @@ fn name(value: &DeValue<'_>) -> Result<String> {
             "one line of 1 to {MAX_NAME_LETTERS} characters, with no space at either end"
         )));
     }
-    Ok(name.to_owned())
+    // It goes into the seed, so an accent must count the same however an editor has saved it.
+    Ok(name.nfc().collect())
 }

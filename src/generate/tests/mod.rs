@@ -1,5 +1,7 @@
 //! The statistics of the cells, the goals, and the golden hashes that keep the promise of a seed.
 
+mod edition_2;
+
 use std::collections::HashSet;
 
 use sha2::{Digest, Sha256};
@@ -206,7 +208,11 @@ fn the_planted_answer_is_the_answer() {
     }
 }
 
-fn assert_goal_is_met_by_varied_dungeons(engine: &Engine, recipe: &Recipe, count: u64) {
+fn assert_goal_is_met_by_varied_dungeons(
+    engine: &Engine,
+    recipe: &Recipe,
+    count: u64,
+) -> Vec<Grid> {
     let grids = grids(engine, recipe, count);
     for grid in &grids {
         let rating = engine.rate(grid).unwrap();
@@ -222,6 +228,7 @@ fn assert_goal_is_met_by_varied_dungeons(engine: &Engine, recipe: &Recipe, count
     }
     let routes: HashSet<_> = grids.iter().map(reference::route).collect();
     assert!(routes.len() as u64 > count / 10, "{recipe:?}");
+    grids
 }
 
 #[test]
@@ -264,6 +271,12 @@ fn short_hash(text: &str) -> String {
     format!("{:x}", Sha256::digest(text))[..16].to_owned()
 }
 
+fn hash_of_grids(grids: &[Grid]) -> String {
+    short_hash(&String::from_iter(
+        grids.iter().map(|grid| format!("{grid}\n")),
+    ))
+}
+
 /// Recipes, and the hashes of their first 40 dungeons. These must never change: users have stored
 /// the seeds.
 fn golden_hashes() -> [(Recipe, &'static str); 11] {
@@ -302,8 +315,7 @@ fn golden_hashes_hold_on_every_kernel() {
         let engine = Engine::new().with_kernel(kernel);
         for (recipe, hash) in golden_hashes() {
             let grids = grids(&engine, &recipe, 40);
-            let lines: String = grids.iter().map(|grid| format!("{grid}\n")).collect();
-            assert_eq!(short_hash(&lines), hash, "{kernel} {recipe:?}");
+            assert_eq!(hash_of_grids(&grids), hash, "{kernel} {recipe:?}");
         }
 
         let valley = terrain(&engine, &recipe("1000001x1000000", Family::Valley));
