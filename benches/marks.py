@@ -17,7 +17,6 @@ CASES = [
     ("balanced", "8x8", "expert"),
     ("balanced", "30x30", "expert"),
     ("balanced", "4x4", "expert"),
-    ("uniform", "8x8", "expert"),
 ]
 
 

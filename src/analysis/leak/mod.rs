@@ -44,7 +44,7 @@ impl fmt::Display for Leak {
     }
 }
 
-/// The dungeons that others are held against, in about 52 bytes each.
+/// The dungeons that others are held against, in about 54 bytes each.
 pub(crate) struct Corpus {
     /// Sorted, and each once.
     hashes: Vec<u64>,
