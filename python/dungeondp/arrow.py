@@ -56,6 +56,9 @@ def generate(count: int | None = None, *, seed: int | None = None, **options: An
 def _generate(options: Options) -> Iterator[pa.RecordBatch]:
     files = blocks(_native.Generator(options), as_parquet=True)
     tables = (pq.ParquetFile(pa.BufferReader(file)).read(use_threads=False) for file in files)
+    if options.plan is not None:
+        # A plan's ids are text, which a block with no records does not show.
+        tables = (table.set_column(0, "id", table["id"].cast(pa.string())) for table in tables)
     return (batch for table in tables for batch in table.to_batches() or [_empty(table.schema)])
 
 

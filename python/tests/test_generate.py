@@ -80,6 +80,11 @@ def test_golden_hashes(options, digest):
     assert hashlib.sha256(json.dumps(dungeons).encode()).hexdigest()[:16] == digest
 
 
+def test_an_empty_shard_of_a_plan_has_the_same_columns():
+    empty, full = (next(dungeondp.arrow.generate(plan=PLAN, shard=shard)) for shard in ("1/1000", "1/1"))
+    assert (len(empty), empty.schema) == (0, full.schema)
+
+
 def test_records_come_as_they_are_needed():
     record = next(dungeondp.generate(10**15, seed=1, rate=True))
     assert record["id"] == 1 and asdict(dungeondp.rate(record["grid"])).items() <= record.items()
