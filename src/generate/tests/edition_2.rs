@@ -363,8 +363,10 @@ fn assert_is_right_line_by_line(solution: &str, grid: &Grid) {
 
 #[test]
 fn every_line_of_a_worked_solution_is_right() {
-    let mut labels = Labels::default();
-    labels.prompt = true;
+    let labels = Labels {
+        prompt: true,
+        ..Labels::default()
+    };
     for (min, max) in [(-3, 3), (-1000, 1000), (-(1 << 59), i64::MAX)] {
         let recipe = bounded(min, max, second("1-6x1-7", Family::Uniform));
         let records = records_of(&Plan::of_recipe(&recipe, 60).with_labels(labels));
