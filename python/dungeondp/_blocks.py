@@ -14,6 +14,7 @@ _BLOCKS_PER_CORE = 5
 _LEAST_ROOMS = 2**31
 # The fastest kernel takes rows in strips of this many.
 _STRIP = 128
+_BYTES_PER_NEED = 8
 
 Span = tuple[int, int]
 # The needs along the top of a block, and along its left.
@@ -49,7 +50,7 @@ def min_health(options: Options, blocks: int, solve_all: Callable[[list[Block]],
         for (row, col), (top, left) in zip(places, solve_all(front), strict=True):
             below[col] = top
             right[row] = left
-    return int.from_bytes(below[0][:8], "little")
+    return int.from_bytes(below[0][:_BYTES_PER_NEED], "little")
 
 
 def _spans(side: int, count: int) -> list[Span]:

@@ -7,7 +7,7 @@
 //! ```
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ const VERSION: &[u8] = b"1";
 const CHECKSUM_BYTES: usize = 32;
 
 /// How far a run has come.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Saved {
     pub(super) run: String,
     pub(super) rows: usize,
@@ -51,10 +51,13 @@ impl Saved {
 
     /// `None` if there is no such file yet.
     pub(super) fn load(path: &Path) -> Result<Option<Self>> {
-        let mut file = match File::open(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            opened => opened?,
-        };
+        if !path.try_exists()? {
+            return Ok(None);
+        }
+        if !path.is_file() {
+            return Err(Error::usage("a checkpoint must be a plain file"));
+        }
+        let mut file = File::open(path)?;
         // The wrong file may be a huge one.
         let mut bytes = Vec::new();
         (&file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;

@@ -7,6 +7,7 @@ mod tests;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use sha2::{Digest, Sha256};
@@ -17,7 +18,7 @@ use crate::grid::Rect;
 use crate::grid::source::Source;
 use crate::runtime::engine::Engine;
 use crate::solve::{self, BYTES_PER_BORDER_ROOM, solve_rectangle};
-use crate::sys::disk;
+use crate::sys::{disk, lock};
 
 /// A save is late by at most one stripe, so a stripe is a small share of the time between saves.
 const STRIPES_PER_SAVE: f64 = 8.0;
@@ -29,7 +30,8 @@ pub(crate) struct Checkpoint {
     every: Duration,
     /// Says which dungeon is solved.
     run: String,
-    resumed: Option<Saved>,
+    /// [`Self::solve`] takes it, since a copy would be as large as a row of needs.
+    resumed: Mutex<Option<Saved>>,
 }
 
 /// What came of this run and the earlier ones.
@@ -55,13 +57,14 @@ impl Checkpoint {
             path: path.to_owned(),
             every,
             run,
-            resumed,
+            resumed: Mutex::new(resumed),
         })
     }
 
     /// The share of the rows that earlier runs have solved, if there were any.
     pub fn share_done(&self) -> Option<f64> {
-        let saved = self.resumed.as_ref()?;
+        let resumed = lock(&self.resumed);
+        let saved = resumed.as_ref()?;
         Some(1.0 - saved.rows_left as f64 / saved.rows as f64)
     }
 
@@ -76,8 +79,8 @@ impl Checkpoint {
                 seconds: 0.0,
             });
         }
-        let mut state = match &self.resumed {
-            Some(saved) if saved.fits(shape) => saved.clone(),
+        let mut state = match lock(&self.resumed).take() {
+            Some(saved) if saved.fits(shape) => saved,
             Some(_) => return Err(file::damaged().at(shown(&self.path))),
             None => Saved::start(&self.run, shape),
         };

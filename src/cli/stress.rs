@@ -113,10 +113,12 @@ impl Stress {
         let columns = if is_ladder { LADDER_COLUMNS } else { &[] };
         let mut report = Report::new(engine, &mut sink, columns);
         console.watch(engine);
-        let conclusion = match options.rival {
-            _ if !self.sweep => run_once(engine, &recipe, options, &mut report)?,
-            Some(rival) => run_ladder(engine, &recipe, rival, options, &mut report)?,
-            None => run_sweep(engine, &recipe, options, &mut report)?,
+        let conclusion = if !self.sweep {
+            run_once(engine, &recipe, options, &mut report)?
+        } else if let Some(rival) = options.rival {
+            run_ladder(engine, &recipe, rival, options, &mut report)?
+        } else {
+            run_sweep(engine, &recipe, options, &mut report)?
         };
         report.finish()?;
         sink.finish()?;

@@ -180,11 +180,11 @@ fn strip<S: Simd, T: Cell, V: SimdInt<S, Element: Int>>(
         }
 
         // A cache line lasts several steps, so the lanes take turns to be prefetched.
-        let due = &starts[step * size_of::<T>() % LANES..][..size_of::<T>()];
+        let prefetched = &starts[step * size_of::<T>() % LANES..][..size_of::<T>()];
         let mut row = cells.as_ptr();
         let busy = if all_busy { None } else { Some(busy) };
         for values in &mut beside[..shares.height / LANES] {
-            for &start in due {
+            for &start in prefetched {
                 arch::prefetch(row.wrapping_add(start).wrapping_sub(ahead));
             }
             // SAFETY: each block lies in one of the strip's rows and within `across.len()` columns,

@@ -210,10 +210,11 @@ fn load_band<S: Simd, T: StackCell>(
     let mut lowest = T::Vector::splat(simd, T::ZERO);
     for index in 0..(end - start).div_ceil(BLOCK) {
         // Nothing may be read past a dungeon's end, so its last block overlaps the one before.
+        // A band has at least a block of rooms, so this never reaches before its start.
         let first = (start + index * BLOCK).min(rooms - BLOCK);
         // A cache line lasts several blocks, so the lanes take turns to be prefetched.
-        let due = 2 * size_of::<T>();
-        for cells in &stack[index * due % LANES..][..due] {
+        let lanes_a_turn = 2 * size_of::<T>();
+        for cells in &stack[index * lanes_a_turn % LANES..][..lanes_a_turn] {
             arch::prefetch(cells.as_ptr().wrapping_add(first).wrapping_offset(ahead));
         }
         let vectors = T::transposed(simd, blocks_at(stack, first));

@@ -62,6 +62,7 @@ pub(super) fn try_formula<N: Int>(
         || fused::reach(&formula),
     );
     let window = Window::around(kernel, across, side, reach)?;
+    // The kernel also moves the zero from which its values count, by up to `reach` again.
     if window.size + reach >= i32::HUGE.exact() {
         return Ok(false);
     }

@@ -4,7 +4,8 @@
 //! leave a room alive.
 //!
 //! This file stands alone on purpose. It uses none of the solver's recurrence, kernels, tiles or
-//! wavefront, so a fault in those cannot pass here too. Only [`Source::load`] is shared.
+//! wavefront, so a fault in those cannot pass here too. It shares only the [`Source`] of the
+//! cells, and the choice of the processor's instructions.
 
 use std::mem;
 use std::ops::{Add, Range};
@@ -150,12 +151,12 @@ impl<'a> Walk<'a> {
 
     /// For each start, whether that knight can get through.
     fn survivors<H: Health>(&self, starts: &[i64]) -> Result<Vec<bool>> {
-        if self.blocks.rows == 1 {
-            return self.walk_together::<H>(starts);
-        }
         let cols = self.source.shape().cols;
         let bytes_a_knight = cols * size_of::<H>();
-        if starts.len() * bytes_a_knight <= self.engine.memory / 2 {
+        // A single row of blocks keeps no row of healths.
+        let all_fit =
+            self.blocks.rows == 1 || starts.len() * bytes_a_knight <= self.engine.memory / 2;
+        if all_fit {
             return self.walk_together::<H>(starts);
         }
         self.engine.afford(

@@ -130,6 +130,11 @@ pub(crate) fn once(
     report: &mut Report<'_>,
 ) -> Result<Outcome> {
     let dungeon = first_dungeon(engine, recipe)?;
+    // It goes first, so that a mistyped command shows at once.
+    let rivals_run = options
+        .rival
+        .map(|rival| rival.run_on(engine, dungeon))
+        .transpose()?;
     let mut solver = Solver::new(engine);
     let timing = Timing::measure(&mut solver, &dungeon, options)?;
 
@@ -159,8 +164,8 @@ pub(crate) fn once(
     if let Some(bytes) = process::peak_memory() {
         row.push((PEAK_MEMORY, Item::count(bytes)));
     }
-    let try_rival = |rival: Rival<'_>| rival.try_on(engine, dungeon, timing.min_health);
-    let trial = options.rival.map(try_rival).transpose()?;
+    let judge = |run| Trial::of(engine, run, &dungeon, timing.min_health);
+    let trial = rivals_run.map(judge).transpose()?;
     row.extend(trial.iter().flat_map(Trial::fields));
     report.row(&row)?;
     Ok(Outcome {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Field, Options, first_dungeon, rounded, to_microseconds};
 use crate::analysis::rate::consistent_with;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::generate::recipe::Recipe;
 use crate::generate::terrain::Terrain;
 use crate::grade::task::CONSISTENT_WITH;
@@ -41,7 +41,10 @@ pub(crate) const LADDER_COLUMNS: &[Column] = &[
 
 /// The ladder starts with the first dungeon that has at most so many rooms.
 const LOWEST_RUNG: u64 = 1000;
+/// On more rooms the known mistakes would take longer than the verdict is worth waiting for.
+const MOST_DIAGNOSED: u64 = 100_000_000;
 
+/// The user's own solver.
 #[derive(Clone, Copy)]
 pub(crate) struct Rival<'a> {
     pub command: &'a [OsString],
@@ -53,30 +56,13 @@ pub(crate) struct Trial {
     pub shape: Shape,
     min_health: i64,
     run: Streamed,
-    /// The known mistakes that give its wrong answer.
-    mistakes: Vec<&'static str>,
+    /// The known mistakes that give its wrong answer, if they were tried.
+    mistakes: Option<Vec<&'static str>>,
 }
 
 impl Rival<'_> {
-    pub(super) fn try_on(
-        self,
-        engine: &Engine,
-        dungeon: Terrain,
-        min_health: i64,
-    ) -> Result<Trial> {
-        let run = judge::stream_to(engine, self.command, Arc::new(dungeon), self.allowance)?;
-        let mut mistakes = Vec::new();
-        if let Outcome::Answered(got) = run.outcome
-            && got != min_health
-        {
-            mistakes = consistent_with(&dungeon, min_health, got, &mut Solver::new(engine))?;
-        }
-        Ok(Trial {
-            shape: dungeon.shape(),
-            min_health,
-            run,
-            mistakes: mistakes.iter().map(|mistake| mistake.name()).collect(),
-        })
+    pub(super) fn run_on(self, engine: &Engine, dungeon: Terrain) -> Result<Streamed> {
+        judge::stream_to(engine, self.command, Arc::new(dungeon), self.allowance)
     }
 
     /// Doubles the sides up to the recipe's size, with a row for each run, until the rival fails.
@@ -103,7 +89,8 @@ impl Rival<'_> {
                     "walking the {shape} dungeon forward contradicts the answer {min_health}"
                 )));
             }
-            let trial = self.try_on(engine, dungeon, min_health)?;
+            let run = self.run_on(engine, dungeon)?;
+            let trial = Trial::of(engine, run, &dungeon, min_health)?;
 
             let mut row = vec![
                 (ROWS, Item::count(shape.rows)),
@@ -129,6 +116,33 @@ fn halved(shape: Shape, times: u32) -> Shape {
 }
 
 impl Trial {
+    pub(super) fn of(
+        engine: &Engine,
+        run: Streamed,
+        dungeon: &Terrain,
+        min_health: i64,
+    ) -> Result<Self> {
+        let shape = dungeon.shape();
+        let mut mistakes = None;
+        if let Outcome::Answered(got) = run.outcome
+            && got != min_health
+            && shape.cells() <= MOST_DIAGNOSED
+        {
+            // The verdict must not depend on whether the mistakes fit the memory.
+            mistakes = match consistent_with(dungeon, min_health, got, &mut Solver::new(engine)) {
+                Ok(found) => Some(found.iter().map(|mistake| mistake.name()).collect()),
+                Err(error) if error.kind() == ErrorKind::Limit => None,
+                Err(error) => return Err(error),
+            };
+        }
+        Ok(Self {
+            shape,
+            min_health,
+            run,
+            mistakes,
+        })
+    }
+
     pub fn verdict(&self) -> Verdict {
         self.run.outcome.verdict_on(self.min_health)
     }
@@ -151,7 +165,9 @@ impl Trial {
             && !self.is_accepted()
         {
             fields.push((GOT, Item::Int(got)));
-            fields.push((CONSISTENT_WITH, Item::Names(&self.mistakes)));
+        }
+        if let Some(mistakes) = &self.mistakes {
+            fields.push((CONSISTENT_WITH, Item::Names(mistakes)));
         }
         for (column, time) in [(SECONDS, run.elapsed), (CPU_SECONDS, run.cpu)] {
             fields.push((column, Item::Float(to_microseconds(time.as_secs_f64()))));

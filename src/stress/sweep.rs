@@ -3,6 +3,7 @@
 //! Each of these is a ladder of runs that differ only in it.
 
 use std::collections::HashMap;
+use std::mem;
 
 use super::{Options, Timing, first_dungeon, rounded};
 use crate::error::Result;
@@ -154,14 +155,17 @@ impl Sweep<'_> {
         Ok(answer)
     }
 
-    /// The scalar kernel, unless that would take too long.
+    /// One that shares no code with the rung's: the scalar one, unless that would take too long.
     fn other_kernel(&self, rung: &Rung) -> Kernel {
-        if rung.shape.cells() <= self.modest.cells() {
+        let own = rung.engine.kernel;
+        if !own.is_scalar() && rung.shape.cells() <= self.modest.cells() {
             return Kernel::SCALAR;
         }
+        // AVX-512 runs the AVX2 copy of most loops.
+        let level = |kernel: Kernel| kernel.narrow_level().as_ref().map(mem::discriminant);
         Kernel::available()
             .into_iter()
-            .rfind(|&kernel| kernel != rung.engine.kernel)
+            .rfind(|&kernel| level(kernel) != level(own))
             .unwrap_or(Kernel::SCALAR)
     }
 }

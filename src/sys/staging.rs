@@ -17,6 +17,9 @@ use super::cleanup::{self, Guard};
 /// How the names start. The dot hides them from whoever reads the folder.
 pub(crate) const TEMPORARY_PREFIX: &str = ".dungeondp-tmp-";
 
+/// A free number does not end the search before this one: its run may have ended well.
+const NUMBERS_SEARCHED: usize = 16;
+
 /// It is removed when it is dropped or a signal comes, unless it has been renamed.
 pub(crate) struct Staging {
     pub path: PathBuf,
@@ -49,8 +52,13 @@ impl Staging {
         // A hash, since the output's own name may already be as long as a name can be.
         let hash = Sha256::digest(name.as_encoded_bytes());
         let numbered = |number: u32| folder.join(format!("{TEMPORARY_PREFIX}{hash:.16x}-{number}"));
-        let taken = (0..).map(numbered).take_while(|path| path.exists());
-        taken.for_each(|path| remove_if_abandoned(&path));
+        for (number, path) in (0..).map(numbered).enumerate() {
+            if path.exists() {
+                remove_if_abandoned(&path);
+            } else if number >= NUMBERS_SEARCHED {
+                break;
+            }
+        }
 
         let ((path, made), _guard) = cleanup::guarded(|| {
             let mut number = 0;
@@ -144,6 +152,11 @@ mod tests {
         let third = stage();
         assert_eq!(count(), 1);
         assert_eq!(fs::read(&third.path).unwrap(), b"");
+
+        drop(third);
+        fs::write(&paths[1], "after a free number").unwrap();
+        drop(stage());
+        assert_eq!(count(), 0);
     }
 
     #[test]

@@ -97,6 +97,9 @@ fn a_solver_of_ones_own_is_judged() {
         serde_json::json!(["zero-is-alive"])
     );
 
+    let too_wide_to_diagnose = "stress --size 2x600000 --seed 1 --memory 16M -- echo 0";
+    assert_eq!(folder.run(too_wide_to_diagnose, 1).only_record()["got"], 0);
+
     for (command, verdict) in [
         ("-- false", "crashed"),
         ("-- cat", "malformed"),
