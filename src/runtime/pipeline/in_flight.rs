@@ -29,9 +29,16 @@ impl InFlight {
         lock(&self.state).bytes += bytes;
     }
 
+    /// Waking the feeder takes a core from a worker, so it is woken only for several items at once.
     pub fn remove(&self, bytes: usize) {
-        lock(&self.state).bytes -= bytes;
-        self.changed.notify_one();
+        let left = {
+            let mut state = lock(&self.state);
+            state.bytes -= bytes;
+            state.bytes
+        };
+        if left <= self.capacity / 2 {
+            self.changed.notify_one();
+        }
     }
 
     /// Ends all waiting, now and later.
