@@ -33,8 +33,7 @@ use crate::text::units::counted;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  dungeondp grade puzzles.jsonl                      # the labels or replies in the records
-  dungeondp grade samples_dungeon.jsonl --by tier    # a file that lm-eval wrote
+  dungeondp grade samples.jsonl --by tier    # the replies or labels in the records, as lm-eval writes them
   dungeondp grade puzzles.jsonl --answers a.jsonl b.jsonl --require number --report report.html
   dungeondp grade puzzles.jsonl --answers responses.xlsx --roster roster.csv --scores import.csv")]
 pub(super) struct Grade {
