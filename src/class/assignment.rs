@@ -121,11 +121,16 @@ pub(crate) struct Manifest {
 }
 
 impl Manifest {
-    pub fn new(recipe: &Recipe, count: u64) -> Self {
+    /// `student` is the column that `--student` names.
+    pub fn new(recipe: &Recipe, count: u64, student: Option<&str>) -> Self {
+        let mut options = format!("--count {count} {}", recipe.options());
+        if let Some(column) = student {
+            options += &format!(" --student '{}'", folded(column));
+        }
         Self {
             version: VERSION,
             seed: recipe.seed.to_string(),
-            options: format!("--count {count} {}", recipe.options()),
+            options,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Who is who: finds, among known people, the student who has handed in some work.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -31,7 +31,7 @@ enum Entry {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Likeness {
-    /// The same but for case and spacing.
+    /// The same but for case and spacing, or a login and its address.
     Same,
     Similar,
 }
@@ -78,11 +78,16 @@ impl Directory {
 
     /// The one person that the student can be.
     pub fn find(&self, student: &Identity) -> Option<Match> {
+        self.find_at(student, self.home_domain(&[student]).as_deref())
+    }
+
+    /// An address stands for a login only at the `home` domain.
+    fn find_at(&self, student: &Identity, home: Option<&str>) -> Option<Match> {
         for likeness in [Likeness::Same, Likeness::Similar] {
             for alias in &student.aliases {
                 let keys = match likeness {
-                    Likeness::Same => exact_keys(alias),
-                    Likeness::Similar => self.similar_keys(alias),
+                    Likeness::Same => same_keys(alias, home),
+                    Likeness::Similar => similar_keys(alias),
                 };
                 for key in keys {
                     if let Some(&Entry::One(person)) = self.entries.get(&key) {
@@ -101,7 +106,10 @@ impl Directory {
     /// Finds each of them. Where two lead to one person only the surer counts, so nobody can take
     /// the place of a student who has signed in by typing that student's name.
     pub fn find_all<'a>(&self, students: impl Iterator<Item = &'a Identity>) -> Vec<Option<Match>> {
-        let mut matches: Vec<_> = students.map(|student| self.find(student)).collect();
+        let students: Vec<_> = students.collect();
+        let home = self.home_domain(&students);
+        let find = |student: &&Identity| self.find_at(student, home.as_deref());
+        let mut matches: Vec<_> = students.iter().map(find).collect();
         let mut least_doubts = HashMap::new();
         for found in matches.iter().flatten() {
             let least = least_doubts.entry(found.person).or_insert(found.doubt());
@@ -113,18 +121,57 @@ impl Directory {
         matches
     }
 
-    fn similar_keys(&self, alias: &Alias) -> Vec<Key> {
-        if matches!(alias.kind, Kind::CanvasId | Kind::Participant) {
-            return Vec::new();
+    /// The school's domain: the one at which more of these students have a known login than at any
+    /// other. Anyone can take the same mailbox elsewhere.
+    fn home_domain(&self, students: &[&Identity]) -> Option<String> {
+        // Where addresses are known, any other address is somebody else's.
+        if self.has_addresses {
+            return None;
         }
-        let text = folded(&alias.text);
-        match text.split_once('@') {
-            // Where addresses are known, one at another domain is somebody else's.
-            Some(_) if self.has_addresses => Vec::new(),
-            Some((mailbox, _)) => vec![Key::Folded(mailbox.to_owned())],
-            None => [vec![Key::Mailbox(text.clone())], name_keys(&text)].concat(),
+        let mut logins_at = HashMap::<String, HashSet<Key>>::new();
+        for alias in students.iter().flat_map(|student| &student.aliases) {
+            let text = folded(&alias.text);
+            let Some((mailbox, domain)) = text.split_once('@') else {
+                continue;
+            };
+            let login = Key::Folded(mailbox.to_owned());
+            if self.entries.contains_key(&login) {
+                logins_at
+                    .entry(domain.to_owned())
+                    .or_default()
+                    .insert(login);
+            }
         }
+        let most = logins_at.values().map(HashSet::len).max()?;
+        logins_at.retain(|_, logins| logins.len() == most);
+        if logins_at.len() > 1 {
+            return None;
+        }
+        logins_at.into_keys().next()
     }
+}
+
+fn is_platforms(alias: &Alias) -> bool {
+    matches!(alias.kind, Kind::CanvasId | Kind::Participant)
+}
+
+/// The alias itself, and then an address's login or a login's address.
+fn same_keys(alias: &Alias, home: Option<&str>) -> Vec<Key> {
+    let mut keys = exact_keys(alias);
+    let text = folded(&alias.text);
+    match text.split_once('@') {
+        Some((login, domain)) if Some(domain) == home => keys.push(Key::Folded(login.to_owned())),
+        None if !is_platforms(alias) => keys.push(Key::Mailbox(text)),
+        _ => {}
+    }
+    keys
+}
+
+fn similar_keys(alias: &Alias) -> Vec<Key> {
+    if is_platforms(alias) || alias.text.contains('@') {
+        return Vec::new();
+    }
+    name_keys(&folded(&alias.text))
 }
 
 fn exact_keys(alias: &Alias) -> Vec<Key> {

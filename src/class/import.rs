@@ -1,15 +1,18 @@
 //! A roster with the points added, which Canvas and Moodle import as it is.
 
+use super::columns;
 use super::identity::folded;
-use super::roster::{Entry, POINTS_POSSIBLE, Roster};
-use crate::error::{Error, Result};
+use super::roster::{Entry, POINTS_POSSIBLE, Roster, is_from_canvas};
+use crate::error::{Error, Result, excerpt};
 use crate::write::{Format, guarded};
 
 const DEFAULT_TITLE: &str = "Dungeon Game";
+/// A column of Moodle's grading worksheet.
+const MAXIMUM_GRADE: &str = "Maximum Grade";
 
 pub(crate) struct Points {
-    /// One for each student of the roster. With none the cell stays empty, so that an import gives
-    /// no grade and takes none away.
+    /// One for each student of the roster. With none the cell stays as it is, so that an import
+    /// gives no grade and takes none away.
     pub earned: Vec<Option<u64>>,
     pub possible: u64,
 }
@@ -63,6 +66,51 @@ pub(crate) fn spell(
     spell_rows(&rows, delimiter)
 }
 
+/// For each student, whether the roster has a grade under this title already.
+pub(crate) fn are_graded(roster: &Roster, title: Option<&str>) -> Vec<bool> {
+    let mut are_graded = vec![false; roster.students.len()];
+    let Some(column) = title.and_then(|title| column_of(roster.headings(), title)) else {
+        return are_graded;
+    };
+    for (row, entry) in roster.table.rows.iter().zip(&roster.entries) {
+        if let Entry::Student(student) = *entry {
+            are_graded[student] |= !matches!(row.cells[column].trim(), "" | "-");
+        }
+    }
+    are_graded
+}
+
+/// Points are never scaled, so a roster that expects another maximum needs a look.
+pub(crate) fn warning_of_maximum(
+    roster: &Roster,
+    points: &Points,
+    title: Option<&str>,
+) -> Option<String> {
+    let possible = points.possible;
+    let differs = |cell: &&String| {
+        let maximum = cell.trim().replace(',', ".").parse::<f64>();
+        maximum.is_ok_and(|maximum| maximum != possible as f64)
+    };
+    let rows = &roster.table.rows;
+    if let Some(column) = columns::find(roster.headings(), MAXIMUM_GRADE) {
+        let maximum = rows.iter().map(|row| &row.cells[column]).find(differs)?;
+        return Some(format!(
+            "the points are out of {possible} and are not scaled, but the roster's \
+             `{MAXIMUM_GRADE}` is {}; set it to {possible} in Moodle before the import",
+            excerpt(maximum)
+        ));
+    }
+    let column = column_of(roster.headings(), title?)?;
+    let mut entries = roster.entries.iter();
+    let row = entries.position(|&entry| entry == Entry::PointsPossible)?;
+    let maximum = Some(&rows[row].cells[column]).filter(differs)?;
+    Some(format!(
+        "`{POINTS_POSSIBLE}` of {} changes from {} to {possible}, and no points are scaled",
+        excerpt(&roster.headings()[column]),
+        excerpt(maximum)
+    ))
+}
+
 fn spell_rows(rows: &[Vec<String>], delimiter: u8) -> Result<Vec<u8>> {
     let mut writer = csv::WriterBuilder::new()
         .delimiter(delimiter)
@@ -103,9 +151,4 @@ fn unused_title(headings: &[String]) -> String {
         title = format!("{DEFAULT_TITLE} {number}");
     }
     title
-}
-
-fn is_from_canvas(headings: &[String]) -> bool {
-    let starts_so = matches!(headings, [student, id, ..] if student == "Student" && id == "ID");
-    starts_so && headings.iter().any(|heading| heading == "Section")
 }

@@ -102,6 +102,10 @@ impl Roster {
                 self.entries.push(Entry::PointsPossible);
                 continue;
             }
+            if is_test_student(&self.table.header.headings, row) {
+                self.entries.push(Entry::Nobody);
+                continue;
+            }
             let Some(first) = student.aliases.first() else {
                 self.entries.push(Entry::Nobody);
                 continue;
@@ -145,6 +149,16 @@ impl Roster {
 fn is_points_possible(row: &Row) -> bool {
     let first = row.cells.iter().find(|cell| !cell.trim().is_empty());
     first.is_some_and(|cell| folded(cell) == folded(POINTS_POSSIBLE))
+}
+
+/// Canvas lists the account behind a teacher's Student View among the students.
+fn is_test_student(headings: &[String], row: &Row) -> bool {
+    is_from_canvas(headings) && matches!(row.cells[0].trim(), "Student, Test" | "Test Student")
+}
+
+pub(super) fn is_from_canvas(headings: &[String]) -> bool {
+    let starts_so = matches!(headings, [student, id, ..] if student == "Student" && id == "ID");
+    starts_so && headings.iter().any(|heading| heading == "Section")
 }
 
 fn no_students(path: &Path) -> Error {

@@ -1,7 +1,7 @@
 //! `dungeondp assign`.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -88,6 +88,8 @@ impl Assign {
         let puzzles = self.output.join("puzzles.jsonl");
         let outputs = [puzzles.as_path(), &self.output.join(MANIFEST)];
         keep_apart(&[Input::path(self.roster.clone())], &outputs.map(Some))?;
+        let manifest = Manifest::new(&recipe, self.count, self.student.as_deref());
+        keep_earlier_puzzles(&puzzles, earlier.as_ref(), &manifest)?;
         pages.create_folder()?;
 
         let assignment = Assignment {
@@ -103,7 +105,6 @@ impl Assign {
         let grids = assignment.write(engine, &distinct_names, &mut writer)?;
         let grids: HashMap<_, _> = distinct_names.into_iter().zip(grids).collect();
 
-        let manifest = Manifest::new(&recipe, self.count);
         manifest.save(&self.output)?;
         writer.finish()?;
         for (student, path) in students.iter().zip(&pages.paths) {
@@ -116,7 +117,6 @@ impl Assign {
         }
 
         let mut warnings = Vec::from_iter(warning_of_namesakes(&names));
-        warnings.extend(earlier.and_then(|earlier| warning_of_change(&earlier, &manifest)));
         warnings.extend(pages.warning_of_others());
         warnings.iter().for_each(|warning| console.warn(warning));
         let done = format!(
@@ -175,12 +175,21 @@ fn warning_of_namesakes(names: &[&str]) -> Option<String> {
     ))
 }
 
-fn warning_of_change(earlier: &Manifest, now: &Manifest) -> Option<String> {
-    if earlier == now {
-        return None;
+/// The file of puzzles is the only key to the worksheets that have been handed out.
+fn keep_earlier_puzzles(puzzles: &Path, earlier: Option<&Manifest>, now: &Manifest) -> Result<()> {
+    if earlier == Some(now) || !puzzles.exists() {
+        return Ok(());
     }
-    Some(format!(
-        "these puzzles replace others; if those were handed out, `{}` makes them again",
-        Printable(&earlier.options)
-    ))
+    let remedy = match earlier {
+        Some(earlier) => format!(
+            "`{}` adds students to them; for new ones, ",
+            Printable(&earlier.options)
+        ),
+        None => String::new(),
+    };
+    let cause = format!(
+        "these are other puzzles, which may have been handed out; {remedy}name another folder or \
+         delete this file"
+    );
+    Err(Error::usage(cause).at(shown(puzzles)))
 }

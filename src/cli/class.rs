@@ -273,12 +273,16 @@ impl Class {
         let Some(roster) = &self.roster else {
             return Ok(());
         };
-        let (points, warnings) = points::of_roster(roster, &self.book.scores);
+        let title = self.title.as_deref();
+        let (points, warnings) = points::of_roster(roster, &self.book.scores, title);
         warnings
             .iter()
             .for_each(|warning| context.console.warn(warning));
         if let Some(ScoresFile::Import(target, format, compression)) = &mut self.scores {
-            let mut text = import::spell(roster, &points, self.title.as_deref(), *format)?;
+            if let Some(warning) = import::warning_of_maximum(roster, &points, title) {
+                context.console.warn(&warning);
+            }
+            let mut text = import::spell(roster, &points, title, *format)?;
             compression.compress(&mut text)?;
             target.put(&text)?;
         }

@@ -10,9 +10,11 @@ use super::class::{Class, Enrolment, Reports};
 use super::reading::Inputs;
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status};
+use crate::class::assignment::STUDENT;
 use crate::class::file_names::students_of_files;
+use crate::class::list_names;
 use crate::class::roster::Roster;
-use crate::error::{Error, Result};
+use crate::error::{Error, Printable, Result};
 use crate::grade::answers::AnswerOptions;
 use crate::grade::claim::Require;
 use crate::grade::files::{self, AnswerFiles};
@@ -25,7 +27,7 @@ use crate::grade::tally::Questions;
 use crate::grade::task::{Claims, Grader};
 use crate::grade::{field, look_ahead};
 use crate::job::Summary;
-use crate::read::{Input, Reader};
+use crate::read::{Filter, Input, Reader};
 use crate::render::{gradebook, junit};
 use crate::text::units::counted;
 
@@ -82,6 +84,13 @@ impl Grade {
             [only] => only.name(),
             several => counted(several.len() as u64, "file"),
         };
+        let marks_students = self.reports.are_for_students() || self.reports.serve_autograder();
+        for filter in &mut reader.options.filters {
+            if marks_students && filter.field() == STUDENT.name {
+                filter.ignore_case();
+            }
+        }
+        let filters = reader.options.filters.clone();
         let roster = self.reports.read_roster(context, &outputs)?;
         let received = if self.answers.is_empty() {
             self.own_claims(context, &mut reader, &puzzles)?
@@ -135,6 +144,9 @@ impl Grade {
         if summary.stopped {
             context.console.summarise("Graded", &summary, []);
             return Ok(Status::Flawed);
+        }
+        if summary.read == 0 && (marks_students || is_class) {
+            return Err(no_puzzles(&puzzles, &filters));
         }
         if summary.read == 0 && self.answers.is_empty() {
             return Err(field::no_claims(&puzzles, "no fields"));
@@ -230,10 +242,10 @@ impl Grade {
         let outputs = [outputs, &[self.inputs.reading.rejects.as_deref()]].concat();
         let has_stdin = |inputs: &[Input]| inputs.iter().any(Input::is_stdin);
         let mut listed = Vec::new();
+        let mut passed_over = Vec::new();
         for path in &self.answers {
-            listed.extend(files::list(path, &reader.listing, &|warning| {
-                console.warn(warning)
-            })?);
+            let warn = |warning: &str| console.warn(warning);
+            listed.extend(files::list(path, &reader.listing, &mut passed_over, &warn)?);
         }
         for AnswerFiles { inputs, .. } in &listed {
             keep_apart(inputs, &outputs)?;
@@ -248,10 +260,25 @@ impl Grade {
             roster,
             expects_students: self.reports.are_for_students(),
             must_score: self.reports.serve_autograder(),
+            passed_over: &passed_over,
             notify: &|notice| console.notify(notice),
         };
         intake.receive(listed, reader)
     }
+}
+
+/// A mark of 0 of 0 would pass for a grade.
+fn no_puzzles(file: &str, filters: &[Filter]) -> Error {
+    let fields: Vec<_> = filters.iter().map(Filter::field).collect();
+    let cause = if fields.is_empty() {
+        "there is no puzzle to grade".to_owned()
+    } else {
+        format!(
+            "no puzzle has the {} that --where asks for",
+            list_names(&fields)
+        )
+    };
+    Error::usage(cause).at(Printable(file))
 }
 
 /// Prints the summary, and writes the reports. `sheets` say how the response sheets were read.

@@ -11,6 +11,7 @@ use super::console::{Console, Verbosity};
 use super::reading::Reading;
 use super::writing::{Writing, keep_apart};
 use super::{Context, Status, parse_seconds};
+use crate::class::roster::Roster;
 use crate::error::{Error, ErrorKind, Printable, Result};
 use crate::judge::{
     self, Allowance, Case, Judgement, Program, Protocol, RunRule, Submission, Submissions, Verdict,
@@ -86,7 +87,8 @@ impl Judge {
     pub fn run(self, context: &Context) -> Result<Status> {
         let console = &context.console;
         let outputs = self.reports.paths(&self.writing);
-        let submissions = self.submissions()?;
+        let roster = self.reports.read_roster(context, &outputs)?;
+        let submissions = self.submissions(roster.as_ref())?;
         if let Some(warning) = submissions.warning() {
             console.warn(&warning);
         }
@@ -105,7 +107,7 @@ impl Judge {
             subject: format!("Programs run on {}", counted(cases.len() as u64, "dungeon")),
             counted: COUNTED,
             scores: submissions.list.iter().map(blank_score).collect(),
-            roster: self.reports.read_roster(context, &outputs)?,
+            roster,
             inputs: &sources,
         };
         let class = self.reports.open(context, enrolment)?;
@@ -126,9 +128,9 @@ impl Judge {
         Ok(Status::well_if(all_accepted && bad_records == 0))
     }
 
-    fn submissions(&self) -> Result<Submissions> {
+    fn submissions(&self, roster: Option<&Roster>) -> Result<Submissions> {
         if self.command.is_empty() {
-            return match Submissions::find(&self.solutions, &self.run) {
+            return match Submissions::find(&self.solutions, &self.run, roster) {
                 // The student must be told why there are no points.
                 Err(error)
                     if self.reports.serve_autograder() && error.kind() == ErrorKind::Invalid =>

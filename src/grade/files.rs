@@ -30,11 +30,14 @@ pub(crate) enum Files {
     Paired(Vec<u32>),
 }
 
+/// Adds to `passed_over` the files of a folder that are in no format of answers.
+///
 /// Each file is a submission. But so is an Inspect log, and a folder whose files are named like
 /// those of the puzzles, as `001.out` is for `001.in`.
 pub(crate) fn list(
     path: &Path,
     puzzles: &Listing,
+    passed_over: &mut Vec<String>,
     warn: &dyn Fn(&str),
 ) -> Result<Vec<AnswerFiles>> {
     let listing = match Listing::new(&[path.to_owned()], &ANSWERS) {
@@ -54,6 +57,7 @@ pub(crate) fn list(
     if let Some(warning) = listing.warning() {
         warn(&warning);
     }
+    passed_over.extend_from_slice(&listing.passed_over);
     let named_files = || {
         if !puzzles.has_several_files() {
             return Files::One;

@@ -1,6 +1,9 @@
 //! Takes in what `--answers` names: reads each file, and makes the submissions of it.
 
+use std::collections::HashSet;
+
 use super::answers::{AnswerOptions, Answers, Found, Sheets};
+use super::claim::Claim;
 use super::class::handout::{Handout, PuzzleLists};
 use super::class::sheet::Sheet;
 use super::class::students::{self, Work};
@@ -27,6 +30,8 @@ pub(crate) struct Intake<'a> {
     pub expects_students: bool,
     /// Whether even a file that cannot be read must get a score, as an autograder needs.
     pub must_score: bool,
+    /// The files beside the answers that are in no format of answers, such as pictures.
+    pub passed_over: &'a [String],
     pub notify: &'a dyn Fn(Notice<'_>),
 }
 
@@ -67,6 +72,9 @@ impl Intake<'_> {
         let is_alone = listed.len() == 1;
         let names: Vec<_> = listed.iter().map(|files| files.name.as_str()).collect();
         let students = students_of_files(&names);
+        let mut all_names = names;
+        all_names.extend(self.passed_over.iter().map(String::as_str));
+        let others = students_of_files(&all_names).split_off(students.len());
         let mut loaded = Vec::new();
         for (files, student) in listed.into_iter().zip(students) {
             let found = self.read(&files, sheets_among(&files));
@@ -106,8 +114,12 @@ impl Intake<'_> {
                     Err(error) => Err(error),
                 };
             }
-            let submission = found.and_then(|found| self.join(found, &files, &mut puzzles));
-            let submission = self.tolerate(submission, &files, is_alone)?;
+            let submission = if is_empty(&found) && self.is_known(&student, &lists) {
+                Err(Error::invalid("the file holds no answers").at(Printable(&files.name)))
+            } else {
+                let submission = found.and_then(|found| self.join(found, &files, &mut puzzles));
+                self.tolerate(submission, &files, is_alone)?
+            };
             let score = Score::new(files.name, student, Attendance::Present);
             joined.push((score, submission));
         }
@@ -121,14 +133,46 @@ impl Intake<'_> {
         }
 
         let work = |(score, submission)| self.work(score, submission);
-        let works = joined.into_iter().map(work).collect();
-        let class = students::Class {
+        let mut works: Vec<_> = joined.into_iter().map(work).collect();
+        works.extend(self.unreadable_uploads(others, &works, &sheets, &lists));
+        let matching = students::Matching {
             lists: &lists,
             roster: self.roster,
             require: self.options.require,
             warn: &|warning| self.warn(warning),
         };
-        class.receive(works, &sheets)
+        matching.receive(works, &sheets)
+    }
+
+    /// A known student who has handed in only a picture is not absent. `students` are those of the
+    /// files that were passed over.
+    fn unreadable_uploads(
+        &self,
+        students: Vec<Identity>,
+        works: &[Work],
+        sheets: &[Sheet],
+        lists: &PuzzleLists,
+    ) -> Vec<Work> {
+        // Beside the sheet of a whole class, no file is an upload.
+        if sheets.iter().any(|sheet| sheet.owner.is_none()) {
+            return Vec::new();
+        }
+        let directory = self
+            .roster
+            .map_or(&lists.directory, |roster| &roster.directory);
+        let person = |student: &Identity| Some(directory.find(student)?.person);
+        let of_files = works.iter().map(|work| &work.score.student);
+        let of_sheets = sheets.iter().filter_map(|sheet| sheet.owner.as_ref());
+        let mut present: HashSet<_> = of_files.chain(of_sheets).filter_map(person).collect();
+        let mut uploads = Vec::new();
+        for (name, student) in self.passed_over.iter().zip(students) {
+            if person(&student).is_some_and(|person| present.insert(person)) {
+                let error = Error::invalid("this is no file of answers").at(Printable(name));
+                let score = Score::new(name.clone(), student, Attendance::Present);
+                uploads.push(self.work(score, Err(error)));
+            }
+        }
+        uploads
     }
 
     fn warn(&self, warning: &str) {
@@ -232,6 +276,17 @@ impl Intake<'_> {
         });
         Work { submission, score }
     }
+}
+
+fn is_empty(found: &Result<Found>) -> bool {
+    let Ok(Found::Answers(answers)) = found else {
+        return false;
+    };
+    answers
+        .rows
+        .claims
+        .iter()
+        .all(|claim| *claim == Claim::default())
 }
 
 fn sheets_among(files: &AnswerFiles) -> Sheets {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::gradebook::{Attendance, Score};
 use crate::class::directory::Likeness;
-use crate::class::import::Points;
+use crate::class::import::{self, Points};
 use crate::class::list_names;
 use crate::class::roster::Roster;
 
@@ -19,8 +19,13 @@ pub(crate) fn counting<'a>(scores: impl Iterator<Item = &'a Score>) -> Option<&'
     })
 }
 
-/// Also gives the warnings, which name everyone whose points need a look.
-pub(crate) fn of_roster(roster: &Roster, scores: &[Score]) -> (Points, Vec<String>) {
+/// Also gives the warnings, which name everyone whose points need a look. `title` is the heading of
+/// the points.
+pub(crate) fn of_roster(
+    roster: &Roster,
+    scores: &[Score],
+    title: Option<&str>,
+) -> (Points, Vec<String>) {
     let is_present = |score: &&Score| score.attendance != Attendance::Absent;
     let present: Vec<_> = scores.iter().filter(is_present).collect();
     let matches = roster
@@ -42,15 +47,21 @@ pub(crate) fn of_roster(roster: &Roster, scores: &[Score]) -> (Points, Vec<Strin
     }
 
     let mut earned = Vec::new();
-    for (student, own) in roster.students.iter().zip(handed_in) {
+    let are_graded = import::are_graded(roster, title);
+    for (index, (student, own)) in roster.students.iter().zip(handed_in).enumerate() {
+        let cell = if are_graded[index] {
+            Cell::Kept
+        } else {
+            Cell::Blank
+        };
         let name = student.name.clone();
         let Some(score) = counting(own.iter().copied()) else {
-            notes.add(Note::Absent, name);
+            notes.add(Note::Absent(cell), name);
             earned.push(None);
             continue;
         };
         if score.error.is_some() {
-            notes.add(Note::NotMarked, name);
+            notes.add(Note::NotMarked(cell), name);
             earned.push(None);
             continue;
         }
@@ -70,9 +81,16 @@ enum Note {
     Similar,
     LastCounts,
     BestCounts,
-    NotMarked,
-    Absent,
+    NotMarked(Cell),
+    Absent(Cell),
     Unknown,
+}
+
+/// What becomes of the cell of a student who gets no points.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Cell {
+    Blank,
+    Kept,
 }
 
 impl Note {
@@ -81,8 +99,12 @@ impl Note {
             Self::Similar => "matched to the roster by a similar name",
             Self::LastCounts => "the last row counts for those who answered under two names",
             Self::BestCounts => "the best file counts for those who handed in several",
-            Self::NotMarked => "left blank, since their work could not be marked",
-            Self::Absent => "absent, and left blank",
+            Self::NotMarked(Cell::Kept) => {
+                "left with their earlier grade, since their work could not be marked"
+            }
+            Self::NotMarked(Cell::Blank) => "left blank, since their work could not be marked",
+            Self::Absent(Cell::Kept) => "absent, and left with their earlier grade",
+            Self::Absent(Cell::Blank) => "absent, and left blank",
             Self::Unknown => "unknown, or not told apart in the roster",
         }
     }

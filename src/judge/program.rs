@@ -119,7 +119,8 @@ struct Source<'a> {
 impl Source<'_> {
     fn prepare(&self, cases: &[Case]) -> Result<Prepared> {
         let signs = self.language.signs_of_input;
-        let reads_input = signs.iter().any(|sign| mentions(self.text, sign));
+        let code = source::without_comments(self.text);
+        let reads_input = signs.iter().any(|sign| mentions(&code, sign));
         let has_function = self.text.contains(self.language.function);
         // Without any of these it is a solution whose function is misnamed, and is told so.
         let prepared = if !has_function && (reads_input || self.does_anything()) {
@@ -127,7 +128,8 @@ impl Source<'_> {
         } else {
             self.check_cells_fit(cases)?;
             let solution = self.first_that_starts(&self.language.solution, Protocol::Harness)?;
-            // It may only mention the function, or read its input as soon as it is loaded.
+            // It may only mention the function, give it other parameters, or read its input as soon
+            // as it is loaded.
             match solution {
                 Prepared::Failed(_) if reads_input => self.as_whole_program()?,
                 _ => solution,

@@ -46,6 +46,23 @@ pub(super) fn mentions(text: &str, start: &str) -> bool {
         .any(|(at, _)| !text[..at].ends_with(char::is_alphanumeric))
 }
 
+/// Without docstrings and the comments that are plain to see in any of our languages.
+pub(super) fn without_comments(text: &str) -> String {
+    let outside_docstrings: String = text.split("\"\"\"").step_by(2).collect();
+    let mut code = String::new();
+    for line in outside_docstrings.lines().map(str::trim_start) {
+        if ["#", "//", "/*", "* "]
+            .iter()
+            .any(|start| line.starts_with(start))
+        {
+            continue;
+        }
+        code += line.split(" # ").next().unwrap_or(line);
+        code.push('\n');
+    }
+    code
+}
+
 pub(super) fn unchanged(text: &str) -> Vec<String> {
     vec![text.to_owned()]
 }

@@ -17,6 +17,7 @@ pub struct Filter {
     field: String,
     comparison: Comparison,
     value: String,
+    ignores_case: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +55,7 @@ impl FromStr for Filter {
                         field: field.to_owned(),
                         comparison,
                         value: value.to_owned(),
+                        ignores_case: false,
                     });
                 }
             }
@@ -69,6 +71,18 @@ impl Filter {
         &self.field
     }
 
+    /// Lets `=` and `!=` take the value in any letter case.
+    pub(crate) fn ignore_case(&mut self) {
+        self.ignores_case = true;
+    }
+
+    fn is_value(&self, found: &str) -> bool {
+        if self.ignores_case {
+            return are_equal(&found.to_lowercase(), &self.value.to_lowercase());
+        }
+        are_equal(found, &self.value)
+    }
+
     /// Whether a record passes whose field has this text, or that has no such field.
     pub(crate) fn accepts(&self, found: Option<&str>) -> bool {
         let Some(found) = found else {
@@ -76,8 +90,8 @@ impl Filter {
         };
         let order = || order(found, &self.value);
         match self.comparison {
-            Comparison::Equal => are_equal(found, &self.value),
-            Comparison::NotEqual => !are_equal(found, &self.value),
+            Comparison::Equal => self.is_value(found),
+            Comparison::NotEqual => !self.is_value(found),
             Comparison::Less => order().is_some_and(Ordering::is_lt),
             Comparison::AtMost => order().is_some_and(Ordering::is_le),
             Comparison::Greater => order().is_some_and(Ordering::is_gt),

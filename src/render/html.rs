@@ -55,20 +55,21 @@ fn table(book: &Gradebook) -> String {
     html += "<th>likely mistake</th></tr>\n";
     for (index, score) in book.scores.iter().enumerate() {
         let findings = book.findings.as_ref();
-        let percent = match findings
+        let share = match findings
             .and_then(|findings| findings.evaluation.tallies[index].outcomes.score())
         {
-            Some(mean) => (100.0 * mean.value + 1e-9) as u64,
-            None => score.share_in(100),
+            Some(mean) => mean.value,
+            None => score.correct as f64 / score.total.max(1) as f64,
         };
         html += &format!(
             "<tr><td><a href=\"#s{index}\">{}</a> {}</td><td class=n>{} / {}</td>\
-             <td class=score>{}{percent}%</td>",
+             <td class=score>{}{}</td>",
             markup(&score.name),
             standing(score).map(badge).unwrap_or_default(),
             grouped(score.correct),
             grouped(score.total),
-            bar(percent)
+            bar((100.0 * share) as u64),
+            super::gradebook::percent(share)
         );
         for &column in &used {
             html += &format!("<td class=n>{}</td>", grouped(score.counts[column]));

@@ -17,8 +17,8 @@ const MIN_CELL_LETTERS: usize = 3;
 
 const RULES: &str = "A knight enters the top-left room of a dungeon and must reach the \
     bottom-right room, moving only <b>right</b> or <b>down</b>. Each room, the first and last too, \
-    adds its number to his health. If his health is ever 0 or below, he dies. <b>What is the least \
-    starting health with which he can get through?</b>";
+    adds its number to his health. If his health is ever 0 or below, he dies, so he starts with at least \
+    1. <b>What is the least starting health with which he can get through?</b>";
 
 pub(crate) struct Worksheet<'a> {
     pub title: &'a str,

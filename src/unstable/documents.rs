@@ -63,6 +63,7 @@ fn claims(way: Way, answers: &[u8]) -> Result<Vec<String>> {
         roster: None,
         expects_students: false,
         must_score: false,
+        passed_over: &[],
         notify: &|_| {},
     };
     let files = AnswerFiles {

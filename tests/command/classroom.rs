@@ -291,3 +291,150 @@ fn a_drawing_fits_eighty_columns() {
         assert!(widest <= Some(80), "{drawing}");
     }
 }
+
+const LOGINS: &str = "Login\ns1\ns2\ns3\n";
+const IMPORT: &str = "--roster roster.csv --scores import.csv";
+
+#[test]
+fn an_outside_address_takes_no_students_place() {
+    let folder = with_puzzles();
+    folder.write("roster.csv", LOGINS);
+    let own = ["s1", "s2", "s3"]
+        .map(|name| format!("{}\n", json!({"student": name, "id": 1, "grid": [[-100]]})));
+    folder.write("own.jsonl", own.concat());
+    let rows = [
+        "Email,Q1",
+        "s1@example.org,101",
+        "s2@example.org,101",
+        "s2@example.com,1",
+        "s3@example.net,101",
+    ];
+    folder.write("form.csv", lines(&rows));
+    for puzzles in ["set.jsonl", "own.jsonl"] {
+        let run = folder.run(&format!("grade {puzzles} --answers form.csv {IMPORT}"), 1);
+        assert_eq!(points(&folder), ["1", "1", ""]);
+        run.says("in the roster: `s2@example.com`, `s3@example.net`");
+        assert_eq!(run.err.matches("warning: unknown").count(), 1);
+        assert!(!run.err.contains("similar"), "{}", run.err);
+    }
+}
+
+#[test]
+fn a_numbered_question_that_is_no_puzzle_shifts_nothing() {
+    let folder = with_puzzles();
+    folder.write(
+        "form.csv",
+        "Name,1. Section?,2. Health,3. Health,4. Health\na,2,101,201,301\n",
+    );
+    let run = folder.run("grade set.jsonl --answers form.csv", 2);
+    run.says("`1. Section?` to puzzle `1`");
+    for sheet in [
+        "Name,1. Section?,2. Health in puzzle 1,3. Health in puzzle 2,4. Puzzle 3\na,2,101,201,301\n",
+        "Name,1. Health,2. Health,3. Health,4. Was it hard?\na,101,201,301,no\n",
+    ] {
+        folder.write("form.csv", sheet);
+        folder.run("grade set.jsonl --answers form.csv", 0);
+    }
+}
+
+#[test]
+fn a_form_with_no_evident_students_is_refused() {
+    let folder = with_puzzles();
+    for sheet in [
+        "Timestamp,Who,Section (A or B),Q1,Q2,Q3\n9:00,a,A,101,201,301\n",
+        "Who,Room,Q1,Q2,Q3\na,A,101,201,301\n",
+    ] {
+        folder.write("form.csv", sheet);
+        let grade = "grade set.jsonl --answers form.csv";
+        folder.run(grade, 2).says("--student");
+        folder.run(&format!("{grade} --student Who"), 0);
+    }
+}
+
+#[test]
+fn an_empty_row_erases_nothing_and_an_older_one_is_named() {
+    let folder = with_puzzles();
+    let rows = [
+        "Name,Started on,Question 1,Response 1,Response 2,Response 3",
+        "a,2026-03-01 9:00,What?,101,201,301",
+        "a,2026-03-02 9:00,What?,-,-,-",
+        "b,2026-03-02 9:00,What?,101,201,301",
+        "b,2026-03-01 9:00,What?,101,1,1",
+    ];
+    folder.write("form.csv", lines(&rows));
+    assert_eq!(
+        scores(&folder, "set.jsonl --answers form.csv"),
+        ["a: 3", "b: 1"]
+    );
+    folder
+        .run("grade set.jsonl --answers form.csv", 1)
+        .says("oldest first: `b`");
+}
+
+#[test]
+fn kept_grades_and_another_maximum_are_named() {
+    let folder = with_puzzles();
+    folder.write("form.csv", "Name,Q1,Q2,Q3\na,101,201,301\n");
+    let grade = format!("grade set.jsonl --answers form.csv {IMPORT} --title Quiz");
+    let canvas = [
+        "Student,ID,Section,Quiz (7)",
+        "Points Possible,,,10.00",
+        "a,1,A,",
+        "b,2,A,7.00",
+        "\"Student, Test\",3,A,",
+    ];
+    folder.write("roster.csv", lines(&canvas));
+    let run = folder.run(&grade, 0);
+    run.says("left with their earlier grade: `b`");
+    run.says("from `10.00` to 3");
+    assert!(!run.err.contains("left blank"), "{}", run.err);
+    assert_eq!(points(&folder), ["3", "3", "7.00", ""]);
+
+    folder.write("roster.csv", "Full name,Quiz,Maximum Grade\na,,100.00\n");
+    folder.run(&grade, 0).says("`Maximum Grade` is `100.00`");
+}
+
+#[test]
+fn a_picture_or_an_empty_file_is_not_marked() {
+    let folder = with_puzzles();
+    folder.write("roster.csv", LOGINS);
+    folder.write("in/s1.txt", "Puzzle 3: 301\npuzzle 1: 101\n");
+    folder.write("in/s1.png", "");
+    folder.write("in/s2.png", "");
+    folder.write("in/s3.txt", "");
+    let run = folder.run(&format!("grade set.jsonl --answers in/ {IMPORT}"), 1);
+    run.says("could not be marked: `s2`, `s3`");
+    assert_eq!(points(&folder), ["2", "", ""]);
+}
+
+#[test]
+fn an_autograder_finds_the_students_puzzles_or_fails() {
+    let folder = Folder::new();
+    folder.write("roster.csv", LOGINS);
+    folder.run("assign --roster roster.csv -n 2 --seed 1 -o hw/", 0);
+    folder.write(
+        "a.txt",
+        format!("Puzzle 2: {}\n", answers_of(&folder, "s2")[1]),
+    );
+    let grade = "grade hw/puzzles.jsonl --answers a.txt --gradescope results.json --where";
+    folder
+        .run(&format!("{grade} student=s9"), 2)
+        .says("no puzzle has the `student`");
+    assert!(!folder.path("results.json").exists());
+    folder.run(&format!("{grade} student=S2"), 1);
+    assert_eq!(gradescope(&folder)["tests"][1]["score"], 1);
+}
+
+#[test]
+fn other_options_never_replace_the_key() {
+    let folder = Folder::new();
+    let assign = format!("assign --roster {ROSTER} --seed 1 -o hw/");
+    folder.run(&assign, 0);
+    let key = folder.read("hw/puzzles.jsonl");
+    for options in ["--count 2", "--student ID"] {
+        folder
+            .run(&format!("{assign} {options}"), 2)
+            .says("`--count 1 ");
+        assert_eq!(folder.read("hw/puzzles.jsonl"), key);
+    }
+}

@@ -178,6 +178,63 @@ fn python_2_and_leetcodes_imports_are_at_hand() {
     }
 }
 
+/// Judges files, each given by its name and its text, on the dungeon `[[-6]]`.
+fn judge_files(files: &[(&str, &str)], status: i32) -> Run {
+    let folder = Folder::new();
+    folder.write("cases.jsonl", "[[-6]]\n");
+    for (name, text) in files {
+        folder.write(&format!("class/{name}"), text);
+    }
+    folder.run("judge class --cases cases.jsonl --time-limit 20", status)
+}
+
+#[test]
+fn signs_of_a_python_version_count_only_in_the_code() {
+    if !has("python3") {
+        return;
+    }
+    let method = |body: &str| {
+        format!("class Solution(object):\n  def calculateMinimumHP(self, d):\n    {body}\n")
+    };
+    let url = method("return 15 / 2  # https://example.org/ceil");
+    let list = method("a = range(8); a.reverse(); return (map(abs, a) + a)[0]");
+    let lazy =
+        method("'no xrange'; a = range(10 ** 12); return next(map(int, a[7:])) // 1 / 2 * 2");
+    judge_files(&[("a.py", &url), ("b.py", &list), ("c.py", &lazy)], 0);
+}
+
+#[test]
+fn signs_of_a_whole_program_are_its_parameters_and_not_its_comments() {
+    if !has("python3") || !has("node") {
+        return;
+    }
+    let python = "def calculateMinimumHP(cell, least): return least - cell
+if __name__ == '__main__': input(); print(calculateMinimumHP(int(input()), 1))";
+    let javascript = "function calculateMinimumHP(cell, least) { return least - cell; }
+process.stdin.on('data', (text) => console.log(calculateMinimumHP(`${text}`.split(/\\s+/)[2], 1)));";
+    let exported = "const calculateMinimumHP = (d) => 7;\nexport { calculateMinimumHP };";
+    judge_files(
+        &[("a.py", python), ("b.js", javascript), ("c.mjs", exported)],
+        0,
+    );
+
+    let misnamed = "def calculateMinimumHp(d):\n  # the input is a grid\n  return 7";
+    let result = judge_files(&[("a.py", misnamed)], 1).only_record();
+    assert!(result.to_string().contains("defines no"), "{result}");
+}
+
+#[test]
+fn a_lone_students_folder_is_no_class() {
+    let files = [("s1/sol.hs", ""), ("s1/test_sol.hs", "")];
+    assert_eq!(judge_files(&files, 2).column("student"), ["s1", "s1"]);
+
+    let folder = Folder::new();
+    folder.write("class/s01/knight.hs", "");
+    folder.write("class/s01/rooms.hs", "");
+    let judge = "judge class --cases data/puzzles.jsonl --roster data/course/roster.csv";
+    assert_eq!(folder.run(judge, 2).column("student"), ["s01", "s01"]);
+}
+
 #[test]
 fn java_has_pairs_and_runs_in_little_memory() {
     if !has("javac") {

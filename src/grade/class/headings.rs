@@ -7,6 +7,8 @@ use crate::class::columns::{is_in, names_students, words};
 /// The words before a puzzle's number: `Question 3`, `… in dungeon 3?`.
 const PUZZLE_WORDS: &str = "question puzzle dungeon problem task exercise grid frage aufgabe \
     pregunta";
+/// Of those, the ones that a form does not use to count its own questions.
+const NAMING_WORDS: &str = "puzzle dungeon";
 /// These count only at the start: `Q3`.
 const PUZZLE_LETTERS: &str = "q p a no nr";
 /// Beside `Response 3`, Moodle's `Question 3` has the text of the question.
@@ -29,6 +31,9 @@ const BOOKKEEPING: &str = "id score totalscore total totalpoints quizfeedback gr
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Clarity {
     Response,
+    /// `Puzzle 3`, as on the worksheet.
+    Named,
+    /// `Q3` or `3.`, which may be the form's own count.
     Puzzle,
     /// A word of an unknown language, and a number: `Svar 3`.
     UnknownWord,
@@ -84,6 +89,9 @@ pub(super) fn numbered(heading: &str) -> Option<Numbered> {
     }
     let mentions = mentions(heading);
     // In `2. Puzzle 1: what is…` the form has counted the question for the name too.
+    if let Some(named) = mentions.iter().find(|mention| mention.names_puzzle()) {
+        return named.numbered();
+    }
     if let [first, second, ..] = &mentions[..]
         && words(first.before).is_empty()
         && words(second.before).len() == 1
@@ -104,10 +112,23 @@ pub(super) fn is_question(heading: &str) -> bool {
 }
 
 impl Mention<'_> {
+    /// As `puzzle #3` does, but not `dungeon: -3 5` or `dungeon 3 by 4`.
+    fn names_puzzle(&self) -> bool {
+        let is_gap = |letter: char| letter.is_whitespace() || letter == '#';
+        let before = self.before.trim_end_matches(is_gap);
+        let follows_word = before.ends_with(char::is_alphabetic)
+            && words(before)
+                .last()
+                .is_some_and(|word| is_in(NAMING_WORDS, word));
+        let next = self.after.split_whitespace().next();
+        follows_word && !next.is_some_and(|word| is_in("x × by", word))
+    }
+
     fn numbered(&self) -> Option<Numbered> {
         let before = words(self.before);
         let is_word_and_number = self.before.ends_with(' ') && self.after.is_empty();
         let clarity = match &before[..] {
+            _ if self.names_puzzle() => Clarity::Named,
             [] => Clarity::Puzzle,
             [.., last] if is_in(RESPONSE_WORDS, last) => Clarity::Response,
             [.., last] if is_in(PUZZLE_WORDS, last) => Clarity::Puzzle,
@@ -139,9 +160,15 @@ fn is_remark(heading: &str) -> bool {
 
 /// Whether it asks for a route, and not for the health.
 pub(super) fn asks_for_route(heading: &str) -> bool {
-    let words = words(heading);
-    let says = |list| words.iter().any(|word| is_in(list, word));
-    says(ROUTE_WORDS) && !says("health hp")
+    says(heading, ROUTE_WORDS) && !asks_for_health(heading)
+}
+
+pub(super) fn asks_for_health(heading: &str) -> bool {
+    says(heading, "health hp")
+}
+
+fn says(heading: &str, list: &str) -> bool {
+    words(heading).iter().any(|word| is_in(list, word))
 }
 
 pub(super) fn is_time(heading: &str) -> bool {
@@ -187,6 +214,9 @@ mod tests {
             "Response 3",
             "Svar 3",
             "4. Puzzle 3: least health",
+            "4. What is the least health for puzzle 3?",
+            "Question 4: dungeon #3",
+            "3. The least health of this dungeon 4 by 5",
             "What is the least health in dungeon 3?",
         ] {
             let number = numbered(heading).map(|found| found.number);

@@ -2,7 +2,7 @@
 //!
 //! | Step | Modules |
 //! |---|---|
-//! | Find each student's claims | `sheet`, `headings`, `long` |
+//! | Find each student's claims | `sheet`, `headings`, `long`, `times` |
 //! | Join them to the puzzles | `students` and `handout` for whose puzzles, `questions` for which column |
 
 pub(crate) mod handout;
@@ -11,3 +11,4 @@ mod long;
 mod questions;
 pub(super) mod sheet;
 pub(crate) mod students;
+mod times;

@@ -1,6 +1,6 @@
 //! Which column of a response sheet answers which puzzle.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::handout::Listed;
 use super::headings::{self, Clarity};
@@ -59,7 +59,7 @@ impl Matcher<'_> {
         let numbered = self.numbered_columns(&links);
         if !numbered.is_empty() {
             questions.joined_by = "the numbers in their headings";
-            links.extend(self.by_number(&numbered, &mut questions.warnings));
+            links.extend(self.by_number(&numbered, &mut questions.warnings)?);
         }
         if links.is_empty() {
             questions.joined_by = "order";
@@ -127,11 +127,24 @@ impl Matcher<'_> {
         if !taken.is_empty() || numbered.iter().any(is_clear) {
             numbered.retain(is_clear);
         }
+        // Beside `Puzzle 1`, a column too many such as `1. Your section` has the form's own number.
+        let mut answers = numbered.clone();
+        answers.retain(|column| !headings::asks_for_route(&self.headings[column.column]));
+        let has_named = answers
+            .iter()
+            .any(|column| column.clarity == Clarity::Named);
+        if has_named && answers.len() > self.puzzles.len() {
+            numbered.retain(|column| column.clarity <= Clarity::Named);
+        }
         numbered
     }
 
     /// The numbers are the puzzles' ids, unless more of them fit as positions.
-    fn by_number(&self, numbered: &[NumberedColumn], warnings: &mut Vec<String>) -> Vec<Link> {
+    fn by_number(
+        &self,
+        numbered: &[NumberedColumn],
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Link>> {
         let ids = self.places_by(number_in);
         let positions = self.places_by(|puzzle| Some(puzzle.position));
         let fitting = |places: &HashMap<u64, usize>| {
@@ -154,7 +167,10 @@ impl Matcher<'_> {
         };
         if fitting(places) < numbered.len() && self.is_shifted(numbered) {
             let columns = Vec::from_iter(numbered.iter().map(|column| column.column));
-            return self.in_order(&columns, warnings);
+            return Ok(self.in_order(&columns, warnings));
+        }
+        if self.may_be_shifted(numbered, places) {
+            return Err(self.unclear_numbers(numbered, places));
         }
 
         let mut links = Vec::new();
@@ -175,7 +191,44 @@ impl Matcher<'_> {
                 list_names(&unknown)
             ));
         }
-        links
+        Ok(links)
+    }
+
+    /// Whether some numbered columns are no puzzle's, and the headings do not show which.
+    fn may_be_shifted(&self, numbered: &[NumberedColumn], places: &HashMap<u64, usize>) -> bool {
+        let count = self.puzzles.len();
+        let counts_from_one = (1..=count as u64).all(|number| places.contains_key(&number));
+        let numbers: HashSet<_> = numbered.iter().map(|column| column.number).collect();
+        let fits = |column: &NumberedColumn| places.contains_key(&column.number);
+        if !counts_from_one || numbers.len() < count || numbered.iter().all(fits) {
+            return false;
+        }
+        // After three questions for the health, `4. Any comments?` leaves no doubt.
+        let is_clear = |column: &NumberedColumn| {
+            let asks_for_health = headings::asks_for_health(&self.headings[column.column]);
+            column.clarity == Clarity::Named || asks_for_health == fits(column)
+        };
+        !numbered.iter().all(is_clear)
+    }
+
+    fn unclear_numbers(&self, numbered: &[NumberedColumn], places: &HashMap<u64, usize>) -> Error {
+        const MOST_SHOWN: usize = 30;
+        let mut mapping = Vec::new();
+        for column in numbered.iter().take(MOST_SHOWN) {
+            let puzzle = match places.get(&column.number) {
+                Some(&place) => format!("puzzle {}", excerpt(&self.puzzles[place].id)),
+                None => "none".to_owned(),
+            };
+            mapping.push(format!(
+                "{} to {puzzle}",
+                excerpt(&self.headings[column.column])
+            ));
+        }
+        Error::usage(format_args!(
+            "not every numbered column can be a puzzle's, and their numbers would join {}; head the \
+             puzzles' columns `Puzzle 1`, `Puzzle 2` and so on, and take the numbers off the others",
+            mapping.join(", ")
+        ))
     }
 
     /// Whether the form has numbered other questions before those of the puzzles.

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use super::handout::Listed;
-use super::headings::{self, numbered};
+use super::headings::{self, Clarity, numbered};
 use super::long::LongColumns;
 use super::questions::{Matcher, Question, Questions};
 use crate::class::columns::{StudentColumns, names_students};
 use crate::class::identity::Identity;
+use crate::class::list_names;
 use crate::class::table::{Row, Table};
-use crate::error::{At, Printable, Result};
+use crate::error::{At, Error, Printable, Result};
 use crate::grade::answers::AnswerOptions;
 use crate::grade::claim::{Claim, Doubt, Require};
 use crate::grade::names::{Name, Role};
@@ -39,7 +40,29 @@ pub(crate) fn is_header(cells: &[Vec<u8>]) -> bool {
         return false;
     }
     let has_students = headings.iter().any(|heading| names_students(heading));
-    headings.len() > 1 && has_students || only_other_column(&headings).is_some()
+    headings.len() > 1 && has_students
+        || only_other_column(&headings).is_some()
+        || is_form(&headings)
+}
+
+/// Whether the columns are a form's questions, whichever of the others names the students.
+fn is_form(headings: &[String]) -> bool {
+    let has_time = headings.iter().any(|heading| headings::is_time(heading));
+    let mut questions = 0;
+    for heading in headings {
+        match numbered(heading).map(|found| found.clarity) {
+            // With `task_id` there is one row a puzzle.
+            None if !heading.contains(' ') && Name::new(heading.as_bytes()).says_id() => {
+                return false;
+            }
+            None | Some(Clarity::UnknownWord) => {}
+            Some(_) if has_time => questions += 1,
+            // `response_1` and `response_2` may be a model's.
+            Some(Clarity::Response) => {}
+            Some(_) => questions += usize::from(headings::is_question(heading)),
+        }
+    }
+    questions > 1 && questions < headings.len()
 }
 
 /// In `Badge,Q1,Q2` the one column that is no question must be that of the students.
@@ -68,7 +91,11 @@ pub(crate) fn signs(headings: &[String], options: AnswerOptions<'_>) -> Signs {
         return Signs::None;
     }
     if students.is_empty() {
-        return only_other_column(headings).map_or(Signs::None, |_| Signs::Possible);
+        return match only_other_column(headings) {
+            Some(_) => Signs::Possible,
+            None if is_form(headings) => Signs::Evident,
+            None => Signs::None,
+        };
     }
     let is_from_form = headings.iter().any(|heading| headings::is_time(heading));
     let mut questions = 0;
@@ -122,6 +149,13 @@ impl Sheet {
         let students = match (options.student, only_other_column(headings)) {
             (Some(chosen), _) => StudentColumns::chosen(headings, chosen).at(Printable(&name))?,
             (None, Some(column)) if is_guessed => StudentColumns::only(column),
+            (None, None) if is_guessed => {
+                let cause = format!(
+                    "no column says who the students are; name it with --student; the columns are {}",
+                    list_names(headings)
+                );
+                return Err(Error::usage(cause).at(Printable(&name)));
+            }
             (None, _) => evident,
         };
         columns.retain(|&column| !students.contains(column));
@@ -187,14 +221,34 @@ impl Sheet {
     pub(super) fn is_filler(&self, row: &Row) -> bool {
         let headings = &self.table.header.headings;
         let is_filled = |&column: &usize| {
-            let cell = row.cells[column].trim();
-            !cell.is_empty() && cell != NO_ANSWER && !headings::is_bookkeeping(&headings[column])
+            is_answer(&row.cells[column]) && !headings::is_bookkeeping(&headings[column])
         };
         if row.is_damaged || self.columns.iter().any(is_filled) {
             return false;
         }
         let student = self.students.student(&row.cells);
         student.name.is_empty() || self.students.is_only_a_label(&row.cells)
+    }
+
+    /// The columns that hold the answers to these puzzles.
+    pub(super) fn answer_columns(&self, puzzles: &[Listed]) -> Result<Vec<usize>> {
+        let questions = match self.long {
+            Some(long) => vec![long.question],
+            None => self.questions(puzzles)?.by_place.into_values().collect(),
+        };
+        let columns_of = |question: Question| [Some(question.answer), question.route];
+        Ok(questions
+            .into_iter()
+            .flat_map(columns_of)
+            .flatten()
+            .collect())
+    }
+
+    /// When the form took the row, if it says so.
+    pub(super) fn time_of<'r>(&self, row: &'r Row) -> Option<&'r str> {
+        let mut headings = self.table.header.headings.iter();
+        let column = headings.position(|heading| headings::is_time(heading))?;
+        Some(&row.cells[column])
     }
 
     /// The columns of one student's puzzles.
@@ -209,6 +263,10 @@ impl Sheet {
             puzzles,
         }
     }
+}
+
+pub(super) fn is_answer(cell: &str) -> bool {
+    !matches!(cell.trim(), "" | NO_ANSWER)
 }
 
 /// A row's claims, in the order of the puzzles.

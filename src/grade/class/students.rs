@@ -7,6 +7,7 @@ use super::handout::PuzzleLists;
 use super::long::LongColumns;
 use super::questions::Questions;
 use super::sheet::{self, Sheet};
+use super::times;
 use crate::class::directory::{Likeness, Match};
 use crate::class::identity::{Identity, folded};
 use crate::class::list_names;
@@ -35,20 +36,22 @@ struct Response<'a> {
     rows: Vec<&'a Row>,
     /// That of the last, among the rows of all sheets.
     place: usize,
+    has_answers: bool,
     is_repeated: bool,
 }
 
-pub(crate) struct Class<'a> {
+/// Finds out whose each file and row is, and which puzzles it answers.
+pub(crate) struct Matching<'a> {
     pub lists: &'a PuzzleLists,
     pub roster: Option<&'a Roster>,
     pub require: Require,
     pub warn: &'a dyn Fn(&str),
 }
 
-impl Class<'_> {
+impl Matching<'_> {
     /// `works` are those of the files that are no sheets.
     pub fn receive(&self, mut works: Vec<Work>, sheets: &[Sheet]) -> Result<Received> {
-        let responses = self.last_rows(sheets);
+        let responses = self.last_rows(sheets)?;
         let of_files = works.iter().map(|work| &work.score.student);
         let of_rows = responses.iter().map(|response| &response.student);
         let matches = self.lists.directory.find_all(of_files.chain(of_rows));
@@ -82,30 +85,46 @@ impl Class<'_> {
     }
 
     /// In the order in which the students first appear.
-    fn last_rows<'s>(&self, sheets: &'s [Sheet]) -> Vec<Response<'s>> {
+    fn last_rows<'s>(&self, sheets: &'s [Sheet]) -> Result<Vec<Response<'s>>> {
         let mut responses: Vec<Response<'_>> = Vec::new();
         let mut index_of = HashMap::new();
         let mut place = 0;
+        let mut out_of_order = Vec::new();
         for (index, sheet) in sheets.iter().enumerate() {
+            let answer_columns = sheet.answer_columns(self.lists.list(0))?;
             for row in &sheet.table.rows {
                 place += 1;
                 if sheet.is_filler(row) {
                     continue;
                 }
+                let is_answered = |&column: &usize| sheet::is_answer(&row.cells[column]);
+                let has_answers = row.is_damaged || answer_columns.iter().any(is_answered);
                 let mut response = Response {
                     student: self.student_of(sheet, row),
                     sheet: index,
                     rows: vec![row],
                     place,
+                    has_answers,
                     is_repeated: false,
                 };
                 match index_of.entry(self.key_of(&response.student)) {
                     Entry::Occupied(entry) => {
                         let earlier: &mut Response<'_> = &mut responses[*entry.get()];
-                        if sheet.long.is_some() && earlier.sheet == index {
+                        let is_same_sheet = earlier.sheet == index;
+                        if earlier.has_answers && !has_answers {
+                            // Such as an attempt that was opened and never finished.
+                            earlier.is_repeated |= sheet.long.is_none();
+                        } else if sheet.long.is_some() && is_same_sheet {
                             earlier.rows.push(row);
                             earlier.place = place;
+                            earlier.has_answers = has_answers;
                         } else {
+                            if is_same_sheet
+                                && earlier.has_answers
+                                && is_older(sheet, row, earlier.rows[0])
+                            {
+                                out_of_order.push(response.student.name.clone());
+                            }
                             response.is_repeated = true;
                             *earlier = response;
                         }
@@ -119,8 +138,15 @@ impl Class<'_> {
         }
         let repeated = responses.iter().filter(|response| response.is_repeated);
         let names: Vec<_> = repeated.map(|response| &response.student.name).collect();
-        self.warn_of("the last row counts for those who have several", &names);
-        responses
+        self.warn_of(
+            "the last row with answers counts for those who have several",
+            &names,
+        );
+        out_of_order.dedup();
+        let matter =
+            "a lower row is older than one above it, so sort the sheet with the oldest first";
+        self.warn_of(matter, &out_of_order);
+        Ok(responses)
     }
 
     fn student_of(&self, sheet: &Sheet, row: &Row) -> Identity {
@@ -167,7 +193,13 @@ impl Class<'_> {
             }
         };
         let name = response.student.name.clone();
-        let attendance = Attendance::Row(response.place);
+        // An empty row must not count over one that the student filled in under another name.
+        let place = if response.has_answers {
+            response.place
+        } else {
+            0
+        };
+        let attendance = Attendance::Row(place);
         Ok(Work {
             submission: Submission::placed(name.clone(), String::new(), claims),
             score: Score::new(name, response.student.clone(), attendance),
@@ -201,10 +233,26 @@ impl Class<'_> {
     ) -> Vec<Option<usize>> {
         let mut unknown = Vec::new();
         let mut similar = Vec::new();
-        for (Work { score, .. }, found) in works.iter_mut().zip(matches) {
+        let students = works.iter().map(|work| &work.score.student);
+        let enrolled = self
+            .roster
+            .map(|roster| roster.directory.find_all(students));
+        for (index, (Work { score, .. }, found)) in works.iter_mut().zip(matches).enumerate() {
             let Some(found) = found else {
-                unknown.push(score.name.clone());
                 score.error = Some(NO_PUZZLES.to_owned());
+                if enrolled
+                    .as_ref()
+                    .is_some_and(|found| found[index].is_none())
+                {
+                    // The roster names them as unknown. By then the others go by their logins, and
+                    // an outside address would pass for the school's.
+                    score
+                        .student
+                        .aliases
+                        .retain(|alias| !alias.text.contains('@'));
+                } else {
+                    unknown.push(score.name.clone());
+                }
                 continue;
             };
             let owner = &self.lists.owners[found.person];
@@ -248,6 +296,11 @@ impl Class<'_> {
     }
 }
 
+fn is_older(sheet: &Sheet, row: &Row, other: &Row) -> bool {
+    let stamps = sheet.time_of(row).zip(sheet.time_of(other));
+    stamps.is_some_and(|(time, other)| times::is_surely_before(time, other))
+}
+
 /// The columns of each list of puzzles in each sheet, which are worked out once.
 #[derive(Default)]
 struct Columns {
@@ -260,18 +313,18 @@ struct Columns {
 impl Columns {
     fn of(
         &mut self,
-        class: &Class<'_>,
+        matching: &Matching<'_>,
         sheets: &[Sheet],
         index: usize,
         list: usize,
     ) -> Result<&Questions> {
         if !self.known.contains_key(&(index, list)) {
             let sheet = &sheets[index];
-            let questions = sheet.questions(class.lists.list(list))?;
+            let questions = sheet.questions(matching.lists.list(list))?;
             for warning in &questions.warnings {
                 let warning = format!("{}: {warning}", Printable(&sheet.name));
                 if self.said.insert(warning.clone()) {
-                    (class.warn)(&warning);
+                    (matching.warn)(&warning);
                 }
             }
             self.describe(sheet, questions.joined_by);

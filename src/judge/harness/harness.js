@@ -35,11 +35,18 @@ function refuse(message) {
   process.exit(REFUSED);
 }
 
+// Lines keep their numbers.
+function withoutExports(source) {
+  const blank = (text) => text.replace(/[^\n]/g, "");
+  return source.replace(/^export\s*\{[^}]*\}/gm, blank).replace(/^export (default )?(?=\w)/gm, "");
+}
+
 // Returns what calls the solution with one dungeon.
 function load() {
-  const source = fs.readFileSync("solution.js", "utf8").replace(/^export (default )?(?=\w+ )/gm, "");
+  const source = withoutExports(fs.readFileSync("solution.js", "utf8"));
   const find = `\n;return typeof ${NAME} === "function" ? ${NAME}
-    : typeof Solution === "function" ? (dungeon) => new Solution().${NAME}(dungeon)
+    : typeof Solution === "function" ? Object.defineProperty(
+      (dungeon) => new Solution().${NAME}(dungeon), "length", { value: Solution.prototype.${NAME}?.length ?? 1 })
     : module.exports.${NAME} ?? module.exports;`;
   const compile = (text) => vm.compileFunction(text + find, ["require", "module", "exports"], { filename: "solution.js" });
   let define;
@@ -54,7 +61,11 @@ function load() {
   }
   const module = { exports: {} };
   const solve = define(require, module, module.exports);
-  return typeof solve === "function" ? solve : refuse(`the file defines no ${NAME}`);
+  if (typeof solve !== "function") refuse(`the file defines no ${NAME}`);
+  // Any function can be called with one argument, so only a file that reads its own input is refused.
+  const readsInput = /process\.stdin|readFileSync\(/.test(source.replace(/\/\*[^]*?\*\/|\/\/.*/g, ""));
+  if (solve.length !== 1 && readsInput) refuse(`${NAME} must take the dungeon and nothing else`);
+  return solve;
 }
 
 // Only this harness reads standard input and writes standard output.

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 NAME = "calculateMinimumHP"
 REFUSED = 3
 LACKS_LIBRARY = 69
+# The flag of a function with `*arguments`. `inspect` has it too, but is slow to import.
+TAKES_ANY_NUMBER = 4
 # LeetCode imports these, and all that is in them. Where two have a name, the earlier one's is meant.
 # Some take longer to import than a solution runs, so they are imported only while a name is missing.
 MODULES = [
@@ -112,11 +114,25 @@ def find_solver(scope: dict[str, object]) -> Callable[[list[list[int]]], object]
     methods = {name: item for name, item in scope.items() if first_parameter(item) == "self"}
     for owner in [*owners, type("Solution", (), methods)]:
         if hasattr(owner, NAME):
+            check_parameters(getattr(owner(), NAME))
             return lambda dungeon: getattr(owner(), NAME)(dungeon)
     function = scope.get(NAME)
     if not callable(function):
         leave(REFUSED, f"the file defines no {NAME}")
+    check_parameters(function)
     return function
+
+
+def check_parameters(function: object) -> None:
+    """A function that cannot take just the dungeon is a whole program's helper, or a slip."""
+    plain = function if hasattr(function, "__code__") else getattr(function, "__wrapped__", None)
+    code = getattr(plain, "__code__", None)
+    if code is None or code.co_flags & TAKES_ANY_NUMBER:
+        return
+    given = 2 if hasattr(function, "__self__") else 1
+    optional = len(getattr(plain, "__defaults__", None) or ())
+    if not code.co_argcount - optional <= given <= code.co_argcount:
+        leave(REFUSED, f"{NAME} must take the dungeon and nothing else, after `self` in a class")
 
 
 def first_parameter(item: object) -> str | None:

@@ -36,14 +36,22 @@ impl Owner {
 }
 
 impl Layout {
-    /// `is_work` tells by its name whether a file is a program, in any language.
-    pub fn of(root: &str, entries: &[Entry], is_work: &dyn Fn(&str) -> bool) -> Self {
+    /// `is_work` tells by its name whether a file is a program, in any language, and `is_enrolled`
+    /// whether a roster has a name.
+    pub fn of(
+        root: &str,
+        entries: &[Entry],
+        is_work: &dyn Fn(&str) -> bool,
+        is_enrolled: &dyn Fn(&str) -> bool,
+    ) -> Self {
         let mut layout = Self {
             root: root.to_owned(),
             wrappers: Vec::new(),
             submitters: HashMap::new(),
         };
-        while let Some(wrapper) = layout.next_wrapper(entries, is_work) {
+        while let Some(wrapper) = layout.next_wrapper(entries, is_work)
+            && !is_enrolled(&wrapper)
+        {
             layout.wrappers.push(wrapper);
         }
         for entry in entries {
@@ -81,7 +89,7 @@ impl Layout {
                 return None;
             }
             has_subfolder |= below.len() > 1 && below[0] != "src";
-            if below.len() == 1 && is_work(entry.name()) {
+            if below.len() == 1 && is_work(entry.name()) && !is_part_of_a_project(entry.name()) {
                 programs_inside += 1;
             }
         }
@@ -138,6 +146,14 @@ impl Layout {
         }
         Owner::one(Student::named(top), depth)
     }
+}
+
+/// Whether a file is named for its job, as `sol.py` and `test_sol.py` are, and not for a student.
+fn is_part_of_a_project(name: &str) -> bool {
+    const JOBS: [&str; 6] = ["sol", "solution", "main", "test", "tests", "utils"];
+    let name = name.to_lowercase();
+    let stem = name.split('.').next().unwrap_or(&name);
+    JOBS.contains(&stem) || stem.starts_with("test_") || stem.ends_with("_test")
 }
 
 /// Here a student's own `hw_1_2_final.py` or `hw_2024_01_final.py` must not pass for one of

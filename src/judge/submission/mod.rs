@@ -9,8 +9,10 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
+use crate::class::identity::Identity;
 use crate::class::platform::GRADESCOPE_METADATA;
 pub(crate) use crate::class::platform::Student;
+use crate::class::roster::Roster;
 use files::{Content, Entry, extension, is_archive};
 use layout::{Layout, Owner};
 
@@ -76,9 +78,10 @@ impl Submissions {
     }
 
     /// A folder or a zip archive stands for the programs in it, in name order.
-    pub fn find(paths: &[PathBuf], rules: &[RunRule]) -> Result<Self> {
+    pub fn find(paths: &[PathBuf], rules: &[RunRule], roster: Option<&Roster>) -> Result<Self> {
         let mut finder = Finder {
             rules,
+            roster,
             found: Self {
                 list: Vec::new(),
                 files: paths.to_vec(),
@@ -126,13 +129,14 @@ fn file_name(path: &Path) -> String {
 
 struct Finder<'a> {
     rules: &'a [RunRule],
+    roster: Option<&'a Roster>,
     found: Submissions,
     /// The submissions that have only their file's name to tell whose they are, by their index.
     loose: Vec<usize>,
 }
 
 /// What lies in one student's folder, or came in their uploads.
-struct Work<'a> {
+struct StudentFiles<'a> {
     student: Student,
     folder: &'a [String],
     entries: Vec<&'a Entry>,
@@ -154,6 +158,21 @@ impl Finder<'_> {
         self.is_runnable(name) || others.any(|other| other == extension)
     }
 
+    fn is_enrolled(&self, name: &str) -> bool {
+        let student = Identity::named(name);
+        self.roster
+            .is_some_and(|roster| roster.directory.find(&student).is_some())
+    }
+
+    /// Whether it gets a result, as a note or a folder does not.
+    fn is_program(&self, entry: &Entry) -> bool {
+        match entry.content {
+            Content::Unreadable(_) => true,
+            Content::Folder => false,
+            Content::Bytes(_) | Content::Unwanted => self.is_source(entry.name()),
+        }
+    }
+
     fn program(&self, name: &str, bytes: Vec<u8>) -> Result<Program> {
         if let Some(rule) = self.rule(name) {
             return Ok(Program::Script(bytes, rule.clone()));
@@ -168,11 +187,10 @@ impl Finder<'_> {
     fn program_of(&self, entry: &Entry) -> Option<Result<Program>> {
         let name = entry.name();
         match &entry.content {
+            _ if !self.is_program(entry) => None,
             Content::Unreadable(error) => Some(Err(Error::invalid(error))),
-            Content::Folder => None,
-            _ if !self.is_source(name) => None,
             Content::Bytes(bytes) => Some(self.program(name, bytes.clone())),
-            Content::Unwanted => Some(Err(unknown_language(name))),
+            Content::Unwanted | Content::Folder => Some(Err(unknown_language(name))),
         }
     }
 
@@ -230,7 +248,12 @@ impl Finder<'_> {
     }
 
     fn add_entries(&mut self, root: &Path, entries: &[Entry]) {
-        let layout = Layout::of(&file_name(root), entries, &|name| self.is_source(name));
+        let layout = Layout::of(
+            &file_name(root),
+            entries,
+            &|name| self.is_source(name),
+            &|name| self.is_enrolled(name),
+        );
         let mut parts = Vec::new();
         let mut index_of = HashMap::new();
         let mut sections = HashSet::new();
@@ -248,7 +271,7 @@ impl Finder<'_> {
             for student in students {
                 let index = *index_of.entry(student.clone()).or_insert(parts.len());
                 if index == parts.len() {
-                    parts.push(Part::Work(Work {
+                    parts.push(Part::Work(StudentFiles {
                         student,
                         folder,
                         entries: Vec::new(),
@@ -282,8 +305,8 @@ impl Finder<'_> {
         }
     }
 
-    fn add_work(&mut self, root: &Path, work: Work<'_>) {
-        let is_program = |entry: &&&Entry| self.program_of(entry).is_some();
+    fn add_work(&mut self, root: &Path, work: StudentFiles<'_>) {
+        let is_program = |entry: &&&Entry| self.is_program(entry);
         let programs = work.entries.iter().filter(is_program).count();
         // With no platform to tell, the folder may be a teacher's collection.
         let are_too_many = work.student.platform.is_some() && programs > MAX_PROGRAMS_OF_A_STUDENT;
@@ -333,7 +356,7 @@ impl Finder<'_> {
 /// The parts of a class, in the order of their first files.
 enum Part<'a> {
     Loose(&'a Entry),
-    Work(Work<'a>),
+    Work(StudentFiles<'a>),
 }
 
 /// What an entry is called. Only in a folder is that a file's path too.
@@ -359,6 +382,7 @@ fn no_solution() -> Error {
 fn unknown_language(name: &str) -> Error {
     match extension(name).as_str() {
         "" => no_solution(),
+        "ipynb" => Error::invalid("a notebook is not run; save its solution as a .py file"),
         extension => Error::invalid(format_args!(
             "no language is known for .{0}; if it is a program that reads standard input, add \
              `--run '{0}=COMMAND {{}}'`",

@@ -1,4 +1,4 @@
-//! Lines of an id and a number with no known header, such as `3,301` or `p3: 301`.
+//! Lines of an id and a number with no known header, such as `3,301`, `p3: 301` or `Puzzle 3: 301`.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -33,9 +33,13 @@ fn detect(head: &Head<'_>) -> Verdict {
             .iter()
             .map_while(|line| split(line, separator))
             .collect();
-        let has_header = pairs.first().is_some_and(|(_, value)| is_word(value));
+        let is_titled = |(id, _): &(&[u8], &[u8])| titled_number(id).is_some();
+        let has_header = pairs
+            .first()
+            .is_some_and(|pair| is_word(pair.1) && !is_titled(pair));
         let rows = &pairs[if has_header { 1 } else { 0 }..];
-        if pairs.len() < filled.len() || !are_answers(rows, separator) {
+        let are_titled = !rows.is_empty() && rows.iter().all(is_titled);
+        if pairs.len() < filled.len() || !(are_titled || are_answers(rows, separator)) {
             continue;
         }
         if !has_header
@@ -74,6 +78,16 @@ fn unquoted(cell: &[u8]) -> &[u8] {
     }
 }
 
+/// The `3` of `Puzzle 3`, which is how a worksheet heads a puzzle.
+fn titled_number(id: &[u8]) -> Option<&[u8]> {
+    const TITLE: &[u8] = b"puzzle ";
+    let (title, rest) = id.split_at_checked(TITLE.len())?;
+    let rest = rest.trim_ascii_start();
+    let digits = rest.strip_prefix(b"#").unwrap_or(rest);
+    let is_number = !digits.is_empty() && digits.iter().all(u8::is_ascii_digit);
+    (title.eq_ignore_ascii_case(TITLE) && is_number).then_some(digits)
+}
+
 fn is_word(cell: &[u8]) -> bool {
     !cell.is_empty() && !cell.iter().any(u8::is_ascii_digit)
 }
@@ -107,7 +121,7 @@ impl Syntax for Pairs {
         }
         let (id, answer) = split(line, self.0).unwrap_or((b"", line.trim_ascii()));
         let fields = [
-            Field::new("key", Node::text(id)),
+            Field::new("key", Node::text(titled_number(id).unwrap_or(id))),
             Field::new("answer", Node::text(answer)),
         ];
         mapper.record(record, &fields);
