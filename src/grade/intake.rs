@@ -53,7 +53,17 @@ struct Loaded {
     files: AnswerFiles,
     /// Whose it is, by its name.
     student: Identity,
+    /// Whether a fault in it costs only its student. One in a file that the user has picked out
+    /// stops the run.
+    is_upload: bool,
     found: Result<Found>,
+}
+
+/// The files, once the response sheets have been told from the single submissions.
+#[derive(Default)]
+struct Sorted {
+    sheets: Vec<Sheet>,
+    joined: Vec<(Score, Result<Submission>)>,
 }
 
 impl Intake<'_> {
@@ -69,68 +79,15 @@ impl Intake<'_> {
         let may_be_personal = self.may_be_personal(reader);
         self.options.has_students = may_be_personal || self.roster.is_some();
 
-        let is_alone = listed.len() == 1;
-        let names: Vec<_> = listed.iter().map(|files| files.name.as_str()).collect();
-        let students = students_of_files(&names);
-        let mut all_names = names;
-        all_names.extend(self.passed_over.iter().map(String::as_str));
-        let others = students_of_files(&all_names).split_off(students.len());
-        let mut loaded = Vec::new();
-        for (files, student) in listed.into_iter().zip(students) {
-            let found = self.read(&files, sheets_among(&files));
-            let found = self.tolerate(found, &files, is_alone)?;
-            loaded.push(Loaded {
-                files,
-                student,
-                found,
-            });
-        }
+        let others = self.students_passed_over(&listed);
+        let loaded = self.load(listed)?;
         let is_table = |loaded: &Loaded| matches!(loaded.found, Ok(Found::Table(_)));
         let mut lists = PuzzleLists::default();
         if may_be_personal || loaded.iter().any(is_table) {
             self.spool(reader)?;
             lists = PuzzleLists::read(self.engine, reader, self.roster)?;
         }
-
-        let mut puzzles = Puzzles::new(self.engine, &reader.listing.inputs, &reader.options);
-        let mut sheets = Vec::new();
-        let mut joined = Vec::new();
-        for Loaded {
-            files,
-            student,
-            mut found,
-        } in loaded
-        {
-            if let Ok(Found::Table(table)) = found {
-                found = match self.sheet(&files, table, &lists) {
-                    Ok(Some(mut sheet)) => {
-                        if !is_alone && self.is_known(&student, &lists) {
-                            sheet.owner = Some(student);
-                        }
-                        sheets.push(sheet);
-                        continue;
-                    }
-                    Ok(None) => self.read(&files, Sheets::None),
-                    Err(error) => Err(error),
-                };
-            }
-            let submission = if is_empty(&found) && self.is_known(&student, &lists) {
-                Err(Error::invalid("the file holds no answers").at(Printable(&files.name)))
-            } else {
-                let submission = found.and_then(|found| self.join(found, &files, &mut puzzles));
-                self.tolerate(submission, &files, is_alone)?
-            };
-            let score = Score::new(files.name, student, Attendance::Present);
-            joined.push((score, submission));
-        }
-        // A fault that all files have is the user's, such as a mistyped --claim.
-        if sheets.is_empty()
-            && !self.must_score
-            && joined.iter().all(|(_, submission)| submission.is_err())
-            && let Some((_, Err(error))) = joined.first()
-        {
-            return Err(error.clone());
-        }
+        let Sorted { sheets, joined } = self.sort(loaded, &lists, reader)?;
 
         let work = |(score, submission)| self.work(score, submission);
         let mut works: Vec<_> = joined.into_iter().map(work).collect();
@@ -142,6 +99,90 @@ impl Intake<'_> {
             warn: &|warning| self.warn(warning),
         };
         matching.receive(works, &sheets)
+    }
+
+    fn load(&self, listed: Vec<AnswerFiles>) -> Result<Vec<Loaded>> {
+        let are_several = listed.len() > 1;
+        let names: Vec<_> = listed.iter().map(|files| files.name.as_str()).collect();
+        let students = students_of_files(&names);
+        let mut loaded = Vec::new();
+        for (files, student) in listed.into_iter().zip(students) {
+            let is_one_of_a_class = are_several && (files.is_in_folder || self.expects_students);
+            let file = Loaded {
+                found: self.read(&files, sheets_among(&files)),
+                is_upload: is_one_of_a_class || self.must_score,
+                files,
+                student,
+            };
+            if let Err(error) = &file.found
+                && (!file.is_upload || is_cancelled(error))
+            {
+                return Err(error.clone());
+            }
+            loaded.push(file);
+        }
+        Ok(loaded)
+    }
+
+    fn sort(
+        &self,
+        loaded: Vec<Loaded>,
+        lists: &PuzzleLists,
+        reader: &Reader<'_>,
+    ) -> Result<Sorted> {
+        let are_several = loaded.len() > 1;
+        let mut puzzles = Puzzles::new(self.engine, &reader.listing.inputs, &reader.options);
+        let mut sorted = Sorted::default();
+        for Loaded {
+            files,
+            student,
+            is_upload,
+            mut found,
+        } in loaded
+        {
+            if let Ok(Found::Table(table)) = found {
+                found = match self.sheet(&files, table, lists) {
+                    Ok(Some(mut sheet)) => {
+                        if are_several && self.is_known(&student, lists) {
+                            sheet.owner = Some(student);
+                        }
+                        sorted.sheets.push(sheet);
+                        continue;
+                    }
+                    Ok(None) => self.read(&files, Sheets::None),
+                    Err(error) => Err(error),
+                };
+            }
+            let submission = if is_empty(&found) && self.is_known(&student, lists) {
+                Err(Error::invalid("the file holds no answers").at(Printable(&files.name)))
+            } else {
+                match found.and_then(|found| self.join(found, &files, &mut puzzles)) {
+                    Err(error) if !is_upload || is_cancelled(&error) => return Err(error),
+                    submission => submission,
+                }
+            };
+            let score = Score::new(files.name, student, Attendance::Present);
+            sorted.joined.push((score, submission));
+        }
+        // A fault that all files have is the user's, such as a mistyped --claim.
+        if sorted.sheets.is_empty()
+            && !self.must_score
+            && sorted
+                .joined
+                .iter()
+                .all(|(_, submission)| submission.is_err())
+            && let Some((_, Err(error))) = sorted.joined.first()
+        {
+            return Err(error.clone());
+        }
+        Ok(sorted)
+    }
+
+    /// The files of answers help to show whether a folder or a file bears the student's name.
+    fn students_passed_over(&self, listed: &[AnswerFiles]) -> Vec<Identity> {
+        let mut names: Vec<_> = listed.iter().map(|files| files.name.as_str()).collect();
+        names.extend(self.passed_over.iter().map(String::as_str));
+        students_of_files(&names).split_off(listed.len())
     }
 
     /// A known student who has handed in only a picture is not absent. `students` are those of the
@@ -188,22 +229,6 @@ impl Intake<'_> {
             ..Job::new(self.engine, &mut [])
         };
         Answers::read(job, files, self.options, sheets)
-    }
-
-    /// One student's bad file must not stop a class. So this fails only for a file that the user
-    /// has picked out.
-    fn tolerate<T>(
-        &self,
-        result: Result<T>,
-        files: &AnswerFiles,
-        is_alone: bool,
-    ) -> Result<Result<T>> {
-        let is_one_of_a_class = !is_alone && (files.is_in_folder || self.expects_students);
-        let is_students = is_one_of_a_class || self.must_score;
-        match result {
-            Err(error) if !is_students || error.kind() == ErrorKind::Cancelled => Err(error),
-            result => Ok(result),
-        }
     }
 
     fn spool(&self, reader: &mut Reader<'_>) -> Result<()> {
@@ -276,6 +301,10 @@ impl Intake<'_> {
         });
         Work { submission, score }
     }
+}
+
+fn is_cancelled(error: &Error) -> bool {
+    error.kind() == ErrorKind::Cancelled
 }
 
 fn is_empty(found: &Result<Found>) -> bool {
