@@ -11,9 +11,9 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]  # Spark's stubs lack it.
+from pyspark.sql import DataFrame, SparkSession, functions
 from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.sql.types import StructField, StructType
 
 from . import _blocks, _native, arrow
 from ._columns import claim_column, grid_column, make_room
@@ -101,10 +101,7 @@ def _solve_block(block: _blocks.Block) -> _blocks.Edges:
 
 
 def _with_results(df: DataFrame, function: Callable[[pa.Table], pa.Table], inputs: dict[str, int]) -> DataFrame:
-    """Adds the columns that `function` adds. It gets the columns at the places in `inputs`, under those names.
-
-    No other column leaves the JVM, so each keeps its type and values, also where Arrow has no such type.
-    """
+    """Adds the columns that `function` adds. It gets the columns at the places in `inputs`, under those names."""
 
     def results(*columns: pa.Array) -> pa.Array:
         _use_the_cores_of_one_task()
@@ -112,14 +109,28 @@ def _with_results(df: DataFrame, function: Callable[[pa.Table], pa.Table], input
         return table.drop_columns(list(inputs)).to_struct_array().combine_chunks()
 
     added = function(pa.table({name: pa.nulls(0) for name in inputs})).drop_columns(list(inputs)).schema
-    compute = arrow_udf(results, from_arrow_schema(added))
     # Columns go by their places, since names may be repeated or hold dots.
     places = [f"_{place}" for place in range(len(df.columns))]
-    extended = df.toDF(*places).withColumn("results", compute(*(places[place] for place in inputs.values())))
+    needed = [places[place] for place in inputs.values()]
+    extended = _with_column(df.toDF(*places), results, needed, from_arrow_schema(added))
 
     heeds_case = str(df.sparkSession.conf.get("spark.sql.caseSensitive")).lower() == "true"
     kept = make_room(df.columns, added.names, key=str if heeds_case else str.lower)
     return extended.select(*places, "results.*").toDF(*kept, *added.names)
+
+
+def _with_column(df: DataFrame, compute: Callable[..., pa.Array], inputs: list[str], kind: StructType) -> DataFrame:
+    """Adds the column `results`, which `compute` makes of the `inputs`."""
+    if hasattr(functions, "arrow_udf"):
+        # No other column leaves the JVM, so each keeps its type and values, also where Arrow has no such type.
+        return df.withColumn("results", functions.arrow_udf(compute, kind)(*inputs))
+
+    # Spark 4.0 can only send whole rows.
+    def extend(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            yield batch.append_column("results", compute(*map(batch.column, inputs)))
+
+    return df.mapInArrow(extend, StructType([*df.schema.fields, StructField("results", kind)]))
 
 
 def _use_the_cores_of_one_task() -> None:

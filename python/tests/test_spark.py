@@ -92,6 +92,19 @@ def test_other_columns_pass_through_whatever_their_type_and_name(spark):
         assert tuple(result.select("min_health", "error").first()) == (7, None)
 
 
+def test_whole_rows_are_sent_where_spark_has_no_arrow_udf(spark, monkeypatch):
+    monkeypatch.delattr(F, "arrow_udf", raising=False)
+    df = spark.sql("select timestamp'2024-03-31 02:30:00' as at, array(array(-6)) as grid, 1 as Min_Health")
+    (row,) = dungeondp.spark.solve(df).collect()
+    assert row.asDict() == {
+        "at": df.first()["at"],
+        "grid": [[-6]],
+        "input_Min_Health": 1,
+        "min_health": 7,
+        "error": None,
+    }
+
+
 def test_a_generated_set_is_the_same_for_any_number_of_partitions(spark, command):
     for count, partitions in [(3000, 1), (3000, 7), (2, 3)]:
         expected = command("generate", "--count", count, "--size", "2-5x3", "--seed", 4, "--rate", "--distinct")
