@@ -78,7 +78,11 @@ def _source(data: Any, field: str | None, label_names: Sequence[str]) -> Source:
 def _names_files(data: object) -> bool:
     """Strings in a list may also be grids as text."""
     if isinstance(data, list | tuple) and data:
-        return isinstance(data[0], os.PathLike) or (isinstance(data[0], str) and os.path.exists(data[0]))
+        first = data[0]
+        if isinstance(first, str):
+            has_extension = os.path.splitext(first)[1][1:2].isalpha()
+            return has_extension or os.path.exists(first)
+        return isinstance(first, os.PathLike)
     return isinstance(data, str | os.PathLike)
 
 

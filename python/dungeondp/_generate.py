@@ -49,7 +49,7 @@ class Options:
             if isinstance(given.get(name), tuple | list):
                 given[name] = mark.join(map(str, given[name]))
         if isinstance(given.get("defeats"), str):
-            given["defeats"] = given["defeats"].split(",")
+            given["defeats"] = [name.strip() for name in given["defeats"].split(",")]
         options = cls(1 if count is None else count, seed, **given)
         options.size = str(options.size)
         options.plan = _text_or_file(options.plan, signs_of_text=["\n"])

@@ -7,6 +7,7 @@ Every column is kept, and the results are added after them. A column whose name 
 A bad row gets null results and an `error`; only a fault of the whole input, such as a missing column, raises.
 """
 
+import json
 from collections.abc import Callable, Iterator, Sequence, Sized
 from functools import partial
 from typing import Any
@@ -92,7 +93,22 @@ def _with_rows(
 def _with_columns(batch: pa.RecordBatch, fields: list[pa.Field], columns: list[pa.Array]) -> pa.RecordBatch:
     names = make_room(batch.schema.names, [field.name for field in fields])
     kept = [field.with_name(name) for field, name in zip(batch.schema, names, strict=True)]
-    return pa.RecordBatch.from_arrays([*batch.columns, *columns], schema=pa.schema(kept + fields))
+    schema = pa.schema(kept + fields, metadata=_metadata(batch.schema, names))
+    return pa.RecordBatch.from_arrays([*batch.columns, *columns], schema=schema)
+
+
+def _metadata(schema: pa.Schema, names: list[str]) -> Any:
+    """The schema's own, for columns with these names. pandas finds its index and its types there by name."""
+    renamed = {old: new for old, new in zip(schema.names, names, strict=True) if old != new}
+    pandas = schema.pandas_metadata if renamed else None
+    if pandas is None:
+        return schema.metadata
+    for column in pandas["columns"]:
+        if column["field_name"] in renamed:
+            column["name"] = column["field_name"] = renamed[column["field_name"]]
+    # An index that is a range has no column, and is described by an object.
+    pandas["index_columns"] = [renamed.get(at, at) if isinstance(at, str) else at for at in pandas["index_columns"]]
+    return schema.metadata | {b"pandas": json.dumps(pandas).encode()}
 
 
 def _errors(faults: Faults, count: int) -> pa.Array:

@@ -36,13 +36,15 @@ class DungeonConfig:
     family: str = "balanced"
     tier: str | None = "medium"
     no_shortcuts: bool = False
-    """It decides the tier by itself, so `tier` is then passed over."""
+    """It decides the tier by itself, so any valid `tier` is then passed over."""
     seed: int | None = None
     size: int = 500
 
     def validate(self) -> None:
         """Raises ValueError if the options contradict each other."""
         _generator(self, seed=0)
+        if self.no_shortcuts:
+            _native.Generator(Options.of(0, 0, tier=self.tier))
 
 
 class DungeonDataset(ProceduralDataset):  # type: ignore[misc]
@@ -69,7 +71,7 @@ class DungeonDataset(ProceduralDataset):  # type: ignore[misc]
                     "rows": (config.min_rows, config.max_rows),
                     "cols": (config.min_cols, config.max_cols),
                     "magnitude": config.magnitude,
-                    "tier": config.tier,
+                    "tier": "expert" if config.no_shortcuts else config.tier,
                 },
             },
         }

@@ -146,3 +146,12 @@ def test_a_stream_is_solved_as_it_is_read():
         next(results)
     with pytest.raises(ValueError, match="claim="):
         dungeondp.arrow.grade(pa.RecordBatchReader.from_batches(batch.schema, batches()))
+
+
+def test_a_pandas_index_and_the_types_of_renamed_columns_are_kept():
+    frame = pd.DataFrame({"grid": GRIDS[:2], "min_health": ["a", "b"]}, index=pd.Index([7, 9], name="key"))
+    solved = dungeondp.arrow.solve(pa.Table.from_pandas(frame)).to_pandas()
+    assert solved["min_health"].to_dict() == {7: ANSWERS[0], 9: ANSWERS[1]}
+    assert solved["input_min_health"].to_list() == ["a", "b"]
+    clashing = dungeondp.arrow.solve(pa.Table.from_pandas(frame.rename_axis("error"))).to_pandas()
+    assert (clashing.index.name, clashing.index.to_list()) == ("input_error", [7, 9])

@@ -118,3 +118,8 @@ def test_leaks_are_found_between_files_and_memory(command, tmp_path):
         test = list(dungeondp.generate(20, size="6x6", seed=1, edition=edition))
         for against in (train, tmp_path / "train.csv"):
             assert dungeondp.audit(test, against=against)["leaked"] == leaked
+
+
+def test_a_missing_file_in_a_list_is_not_taken_for_a_grid(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        dungeondp.audit([[[-1]]], against=[str(tmp_path / "gone.jsonl")])

@@ -111,3 +111,8 @@ def test_a_drawn_seed_is_told_and_repeats_the_plan():
 def test_bad_options_raise_at_once(options, message):
     with pytest.raises(ValueError, match=message):
         dungeondp.generate(seed=1, **options)
+
+
+def test_mistakes_may_have_spaces_between_them():
+    spaced = dungeondp.generate(seed=1, defeats="greedy, no-clamp")
+    assert list(spaced) == list(dungeondp.generate(seed=1, defeats=["greedy", "no-clamp"]))

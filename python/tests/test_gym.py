@@ -39,6 +39,13 @@ def test_a_copy_keeps_a_drawn_seed():
     assert dataset[-1] == dataset[4]
 
 
+def test_no_shortcuts_decides_the_tier_but_lets_no_typo_through():
+    metadata = reasoning_gym.create_dataset(NAME, size=1, seed=1, no_shortcuts=True)[0]["metadata"]
+    assert metadata["difficulty"]["tier"] == metadata["tier"] == "expert"
+    with pytest.raises(ValueError, match="gentle"):
+        reasoning_gym.create_dataset(NAME, no_shortcuts=True, tier="gentle")
+
+
 def test_bad_options_are_refused_at_once():
     for options in ({"min_rows": 9}, {"tier": "gentle"}, {"min_rows": 1, "max_rows": 1, "tier": "expert"}):
         with pytest.raises(ValueError):
