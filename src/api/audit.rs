@@ -3,7 +3,7 @@
 use super::run::Run;
 use crate::analysis::audit::{Audit, Limits};
 use crate::analysis::leak::Corpus;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, excerpt};
 use crate::grade::labels::{finding, name_of};
 use crate::job::Summary;
 use crate::read::Reader;
@@ -15,10 +15,11 @@ use crate::runtime::large::Use;
 pub struct AuditOptions<'r> {
     /// What the problem allows.
     pub limits: Limits,
-    /// The field that holds the label. By default every label is checked.
+    /// The field that holds the label. By default every label is checked. It is an error if no
+    /// record has a label there.
     pub claim: Option<String>,
     /// Other dungeons, from which none of the set may have [leaked](Audit::leaked). A bad record
-    /// among them ends the run.
+    /// among them ends the run, and so does an empty set.
     pub against: Option<Reader<'r>>,
 }
 
@@ -48,7 +49,13 @@ impl Run<'_> {
         let mut audit = Audit::new(limits);
         let mut corpus = None;
         if let Some(others) = options.against {
-            corpus = Some(Corpus::read(self.engine, others, &self.notify)?);
+            let others = Corpus::read(self.engine, others, &self.notify)?;
+            if others.len() == 0 {
+                return Err(Error::usage(
+                    "--against names no dungeon, so no leak could be found",
+                ));
+            }
+            corpus = Some(others);
             audit.leaked = Some(0);
         }
         self.large_use = Use::Often;
@@ -69,6 +76,15 @@ impl Run<'_> {
                 Ok(())
             },
         )?;
+        let has_no_labels = audit.dungeons > 0 && audit.labelled == 0 && !summary.stopped;
+        if let Some(claim) = claim
+            && has_no_labels
+        {
+            return Err(Error::usage(format_args!(
+                "no record has a label in the field {}, which --claim names",
+                excerpt(claim)
+            )));
+        }
         audit.bad_records = summary.rejected;
         Ok((audit, summary))
     }
