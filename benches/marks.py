@@ -16,7 +16,9 @@ CASES = [
     ("balanced", "8x8", "hard"),
     ("balanced", "8x8", "expert"),
     ("balanced", "30x30", "expert"),
+    # Plain draws seldom meet these two, so edition 2 builds many of the dungeons.
     ("balanced", "4x4", "expert"),
+    ("harsh", "8x8", "hard"),
 ]
 
 

@@ -121,6 +121,11 @@ impl Generate {
             distinct: self.distinct,
             ..self.goals.apply(recipe)
         };
+        if self.wording.messages && recipe.drawn_as() == Edition::One {
+            context.console.warn(
+                "the worked solutions of edition 1 show no arithmetic; to train on them, give --edition 2",
+            );
+        }
         Ok(Plan::of_recipe(&recipe, self.count))
     }
 

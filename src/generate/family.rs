@@ -48,6 +48,11 @@ impl Family {
         }
     }
 
+    /// Whether a cell depends on its place, and is not just drawn from the range.
+    pub(crate) fn has_pattern(self) -> bool {
+        matches!(self, Self::Planted | Self::Valley)
+    }
+
     /// The lowest and highest cell. Bounds that allow no losses or no gains are used as they are.
     pub(crate) fn range(self, shape: Shape, min: i64, max: i64) -> (i64, i64) {
         if min >= 0 || max <= 0 {

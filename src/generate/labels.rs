@@ -52,9 +52,13 @@ impl Labels {
         given.map(|(_, flag)| flag).collect()
     }
 
-    /// The edition decides the form of the worked solution. A template implies a prompt.
+    /// The edition decides the form of the worked solution, and the splits. A template implies a
+    /// prompt.
     pub(crate) fn task(self, edition: Edition, template: Option<Template>) -> Generate {
-        let mut task = Generate::default();
+        let mut task = Generate {
+            edition,
+            ..Generate::default()
+        };
         task.labels.route = self.route;
         task.labels.table = self.table;
         task.labels.rate = self.rate;

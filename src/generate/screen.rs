@@ -5,7 +5,6 @@
 
 use std::array::from_fn;
 
-use super::family::Family;
 use super::noise::Noise;
 use super::random::Key;
 use super::recipe::Recipe;
@@ -47,7 +46,7 @@ impl Screen {
             *recipe.rows.start() == shape.rows && *recipe.cols.start() == shape.cols;
         let furthest_cell = recipe.min.unsigned_abs().max(recipe.max.unsigned_abs());
         let is_small = shape.cells() <= MAX_ROOMS && furthest_cell <= MAX_CELL;
-        if kernel.is_scalar() || !has_one_shape || !is_small || recipe.family == Family::Planted {
+        if kernel.is_scalar() || !has_one_shape || !is_small || recipe.family.has_pattern() {
             return None;
         }
         Some(Self {

@@ -5,7 +5,8 @@
 //!
 //! Edition 2 takes the first plain draw that meets the goal, so nothing but the goal sets it apart.
 //! Only where such draws are too rare does it build one, within the family's range. It then *blends*
-//! that with plain draws, which wears away the marks of building.
+//! that with plain draws, which wears away the marks of building. A family with a pattern is never
+//! built, since that would break the pattern.
 //!
 //! The steps and budgets, and the order in which random numbers are drawn, are a lasting promise:
 //! they decide which dungeon a seed gives.
@@ -37,10 +38,20 @@ const BUDGET: u64 = 300_000_000;
 const OVERHEAD: u64 = 40;
 /// Changes in a row that may bring no gain.
 const PATIENCE: usize = 30;
-/// Rooms that may be evaluated in plain draws, and the draws that even the largest dungeon gets.
-const DRAW_BUDGET: u64 = 1 << 17;
-const LEAST_DRAWS: u64 = 32;
-/// How many plain draws a built dungeon is blended with: as many as [`DRAW_BUDGET`] allows, within
+/// The plain draws that come before building.
+const DRAWS_BEFORE_BUILDING: Allowance = Allowance {
+    rooms: 1 << 17,
+    least_draws: 32,
+};
+/// Those of a family that is never built. More would change no dungeon, but only refuse fewer.
+const DRAWS_BEFORE_GIVING_UP: Allowance = Allowance {
+    rooms: 1 << 24,
+    least_draws: 1024,
+};
+/// Rooms that may be evaluated in blending, and in sliding the cells that blending leaves.
+const BLEND_BUDGET: u64 = 1 << 17;
+const SLIDE_BUDGET: u64 = 1 << 26;
+/// How many plain draws a built dungeon is blended with: as many as [`BLEND_BUDGET`] allows, within
 /// these bounds. The marks of building show most in a small one.
 const LEAST_BLENDS: u64 = 2;
 const MOST_BLENDS: u64 = 16;
@@ -55,6 +66,14 @@ pub(super) fn engine_for(engine: &Engine) -> Engine {
         ..TileSizes::default()
     };
     engine
+}
+
+/// How long plain draws go on.
+struct Allowance {
+    /// Rooms that may be evaluated.
+    rooms: u64,
+    /// The draws that even the largest dungeon gets.
+    least_draws: u64,
 }
 
 /// What the search for one dungeon has used.
@@ -115,8 +134,15 @@ impl<'a> Search<'a> {
         let mut dice = Dice::new(key);
         match self.recipe.drawn_as() {
             Edition::One => self.build(&mut dice)?,
+            Edition::Two if self.recipe.family.has_pattern() => {
+                let mut effort = Effort::default();
+                if !self.draw_until_met(DRAWS_BEFORE_GIVING_UP, &mut dice, &mut effort)? {
+                    return Err(self.give_up_drawing(&effort));
+                }
+            }
             Edition::Two => {
-                if !self.draw_until_met(&mut dice)? {
+                let mut effort = Effort::default();
+                if !self.draw_until_met(DRAWS_BEFORE_BUILDING, &mut dice, &mut effort)? {
                     self.build_and_blend(&mut dice)?;
                 }
             }
@@ -133,12 +159,16 @@ impl<'a> Search<'a> {
         self.blend(dice)
     }
 
-    /// Whether a plain draw met the goal before the budget ran out.
-    fn draw_until_met(&mut self, dice: &mut Dice) -> Result<bool> {
+    /// Whether a plain draw met the goal before the allowance ran out.
+    fn draw_until_met(
+        &mut self,
+        allowance: Allowance,
+        dice: &mut Dice,
+        effort: &mut Effort,
+    ) -> Result<bool> {
         self.solver.engine.monitor.check()?;
-        let mut effort = Effort::default();
         let mut may_meet_goal = [true; LANES];
-        while effort.spent < DRAW_BUDGET || effort.evaluations < LEAST_DRAWS {
+        while effort.spent < allowance.rooms || effort.evaluations < allowance.least_draws {
             if let Some(screen) = &mut self.screen {
                 let lane = effort.evaluations as usize % LANES;
                 if lane == 0 {
@@ -179,30 +209,89 @@ impl<'a> Search<'a> {
         Err(self.give_up(&effort))
     }
 
-    /// Takes over each run of rooms from a plain draw, unless the goal would then be missed. This is
-    /// Metropolis sampling, so the dungeon tends toward a plain draw that meets the goal.
+    /// Makes the dungeon that was just built tend toward a plain draw that meets the goal. Each
+    /// change is a step of Metropolis or slice sampling.
     fn blend(&mut self, dice: &mut Dice) -> Result<()> {
         let shape = self.candidate.shape;
         let rooms = self.candidate.cells.len();
         let run_len = rooms.div_ceil(RUNS);
         let cost_of_one = rooms.div_ceil(run_len) as u64 * (shape.cells() + OVERHEAD);
-        let blends = (DRAW_BUDGET / cost_of_one).clamp(LEAST_BLENDS, MOST_BLENDS);
-        let mut spare = Vec::new();
-        for _ in 0..blends {
-            self.draw_plainly(shape, dice)?;
-            spare.clear();
-            self.drawn.open().widen_into(&mut spare);
-            let cells = &mut self.candidate.cells;
-            for start in (0..rooms).step_by(run_len) {
-                let run = start..rooms.min(start + run_len);
-                cells[run.clone()].swap_with_slice(&mut spare[run.clone()]);
-                let grid = View::new(CellSlice::I64(cells), shape);
-                if !self.goal.is_met(&grid, cells, &mut self.solver)? {
-                    cells[run.clone()].copy_from_slice(&spare[run]);
-                }
+        let blends = (BLEND_BUDGET / cost_of_one).clamp(LEAST_BLENDS, MOST_BLENDS);
+
+        let mut edits = self.edits();
+        let mut effort = Effort::default();
+        for round in 0..blends {
+            self.take_over_runs(run_len, dice)?;
+            if round == 0 {
+                edits.retain(|&(room, cell)| self.candidate.cells[room] == cell);
+            }
+            for &(room, _) in &edits {
+                self.slide(room, dice, &mut effort)?;
             }
         }
         Ok(())
+    }
+
+    /// The rooms that building has changed, with their cells. Those on a bound of the range show
+    /// most, so they come first.
+    fn edits(&self) -> Vec<(usize, i64)> {
+        let Candidate {
+            cells, min, max, ..
+        } = &self.candidate;
+        let mut start = Vec::new();
+        self.drawn.open().widen_into(&mut start);
+        let rooms = cells.iter().copied().enumerate();
+        let mut edits = Vec::from_iter(rooms.filter(|&(room, cell)| cell != start[room]));
+        edits.sort_by_key(|(_, cell)| cell != min && cell != max);
+        edits
+    }
+
+    /// Takes over each run of rooms from a plain draw, unless the goal would then be missed.
+    fn take_over_runs(&mut self, run_len: usize, dice: &mut Dice) -> Result<()> {
+        self.draw_plainly(self.candidate.shape, dice)?;
+        let mut spare = Vec::new();
+        self.drawn.open().widen_into(&mut spare);
+        let rooms = spare.len();
+        for start in (0..rooms).step_by(run_len) {
+            let run = start..rooms.min(start + run_len);
+            self.candidate.cells[run.clone()].swap_with_slice(&mut spare[run.clone()]);
+            if !self.candidate_meets_goal()? {
+                self.candidate.cells[run.clone()].copy_from_slice(&spare[run]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Draws one cell again, ever nearer to its old value until the goal holds. This moves even a
+    /// cell that the goal allows so few values that no plain draw hits one.
+    fn slide(&mut self, room: usize, dice: &mut Dice, effort: &mut Effort) -> Result<()> {
+        let old = self.candidate.cells[room];
+        let mut low = self.candidate.min;
+        let mut high = self.candidate.max;
+        while effort.spent < SLIDE_BUDGET {
+            let new = dice.between(low, high);
+            if new == old {
+                break;
+            }
+            self.candidate.cells[room] = new;
+            effort.count(self.candidate.shape);
+            if self.candidate_meets_goal()? {
+                return Ok(());
+            }
+            if new < old {
+                low = new + 1;
+            } else {
+                high = new - 1;
+            }
+        }
+        self.candidate.cells[room] = old;
+        Ok(())
+    }
+
+    fn candidate_meets_goal(&mut self) -> Result<bool> {
+        let Candidate { cells, shape, .. } = &self.candidate;
+        let grid = View::new(CellSlice::I64(cells), *shape);
+        self.goal.is_met(&grid, cells, &mut self.solver)
     }
 
     /// Draws a dungeon to build on. Later attempts also try other ranges than the family's.
@@ -301,6 +390,17 @@ impl<'a> Search<'a> {
         self.candidate
             .set_best_route(&trail.route, trail.min_health.into());
         std::mem::swap(&mut self.helpful_traps, &mut self.evaluated_traps);
+    }
+
+    fn give_up_drawing(&self, effort: &Effort) -> Error {
+        let family = self.recipe.family;
+        let size = self.recipe.size();
+        let goal = self.recipe.goal();
+        let draws = grouped(effort.evaluations);
+        Error::usage(format_args!(
+            "none of {draws} {family} {size} dungeons meets{goal}, and one that was built to \
+             meet it would lose the family's pattern; take another --family or another goal"
+        ))
     }
 
     fn give_up(&self, effort: &Effort) -> Error {

@@ -98,10 +98,11 @@ impl Series {
     pub fn rehearse(&self, plan: &Plan) -> Result<()> {
         let series = self.on(&self.engine.unwatched());
         for Section { part, start, .. } in &series.sections {
-            let is_plain = !part.recipe.has_goal() && part.exclude.is_empty();
-            let is_bare = part.all_labels() == Labels::default();
-            let could_fail =
-                !is_plain || part.template.is_some() || part.name.is_some() && !is_bare;
+            let may_find_no_dungeon = part.recipe.has_goal() || !part.exclude.is_empty();
+            let has_labels = part.all_labels() != Labels::default();
+            // A lone recipe whose labels pass a limit fails at once, but a later part would not.
+            let may_pass_limit_late = part.name.is_some() && has_labels;
+            let could_fail = may_find_no_dungeon || may_pass_limit_late || part.template.is_some();
             if part.count == 0 || !could_fail {
                 continue;
             }

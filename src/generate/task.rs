@@ -1,9 +1,12 @@
 //! `generate`: labels each dungeon, and sends it to its split.
 
+use super::edition::Edition;
 use super::prompt::{Generated, Prompt};
 use crate::analysis::labels::Labels;
+use crate::analysis::leak::hash_up_to_transposing;
 use crate::error::{Error, Result};
 use crate::grid::fingerprint::fingerprint;
+use crate::grid::hashed::mix;
 use crate::grid::source::Source;
 use crate::job::{Task, Worker};
 use crate::read::record::RecordView;
@@ -17,6 +20,8 @@ pub(crate) struct Generate {
     pub prompt: Option<Prompt>,
     /// The dungeons' part of a plan.
     pub part: Option<String>,
+    /// It decides which hash picks a dungeon's split.
+    pub edition: Edition,
     /// A dungeon goes to the first output whose bound its hash is under, else to the last.
     pub split_bounds: Vec<u64>,
     /// A column for the name of each dungeon's origin, such as the student whom it is for.
@@ -52,7 +57,12 @@ impl Generate {
         if self.split_bounds.is_empty() {
             return Ok(0);
         }
-        let hash = fingerprint(source)? as u64;
+        let hash = match self.edition {
+            Edition::One => fingerprint(source)? as u64,
+            // A transpose in another split would be a leak. This hash is the lesser of two, so it
+            // is mixed to make all values equally likely.
+            Edition::Two => mix(hash_up_to_transposing(source)?),
+        };
         Ok(self.split_bounds.partition_point(|&bound| bound <= hash))
     }
 

@@ -54,6 +54,11 @@ impl Template {
             .map_err(located)?;
         let template = environment.get_template(NAME).map_err(located)?;
         let variables = Vec::from_iter(template.undeclared_variables(false));
+        if variables.is_empty() {
+            let cause = "the template names no field, so every question would be the same; \
+                write one in double braces, as in {{ grid }}";
+            return Err(document.locate(Error::usage(cause), 1));
+        }
         Ok(Self(Arc::new(Compiled {
             document,
             environment,

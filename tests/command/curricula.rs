@@ -326,3 +326,59 @@ fn a_worked_solution_in_a_chat_never_passes_for_a_reply() {
         .run("grade replies.jsonl", 0)
         .says("9 of 9 correct; replies from `messages`");
 }
+
+#[test]
+fn no_transpose_is_in_another_split() {
+    let folder = Folder::new();
+    let generate = "generate --edition 2 --seed 1 --size 2x2 --min -3 --max 3 --family uniform";
+    folder.run(
+        &format!("{generate} --count 1000 --distinct {SPLIT} -o set/"),
+        0,
+    );
+    let [test, train] = ["test", "train"].map(|s| format!("set/data/{s}-00000-of-00001.jsonl"));
+    let mut audit = folder.command(&format!("audit {test} --against {train} --to json"));
+    let report = Run::of(&mut audit).only_record();
+    assert_eq!(report["leaked"], 0);
+    assert!((240..360).contains(&report["dungeons"].as_u64().unwrap()));
+}
+
+#[test]
+fn a_solution_is_of_the_edition_that_drew_the_cells() {
+    let folder = Folder::new();
+    let run = folder.run("generate --seed 1 --no-shortcuts --size 4 --messages", 0);
+    assert!(run.out.contains("row 4, column 4: max(1, "));
+    assert!(!run.err.contains("warning"));
+    folder
+        .run("generate --seed 1 --messages", 0)
+        .says("give --edition 2");
+}
+
+#[test]
+fn what_would_check_or_ask_nothing_is_refused() {
+    let folder = Folder::new();
+    folder.write("set.jsonl", r#"{"grid":[[-1]],"gold":2}"#);
+    folder.write("empty.jsonl", "");
+    folder.write("single.jinja", "Solve {grid}");
+    folder.write("plan.toml", PLAN.replace("[[part]]", "[[parts]]"));
+    let refusals = [
+        ("audit set.jsonl --claim glod", "the field `glod`"),
+        ("audit set.jsonl --against empty.jsonl", "names no dungeon"),
+        (
+            "convert set.jsonl --template single.jinja",
+            "names no field",
+        ),
+        ("generate --plan plan.toml", "did you mean [[part]]"),
+    ];
+    for (arguments, message) in refusals {
+        folder.run(arguments, 2).says(message);
+    }
+}
+
+#[test]
+fn a_part_can_clear_the_default_tier() {
+    let folder = with_plan();
+    let cleared = PLAN.replace("size = \"2x3\"", "size = '2x3'\ntier = 'any'");
+    folder.write("cleared.toml", format!("tier = 'easy'\n{cleared}"));
+    let records = |plan: &str| folder.run(&format!("generate --plan {plan}"), 0).out;
+    assert_eq!(records("cleared.toml"), records("plan.toml"));
+}

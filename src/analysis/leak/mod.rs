@@ -126,7 +126,8 @@ impl Trace {
 }
 
 /// A sum does not depend on the order of its terms, so one pass hashes a grid and its transpose.
-fn hash_up_to_transposing(source: &dyn Source) -> Result<u64> {
+/// It also picks the splits of edition 2.
+pub(crate) fn hash_up_to_transposing(source: &dyn Source) -> Result<u64> {
     let mut upright: u64 = 0;
     let mut transposed: u64 = 0;
     let mut buffer = Cells::default();

@@ -238,7 +238,9 @@ impl Part {
     pub fn task(&self) -> Generate {
         Generate {
             part: self.name.clone(),
-            ..self.labels.task(self.recipe.edition, self.template.clone())
+            ..self
+                .labels
+                .task(self.recipe.drawn_as(), self.template.clone())
         }
     }
 }

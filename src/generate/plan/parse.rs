@@ -142,6 +142,7 @@ impl Parser<'_> {
             "min" => recipe.min = integer(value, "a whole number of 64 bits")?,
             "max" => recipe.max = integer(value, "a whole number of 64 bits")?,
             "distinct" => recipe.distinct = flag(value)?,
+            "tier" if text(value)? == "any" => recipe.tier = None,
             "tier" => recipe.tier = Some(text(value)?.parse()?),
             "defeats" => {
                 let names = texts(value)?.into_iter().flat_map(|list| list.split(','));
@@ -162,6 +163,7 @@ impl Parser<'_> {
             "template" => part.template = Some(Template::open(self.existing(text(value)?)?)?),
             "edition" if text_or_digits(value)? == "2" => {}
             "edition" => return Err(Error::usage("a plan is always in edition 2")),
+            "parts" => return Err(Error::usage("no such key; did you mean [[part]]?")),
             "splits" | "shard" | "to" | "output" => {
                 return Err(Error::usage("this option goes on the command line"));
             }

@@ -101,7 +101,7 @@ fn what_shapes_no_dungeon_changes_none() {
 #[test]
 fn every_goal_is_met_within_the_range_of_the_family() {
     let engine = Engine::new();
-    for family in Family::ALL {
+    for family in Family::ALL.into_iter().filter(|f| !f.has_pattern()) {
         let base = second("4-5x5-6", family);
         let tiers = Tier::ALL.map(|tier| of_tier(tier, base.clone()));
         let others = [
@@ -117,6 +117,38 @@ fn every_goal_is_met_within_the_range_of_the_family() {
             }
         }
     }
+}
+
+#[test]
+fn a_goal_keeps_the_pattern_of_a_family_or_is_refused() {
+    let engine = Engine::new();
+    // About one draw in a thousand is of this tier.
+    let planted = of_tier(Tier::Medium, second("4x4", Family::Planted));
+    for grid in assert_goal_is_met_by_varied_dungeons(&engine, &planted, 8) {
+        let mut highest = [i64::MIN; 7];
+        for (room, cell) in grid.to_rows().concat().into_iter().enumerate() {
+            let diagonal = room / 4 + room % 4;
+            highest[diagonal] = highest[diagonal].max(cell);
+        }
+        let along_the_highest = Grid::from_rows([highest]).unwrap();
+        let answer = |grid: &Grid| engine.rate(grid).unwrap().min_health;
+        assert_eq!(answer(&grid), answer(&along_the_highest), "{grid}");
+    }
+
+    let valley = of_tier(Tier::Expert, second("40x40", Family::Valley));
+    let first = engine
+        .generate(&valley, 0..1)
+        .and_then(|mut grids| grids.next().unwrap());
+    assert!(first.unwrap_err().to_string().contains("family's pattern"));
+}
+
+#[test]
+fn built_cells_do_not_pile_up_on_the_bounds() {
+    let recipe = of_tier(Tier::Expert, second("8x8", Family::Harsh));
+    let has_bound = |grid: &&Grid| cells(grid).iter().any(|&c| c == -1000.0 || c == 100.0);
+    // About 13% of plain draws have such a cell, and without sliding 60% of these would.
+    let built = grids(&Engine::new(), &recipe, 60);
+    assert!(built.iter().filter(has_bound).count() < 20);
 }
 
 #[test]
@@ -231,7 +263,7 @@ fn the_screen_changes_no_dungeon() {
 }
 
 /// Recipes, and the hashes of their first 12 dungeons. These must never change either.
-fn golden_hashes() -> [(Recipe, &'static str); 12] {
+fn golden_hashes() -> [(Recipe, &'static str); 16] {
     let any_size = |family| second("1-40x1-40", family);
     let cells_of_64_bits = bounded(-(1 << 50), i64::MAX, any_size(Family::Uniform));
     let mut distinct = bounded(-2, 1, second("1x2", Family::Uniform));
@@ -244,7 +276,13 @@ fn golden_hashes() -> [(Recipe, &'static str); 12] {
     let no_shortcuts = changed(&small, |recipe| recipe.no_shortcuts = true);
     // Plain draws seldom or never meet these, so they are built, and the larger blended in runs.
     let built = of_tier(Tier::Expert, second("4x5", Family::Harsh));
-    let built_larger = of_tier(Tier::Hard, second("9x11", Family::Planted));
+    let built_larger = of_tier(Tier::Hard, second("9x11", Family::Harsh));
+    let built_large = of_tier(Tier::Expert, second("40x50", Family::Harsh));
+    // These are never built, however many draws they take.
+    let rare_planted = of_tier(Tier::Medium, second("4x4", Family::Planted));
+    let hard_valley = changed(&second("6x7", Family::Valley), |recipe| {
+        recipe.defeats = vec![Mistake::named("forward-max-sum")];
+    });
     [
         (any_size(Family::Balanced), "d023d013f09763ae"),
         (any_size(Family::Uniform), "8b92644be6dde0d8"),
@@ -256,8 +294,12 @@ fn golden_hashes() -> [(Recipe, &'static str); 12] {
         (of_tier(Tier::Expert, small), "98b482137b0f11f8"),
         (two_goals, "b87b76ed297fe02d"),
         (no_shortcuts, "5c74253e37aee4ee"),
-        (built, "7b7324fd8d22442e"),
-        (built_larger, "9797f860f8a936dc"),
+        (built, "dadccd8982904eb5"),
+        (built_larger, "69311813e4586903"),
+        (built_large, "8cddf9504a464bf0"),
+        (any_size(Family::Valley), "c2d712fd12524410"),
+        (rare_planted, "242f16e40173bad2"),
+        (hard_valley, "d483064c99a524ef"),
     ]
 }
 
