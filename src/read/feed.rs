@@ -32,7 +32,7 @@ pub(crate) struct ChunkFeed<'r> {
     buffers: Buffers,
     current: Option<Open<'r>>,
     /// To go with the next chunk.
-    warning: Option<String>,
+    warnings: Vec<String>,
 }
 
 struct Open<'r> {
@@ -61,7 +61,7 @@ impl<'r> ChunkFeed<'r> {
         Self {
             engine: engine.clone(),
             options: Arc::new(options),
-            warning: listing.warning(),
+            warnings: Vec::from_iter(listing.warning()),
             inputs: listing.inputs.into_iter().enumerate().collect(),
             borrowed,
             buffers: Buffers::default(),
@@ -114,7 +114,7 @@ impl<'r> ChunkFeed<'r> {
                         Stream::of_stored(text, 0, &engine.unwatched().monitor, &self.buffers)?;
                 }
                 Zipped::Folder(listing) => {
-                    self.warning = listing.warning();
+                    self.warnings.extend(listing.warning());
                     for member in listing.inputs.into_iter().rev() {
                         self.inputs.push_front((index, member));
                     }
@@ -141,7 +141,8 @@ impl Feed for ChunkFeed<'_> {
             if let Some(Open { name, format }) = &mut self.current
                 && let Some(chunk) = format.next(stop).in_file(name)?
             {
-                return Ok(Some(with_warning(chunk, self.warning.take())));
+                let warnings = std::mem::take(&mut self.warnings);
+                return Ok(Some(with_warnings(chunk, warnings)));
             }
             self.current = None;
             let Some((index, input)) = self.inputs.pop_front() else {
@@ -177,10 +178,10 @@ fn starts_with(stream: &mut Stream<'_>, magic: &[u8], stop: &Stop<'_>) -> Result
     Ok(stream.buffered().starts_with(magic))
 }
 
-fn with_warning(chunk: Chunk, warning: Option<String>) -> Chunk {
-    let Some(warning) = warning else {
+fn with_warnings(chunk: Chunk, warnings: Vec<String>) -> Chunk {
+    if warnings.is_empty() {
         return chunk;
-    };
+    }
     let Chunk {
         origin,
         weight,
@@ -188,7 +189,9 @@ fn with_warning(chunk: Chunk, warning: Option<String>) -> Chunk {
     } = chunk;
     let fill = Box::new(move |batch: &mut Batch| {
         fill(batch)?;
-        batch.warnings.insert(0, Warning::on_run(warning));
+        batch
+            .warnings
+            .splice(..0, warnings.into_iter().map(Warning::on_run));
         Ok(())
     });
     Chunk {

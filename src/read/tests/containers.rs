@@ -112,6 +112,22 @@ fn an_archive_is_read_like_the_folder_that_it_was_made_of() {
 }
 
 #[test]
+fn a_folder_that_starts_with_an_archive_names_what_both_pass_over() {
+    let scratch = tempfile::tempdir().unwrap();
+    let log = zip(&[("a.json", b"[[-1]]\n"), ("inner.md", b"")]);
+    std::fs::write(scratch.path().join("log.eval"), log).unwrap();
+    std::fs::write(scratch.path().join("outer.md"), "").unwrap();
+
+    let read = solve_path(scratch.path(), &Engine::new());
+    assert_eq!(read.answers(), [2]);
+    let messages = read.messages();
+    assert!(
+        messages.contains("outer.md") && messages.contains("inner.md"),
+        "{messages}"
+    );
+}
+
+#[test]
 fn an_archive_that_is_damaged_or_unpacks_past_the_limit_is_refused() {
     let whole = zip(&[("a.jsonl", "[[-1]]\n".repeat(200_000).as_bytes())]);
     let small = Engine::new().with_memory(1 << 20);
