@@ -175,13 +175,13 @@ fn similar_keys(alias: &Alias) -> Vec<Key> {
 }
 
 fn exact_keys(alias: &Alias) -> Vec<Key> {
-    match alias.kind {
-        Kind::CanvasId | Kind::Participant => vec![Key::Platform(alias.kind, alias.text.clone())],
-        _ => vec![
-            Key::Spelled(alias.text.clone()),
-            Key::Folded(folded(&alias.text)),
-        ],
+    if is_platforms(alias) {
+        return vec![Key::Platform(alias.kind, alias.text.clone())];
     }
+    vec![
+        Key::Spelled(alias.text.clone()),
+        Key::Folded(folded(&alias.text)),
+    ]
 }
 
 /// All the keys that lead to a known person with this alias.

@@ -14,7 +14,7 @@ pub(crate) fn students_of_files(files: &[&str]) -> Vec<Identity> {
     let student_of = |path: &&Path| {
         let folder = text(path.parent().and_then(Path::file_name));
         let file = text(path.file_name());
-        if let Some(student) = Student::of_moodle(&folder).or_else(|| Student::of_file(&file)) {
+        if let Some(student) = Student::of_download(&folder, &file) {
             return student.identity();
         }
         if has_folder_each && !folder.is_empty() {

@@ -63,7 +63,7 @@ impl Identity {
     }
 
     /// Whether more is known of the student than the name of a file or folder could say.
-    pub fn is_enrolled(&self) -> bool {
+    pub fn has_more_than_a_name(&self) -> bool {
         self.aliases.iter().any(|alias| alias.kind != Kind::Name)
     }
 

@@ -62,6 +62,11 @@ impl Student {
         }
     }
 
+    /// The student whom Moodle or Canvas has written into the name of a file, or of its folder.
+    pub(crate) fn of_download(folder: &str, file_name: &str) -> Option<Self> {
+        Self::of_moodle(folder).or_else(|| Self::of_file(file_name))
+    }
+
     /// The student in the name of a file from Moodle or Canvas.
     pub(crate) fn of_file(file_name: &str) -> Option<Self> {
         Self::of_moodle(file_name).or_else(|| Self::of_canvas(file_name))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::class::read_roster;
 use super::recipe::{CellOptions, Goals, LabelOptions};
 use super::writing::keep_apart;
 use super::{Context, Status};
@@ -15,7 +16,6 @@ use crate::class::roster::Roster;
 use crate::class::{columns, list_names};
 use crate::error::{At, Error, Printable, Result, shown};
 use crate::generate::recipe::Recipe;
-use crate::job::Notice;
 use crate::read::Input;
 use crate::render::worksheet::Worksheet;
 use crate::text::units::{counted, grouped};
@@ -133,10 +133,8 @@ impl Assign {
     }
 
     fn read_roster(&self, context: &Context) -> Result<Roster> {
-        let engine = context.engine.unwatched();
         let chosen = self.student.as_deref();
-        let notify = |notice: Notice<'_>| context.console.notify(notice);
-        let roster = Roster::read(&engine, &self.roster, chosen, &notify)?;
+        let roster = read_roster(&self.roster, chosen, context)?;
         if let Some(chosen) = chosen {
             columns::find_chosen(roster.headings(), chosen).at(shown(&self.roster))?;
         }

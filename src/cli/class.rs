@@ -15,7 +15,7 @@ use crate::grade::gradebook::{Attendance, Gradebook, Score};
 use crate::grade::points;
 use crate::job::Notice;
 use crate::read::Input;
-use crate::render::{feedback, gradebook, gradescope, html, junit};
+use crate::render::{feedback, gradescope, html, junit, scores};
 use crate::sys::disk::Spool;
 use crate::write::{Column, Compression, Format, Target, Writer};
 
@@ -116,9 +116,7 @@ impl Reports {
             return Ok(None);
         };
         keep_apart(&[Input::path(path.clone())], outputs)?;
-        let engine = context.engine.unwatched();
-        let notify = |notice: Notice<'_>| context.console.notify(notice);
-        Roster::read(&engine, path, self.student.as_deref(), &notify).map(Some)
+        read_roster(path, self.student.as_deref(), context).map(Some)
     }
 
     pub fn open(&self, context: &Context, enrolment: Enrolment<'_>) -> Result<Class> {
@@ -205,13 +203,20 @@ impl Reports {
     }
 }
 
+/// `chosen` is the column that `--student` names. The progress bar is not for the roster.
+pub(super) fn read_roster(path: &Path, chosen: Option<&str>, context: &Context) -> Result<Roster> {
+    let engine = context.engine.unwatched();
+    let notify = |notice: Notice<'_>| context.console.notify(notice);
+    Roster::read(&engine, path, chosen, &notify)
+}
+
 /// Gradescope shows the file to one student, so it must not hold another's work. But files with no
 /// student in their names may all be one student's.
 fn check_one_student(book: &Gradebook, context: &Context) -> Result<()> {
     let students = book.by_student();
     let is_named = |own: &&Vec<usize>| {
         let score = &book.scores[own[0]];
-        score.attendance != Attendance::Present || score.student.is_enrolled()
+        score.attendance != Attendance::Present || score.student.has_more_than_a_name()
     };
     let named = students.iter().filter(is_named).count();
     if named > 1 {
@@ -268,7 +273,7 @@ impl Class {
 
     fn write_scores(&mut self, context: &Context) -> Result<()> {
         if let Some(ScoresFile::Gradebook(writer)) = &mut self.scores {
-            gradebook::write_scores(&self.book, &context.engine, writer)?;
+            scores::write(&self.book, &context.engine, writer)?;
         }
         let Some(roster) = &self.roster else {
             return Ok(());

@@ -28,7 +28,7 @@ use crate::grade::task::{Claims, Grader};
 use crate::grade::{field, look_ahead};
 use crate::job::Summary;
 use crate::read::{Filter, Input, Reader};
-use crate::render::{gradebook, junit};
+use crate::render::{junit, remarks};
 use crate::text::units::counted;
 
 /// Check claimed answers and routes, score models, and name the likely mistake
@@ -292,11 +292,11 @@ fn conclude(
     if let Some(findings) = &class.book.findings {
         let remarks = match (&scores[..], &findings.evaluation.tallies[..]) {
             _ if findings.is_class => sheets,
-            ([score], [tally]) => gradebook::remarks(score, tally, &findings.asked.pass_at),
+            ([score], [tally]) => remarks::on_submission(score, tally, &findings.asked.pass_at),
             _ => Vec::new(),
         };
         context.console.summarise("Graded", summary, remarks);
-        for line in gradebook::details(scores, findings) {
+        for line in remarks::details(scores, findings) {
             context.console.inform(&line);
         }
     }

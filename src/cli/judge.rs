@@ -14,12 +14,13 @@ use super::{Context, Status, parse_seconds};
 use crate::class::roster::Roster;
 use crate::error::{Error, ErrorKind, Printable, Result};
 use crate::judge::{
-    self, Allowance, Case, Judgement, Program, Protocol, RunRule, Submission, Submissions, Verdict,
+    self, Allowance, Case, Judgement, Program, Protocol, RunRule, SubmittedProgram,
+    SubmittedPrograms, Verdict,
 };
 use crate::read::Input;
 use crate::read::Reader;
-use crate::render::gradebook::failure_as_text;
 use crate::render::judgement::{BRIEF_COLUMNS, COLUMNS, COUNTED, Judged, Unjudged, blank_score};
+use crate::render::remarks::failure_as_text;
 use crate::text::units::{self, counted};
 use crate::write::{Format, Report};
 
@@ -128,14 +129,14 @@ impl Judge {
         Ok(Status::well_if(all_accepted && bad_records == 0))
     }
 
-    fn submissions(&self, roster: Option<&Roster>) -> Result<Submissions> {
+    fn submissions(&self, roster: Option<&Roster>) -> Result<SubmittedPrograms> {
         if self.command.is_empty() {
-            return match Submissions::find(&self.solutions, &self.run, roster) {
+            return match SubmittedPrograms::find(&self.solutions, &self.run, roster) {
                 // The student must be told why there are no points.
                 Err(error)
                     if self.reports.serve_autograder() && error.kind() == ErrorKind::Invalid =>
                 {
-                    Ok(Submissions::of_nothing(&self.solutions, error))
+                    Ok(SubmittedPrograms::of_nothing(&self.solutions, error))
                 }
                 found => found,
             };
@@ -146,7 +147,7 @@ impl Judge {
             Protocol::OneEach
         };
         let program = Program::Command(self.command.clone(), protocol);
-        Ok(Submissions::of_command(program))
+        Ok(SubmittedPrograms::of_command(program))
     }
 
     fn cases(&self, context: &Context, outputs: &[Option<&Path>]) -> Result<Cases> {
@@ -187,13 +188,12 @@ impl Judge {
     /// Judges the programs in parallel, and writes the results and the reports.
     fn judge_all(
         &self,
-        submissions: &[Submission],
+        submissions: &[SubmittedProgram],
         cases: &[Case],
         mut class: Class,
         context: &Context,
     ) -> Result<Tally> {
         let Context { engine, console } = context;
-        let names: Vec<_> = submissions.iter().map(|one| one.name.clone()).collect();
         let mut sink = self.writing.results(console)?;
         let format = sink.format();
         let draws_failures = format == Format::Table && self.writing.path().is_none();
@@ -207,7 +207,7 @@ impl Judge {
         let allowance = Allowance::new(self.time_limit, self.memory_limit);
         let mut tally = Tally::default();
         let record = |index: usize, result: Result<Judgement>| {
-            let name = &names[index];
+            let name = &submissions[index].name;
             let student = submissions[index].student.as_ref();
             match &result {
                 Ok(judgement) => {

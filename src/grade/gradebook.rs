@@ -72,6 +72,7 @@ pub(crate) enum Attendance {
     Absent,
 }
 
+/// How a program did on the dungeons of one group.
 pub(crate) struct Part {
     pub name: &'static str,
     pub passed: u64,
@@ -126,11 +127,6 @@ impl Score {
             attendance,
             ..Self::default()
         }
-    }
-
-    /// Rounded down, so that only a full score shows as one.
-    pub fn share_in(&self, steps: u64) -> u64 {
-        self.correct * steps / self.total.max(1)
     }
 }
 

@@ -32,6 +32,13 @@ pub(super) fn reader_of(inputs: &[Input], options: &ReadOptions) -> Reader<'stat
     Reader::of(listing).with_options(options.clone())
 }
 
+/// A second reader of the same puzzles, which keeps all their fields.
+pub(super) fn again_with_fields(reader: &Reader<'_>) -> Reader<'static> {
+    let mut again = reader_of(&reader.listing.inputs, &reader.options);
+    again.options.keep_fields = true;
+    again
+}
+
 /// Shows `see` one batch after another, until it has seen enough. Returns whether the end came first.
 fn look(
     engine: &Engine,
@@ -64,19 +71,11 @@ fn look(
 
 /// Whether any of the first records has this field.
 pub(super) fn starts_with_field(engine: &Engine, reader: &Reader<'_>, field: &str) -> bool {
-    let options = ReadOptions {
-        keep_fields: true,
-        ..reader.options.clone()
-    };
     let found = OnceLock::new();
-    look(
-        engine,
-        reader_of(&reader.listing.inputs, &options),
-        &|records| {
-            found.get_or_init(|| records.iter().any(|record| record.value(field).is_some()));
-            true
-        },
-    );
+    look(engine, again_with_fields(reader), &|records| {
+        found.get_or_init(|| records.iter().any(|record| record.value(field).is_some()));
+        true
+    });
     found.get() == Some(&true)
 }
 
@@ -122,7 +121,8 @@ pub(crate) fn find_late_replies(
         let reader = reader_of(std::slice::from_ref(input), &reader.options);
         look(engine, reader, &|records| {
             let origin = records[0].origin;
-            let has_fixed_fields = !origin.header.is_empty() || origin.skipped_lines.is_none();
+            let has_fixed_fields =
+                !origin.rejects_header.is_empty() || origin.skipped_lines.is_none();
             claims.choose_reply(index, records) || has_fixed_fields
         });
     }

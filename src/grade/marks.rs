@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::claim::Claim;
 use super::field::{self, Among};
-use super::gradebook::{Answer, Attendance, Failure, Findings, Gradebook, LikelyMistake, Score};
+use super::gradebook::{Answer, Attendance, Failure, Findings, Gradebook, Score};
 use super::group::{Group, GroupBy};
 use super::join::{Submission, Surplus};
 use super::own_claims::OwnClaims;
@@ -34,7 +34,7 @@ pub(super) const SHOWN_ANSWERS: usize = 100;
 pub(crate) struct Marks {
     pub(super) evaluation: Evaluation,
     /// One for each submission.
-    pub(super) sheets: Vec<Sheet>,
+    pub(super) for_reports: Vec<ForReports>,
     pub(super) unfinished: Vec<Unfinished>,
     /// The records that were a harness's further copies, and their cells.
     pub(super) copies: u64,
@@ -47,7 +47,7 @@ pub(crate) struct Marks {
 
 /// What reports show of one submission.
 #[derive(Default)]
-pub(super) struct Sheet {
+pub(super) struct ForReports {
     pub errors: u64,
     pub failures: Vec<Failure>,
     pub answers: Vec<Answer>,
@@ -91,17 +91,17 @@ impl<'a> Totals<'a> {
                 None => _ = self.unfinished.insert(puzzle.number, puzzle),
             }
         }
-        for (index, sheet) in marks.sheets.into_iter().enumerate() {
+        for (index, noted) in marks.for_reports.into_iter().enumerate() {
             let score = &mut book.scores[index];
-            score.errors += sheet.errors;
-            score.answers.extend(sheet.answers);
+            score.errors += noted.errors;
+            score.answers.extend(noted.answers);
             score.answers.truncate(SHOWN_ANSWERS);
-            score.failures.extend(sheet.failures);
+            score.failures.extend(noted.failures);
             if score.failures.len() >= SHOWN_FAILURES {
                 score.failures.truncate(SHOWN_FAILURES);
                 self.grader.draws[index].store(false, Relaxed);
             }
-            book.add_test_cases(index, &sheet.test_cases)?;
+            book.add_test_cases(index, &noted.test_cases)?;
         }
         Ok(())
     }
@@ -163,10 +163,7 @@ fn enter(tally: &Tally, score: &mut Score) {
     score.correct = tally.count(Verdict::Correct);
     score.total = tally.total();
     score.counts[..3].copy_from_slice(&tally.failures());
-    score.likely_mistake = tally.likely_mistake().map(|mistake| LikelyMistake {
-        mistake,
-        explains: tally.explained_by(mistake),
-    });
+    score.likely_mistake = tally.likely_mistake();
 }
 
 /// A puzzle with no reply at all fails at any k, so it needs no warning.

@@ -18,12 +18,12 @@ pub(crate) struct OwnClaims {
     /// Whether `--samples` was given.
     wants_samples: bool,
     /// For each input.
-    sources: Vec<OnceLock<Source>>,
+    sources: Vec<OnceLock<ClaimSource>>,
     repeats: Mutex<Repeats>,
 }
 
 /// Where the claims of one input are.
-pub(crate) struct Source {
+pub(crate) struct ClaimSource {
     pub field: ClaimField,
     pub file: String,
     /// All fields, for messages.
@@ -38,7 +38,7 @@ pub(crate) struct Source {
     has_repeats: bool,
 }
 
-impl Source {
+impl ClaimSource {
     #[inline]
     fn is_copy(&self, record: &RecordView<'_>) -> bool {
         self.copy.is_some() && self.field.copy_of(record) != self.copy
@@ -74,7 +74,7 @@ impl OwnClaims {
         }
     }
 
-    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+    pub fn sources(&self) -> impl Iterator<Item = &ClaimSource> {
         self.sources.iter().filter_map(OnceLock::get)
     }
 
@@ -98,7 +98,7 @@ impl OwnClaims {
         source.is_some_and(|source| self.sources[input].set(source).is_ok())
     }
 
-    fn source_of(&self, records: &[RecordView<'_>]) -> Option<Source> {
+    fn source_of(&self, records: &[RecordView<'_>]) -> Option<ClaimSource> {
         let field = ClaimField::choose(records, self.named.as_deref(), Among::Puzzles)?;
         let mut claims = Vec::new();
         let has_lists = field.may_have_lists()
@@ -106,7 +106,7 @@ impl OwnClaims {
                 claims.clear();
                 field.read(record, self.require, &mut claims).is_ok() && claims.len() > 1
             });
-        Some(Source {
+        Some(ClaimSource {
             file: records[0].origin.name.clone(),
             listed: field::list_fields(records),
             has_field: AtomicBool::new(self.named.is_none()),
@@ -138,7 +138,7 @@ impl OwnClaims {
         }
     }
 
-    fn number_samples(&self, source: &Source, batch: &Batch, origin: &Origin) -> Result<()> {
+    fn number_samples(&self, source: &ClaimSource, batch: &Batch, origin: &Origin) -> Result<()> {
         let repeats = &mut *lock(&self.repeats);
         let mut claims = Vec::new();
         for record in field::whole_records(batch, origin) {

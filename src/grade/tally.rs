@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::claim::{Doubt, Said};
 use super::estimate::{Outcome, Outcomes, Paired};
 use super::evidence::Evidence;
+use super::gradebook::LikelyMistake;
 use super::group::{Group, GroupBy};
 use super::verdict::{Grade, Verdict};
 use crate::analysis::mistakes::Mistake;
@@ -178,12 +179,7 @@ impl Tally {
         self.majorities as f64 / self.outcomes.puzzles().max(1) as f64
     }
 
-    /// How many wrong answers a mistake gives too.
-    pub fn explained_by(&self, mistake: Mistake) -> u64 {
-        self.explains_wrong[mistake.index()]
-    }
-
-    pub fn likely_mistake(&self) -> Option<Mistake> {
+    pub fn likely_mistake(&self) -> Option<LikelyMistake> {
         let wrong = self.count(Verdict::Wrong);
         // Several methods give 1 for most dungeons, and so does anyone who only guesses.
         if self.wrong_ones == wrong && wrong < ENOUGH_ONES {
@@ -195,7 +191,7 @@ impl Tally {
             explains_wrong: &self.explains_wrong,
             explains_right: &self.explains_right,
         };
-        Some(evidence.likely_mistake()?.mistake)
+        evidence.likely_mistake()
     }
 }
 

@@ -24,8 +24,8 @@ use crate::runtime::large::Use;
 use crate::solve::{self, Solver};
 use crate::write::{Column, Encoder, Item, MIN_HEALTH, ROUTE, Schema, column};
 
-const SUBMISSION: Column = column!("submission", Text);
-const VERDICT: Column = column!("verdict", Text);
+pub(crate) const SUBMISSION: Column = column!("submission", Text);
+pub(crate) const VERDICT: Column = column!("verdict", Text);
 const CLAIMED: Column = column!("claimed", Int);
 const REASON: Column = column!("reason", Text);
 const SAMPLE: Column = column!("sample", Int);
@@ -137,8 +137,10 @@ impl Grader {
     }
 
     fn prepare(&self, marks: &mut Marks) {
-        if marks.sheets.is_empty() {
-            marks.sheets.resize_with(self.names.len(), Default::default);
+        if marks.for_reports.is_empty() {
+            marks
+                .for_reports
+                .resize_with(self.names.len(), Default::default);
             marks.evaluation = Evaluation::new(self.names.len(), &self.questions);
         }
     }
@@ -221,7 +223,7 @@ impl Grader {
                 self.note_for_reports(puzzle, author, &grade, solver, marks)?;
             }
             if self.keeps_answers && seat.place < SHOWN_ANSWERS as u64 {
-                marks.sheets[submission].answers.push(Answer {
+                marks.for_reports[submission].answers.push(Answer {
                     name: self.name_of(puzzle.record, author),
                     grade: grade.clone(),
                     route: claim.route.clone(),
@@ -297,7 +299,7 @@ impl Grader {
         solver: &mut Solver<'_>,
         marks: &mut Marks,
     ) -> Result<()> {
-        let sheet = &mut marks.sheets[author.submission];
+        let noted = &mut marks.for_reports[author.submission];
         let record = puzzle.record;
         let name = || self.name_of(record, author);
         if let Some(spell) = self.spell_test {
@@ -306,10 +308,10 @@ impl Grader {
                 Verdict::Correct => Ending::Passed,
                 verdict => Ending::Failed(verdict.name(), &message),
             };
-            sheet.test_cases += &spell(&self.names[author.submission], &name(), ending);
+            noted.test_cases += &spell(&self.names[author.submission], &name(), ending);
         }
         let has_room =
-            sheet.failures.len() < SHOWN_FAILURES && self.draws[author.submission].load(Relaxed);
+            noted.failures.len() < SHOWN_FAILURES && self.draws[author.submission].load(Relaxed);
         if grade.verdict == Verdict::Correct || !has_room {
             return Ok(());
         }
@@ -320,7 +322,7 @@ impl Grader {
         if marks.samples.iter().any(has_failed) {
             return Ok(());
         }
-        sheet.failures.push(Failure {
+        noted.failures.push(Failure {
             name: name(),
             verdict: grade.verdict.name(),
             message: message(grade),
@@ -455,9 +457,9 @@ impl Task for Grader {
         }
         let Some(spell) = self.spell_test else { return };
         for Seat { submission, .. } in self.seats(record) {
-            let sheet = &mut marks.sheets[submission];
-            sheet.errors += 1;
-            sheet.test_cases += &spell(
+            let noted = &mut marks.for_reports[submission];
+            noted.errors += 1;
+            noted.test_cases += &spell(
                 &self.names[submission],
                 &record.name(self.shows_file),
                 Ending::Error(&error.to_string()),

@@ -45,11 +45,3 @@ impl Group {
         Ok(Self::Small)
     }
 }
-
-/// How a program did on the dungeons of one group.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct GroupScore {
-    pub group: Group,
-    pub passed: u64,
-    pub total: u64,
-}

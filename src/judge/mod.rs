@@ -22,7 +22,7 @@ use std::time::Duration;
 
 pub(crate) use case::{Case, Cause, Failure, Outcome, Verdict};
 use diagnosis::Diagnosis;
-pub(crate) use group::{Group, GroupScore};
+use group::Group;
 pub(crate) use launcher::Allowance;
 use program::Prepared;
 pub(crate) use program::Program;
@@ -30,10 +30,11 @@ pub(crate) use run_rule::RunRule;
 pub(crate) use runner::Protocol;
 use runner::Runner;
 pub(crate) use streamed::{Streamed, stream_to};
-pub(crate) use submission::{Student, Submission, Submissions};
+pub(crate) use submission::{Student, SubmittedProgram, SubmittedPrograms};
 pub(crate) use toolchain::warnings;
 
 use crate::error::Result;
+use crate::grade::gradebook::Part;
 use crate::runtime::engine::Engine;
 use crate::runtime::pipeline;
 use crate::sys::cleanup;
@@ -62,9 +63,9 @@ impl Judgement {
     }
 
     /// One score for each of [`Group::ALL`]. `cases` are those that it was judged on.
-    pub fn groups(&self, cases: &[Case]) -> [GroupScore; 4] {
-        let mut scores = Group::ALL.map(|group| GroupScore {
-            group,
+    pub fn groups(&self, cases: &[Case]) -> [Part; 4] {
+        let mut scores = Group::ALL.map(|group| Part {
+            name: group.name(),
             passed: 0,
             total: 0,
         });
@@ -97,7 +98,7 @@ impl Judgement {
 /// There must be a case. A result is an error if there was nothing to run, or no way to run it.
 pub(crate) fn judge_all(
     engine: &Engine,
-    submissions: &[Submission],
+    submissions: &[SubmittedProgram],
     cases: &[Case],
     allowance: Allowance,
     mut each: impl FnMut(usize, Result<Judgement>) -> Result<()>,
@@ -105,7 +106,7 @@ pub(crate) fn judge_all(
     let _kills_orphans = cleanup::register(crate::sys::process::adopt_orphans());
     let runs = submissions.len() * cases.len();
     engine.monitor.input.expect(runs as u64);
-    let work = |(index, submission): (usize, &Submission)| {
+    let work = |(index, submission): (usize, &SubmittedProgram)| {
         let result = match &submission.program {
             Ok(program) => judge(engine, program, cases, allowance),
             Err(error) => Err(error.clone()),

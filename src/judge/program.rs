@@ -49,7 +49,7 @@ impl Program {
     pub(super) fn prepare(&self, cases: &[Case], allowance: Allowance) -> Result<Prepared> {
         let runner = match self {
             Self::Source(bytes, language) => {
-                let source = Source {
+                let source = SourceFile {
                     text: &source::read(bytes)?,
                     language,
                     tool: Tool::of(language)?,
@@ -109,14 +109,14 @@ fn with_full_paths(words: &[OsString]) -> Vec<OsString> {
 }
 
 /// A file in one of our languages: a solution as on LeetCode, or a whole program.
-struct Source<'a> {
+struct SourceFile<'a> {
     text: &'a str,
     language: &'a Language,
     tool: &'a Tool,
     allowance: Allowance,
 }
 
-impl Source<'_> {
+impl SourceFile<'_> {
     fn prepare(&self, cases: &[Case]) -> Result<Prepared> {
         let signs = self.language.signs_of_input;
         let code = source::without_comments(self.text);

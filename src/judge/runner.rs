@@ -61,6 +61,17 @@ pub(super) enum Attempt<T> {
     Stalled,
 }
 
+impl Attempt<Vec<Outcome>> {
+    /// What came of a try on one dungeon, when no other try will follow.
+    pub fn only_outcome(self) -> Outcome {
+        match self {
+            Self::Succeeded(mut outcomes) => outcomes.remove(0),
+            Self::Failed(outcome) => outcome,
+            Self::Stalled => Outcome::Timeout,
+        }
+    }
+}
+
 impl Runner {
     pub fn new(launcher: Launcher, protocol: Protocol, allowance: Allowance) -> Self {
         Self {
@@ -105,11 +116,7 @@ impl Runner {
             Protocol::Harness => runner.ask_harness(case),
             Protocol::OneEach | Protocol::Many => runner.run_command(std::slice::from_ref(case)),
         })?;
-        Ok(match attempt {
-            Attempt::Succeeded(mut outcomes) => outcomes.remove(0),
-            Attempt::Failed(outcome) => outcome,
-            Attempt::Stalled => Outcome::Timeout,
-        })
+        Ok(attempt.only_outcome())
     }
 
     /// A stall may be the machine's fault, so it counts only if it comes again in a run alone.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::case::Outcome;
 use super::launcher::Allowance;
 use super::process::{CpuTotal, Process, Reservations};
-use super::runner::{Attempt, answers_of};
+use super::runner::answers_of;
 use crate::error::{At, Result, shown};
 use crate::grid::Rect;
 use crate::grid::cells::Cells;
@@ -52,11 +52,7 @@ pub(crate) fn stream_to(
     let elapsed = started.elapsed();
     let usage = process.end();
     Ok(Streamed {
-        outcome: match attempt {
-            Attempt::Succeeded(mut outcomes) => outcomes.remove(0),
-            Attempt::Failed(outcome) => outcome,
-            Attempt::Stalled => Outcome::Timeout,
-        },
+        outcome: attempt.only_outcome(),
         elapsed,
         cpu: usage.cpu,
         peak_memory: usage.peak_memory,

@@ -59,7 +59,10 @@ fn mistakes(tallies: &[Tally]) -> String {
     let likely: Vec<_> = tallies.iter().filter_map(Tally::likely_mistake).collect();
     let mut items = String::new();
     for mistake in Mistake::all() {
-        let students = likely.iter().filter(|&&found| found == mistake).count();
+        let students = likely
+            .iter()
+            .filter(|found| found.mistake == mistake)
+            .count();
         if students > 0 {
             items += &format!(
                 "<li><b>{}</b>: <code>{mistake}</code> {}.</li>\n",

@@ -72,13 +72,7 @@ fn section(score: &Score, files: usize) -> Result<String> {
         html += &puzzle(answer)?;
     }
     let unshown = score.total - score.answers.len() as u64;
-    if unshown > 0 {
-        html += &format!(
-            "<p class=quiet>And {} more that are not shown.</p>\n",
-            grouped(unshown)
-        );
-    }
-    Ok(html)
+    Ok(html + &html::not_shown(unshown))
 }
 
 fn program(score: &Score) -> Result<String> {

@@ -2,13 +2,13 @@
 //! depend on the number of results.
 
 use super::chart::{self, Axis, Bar, COLOURS, GREY, Row, Stack};
-use super::gradebook::{conclusion, in_points, percent, with_bounds};
 use super::markup;
+use super::remarks::{conclusion, in_points, percent, with_bounds};
 use crate::analysis::mistakes::Mistake;
 use crate::analysis::rate::Tier;
 use crate::grade::claim::Doubt;
 use crate::grade::estimate::Interval;
-use crate::grade::gradebook::{Findings, Score};
+use crate::grade::gradebook::{Findings, LikelyMistake, Score};
 use crate::grade::group::{Group, GroupBy};
 use crate::grade::tally::{self, Breakdown, Tally};
 use crate::grade::verdict::Verdict;
@@ -203,7 +203,7 @@ impl Page<'_> {
         section("Where does it fail?", &note, &body)
     }
 
-    fn group_row(&self, range: &Range) -> Row {
+    fn group_row(&self, range: &GroupRange) -> Row {
         let puzzles = range.tallies[0].outcomes.puzzles();
         let mut bars = Vec::new();
         if range.tallies.len() <= COLOURS.len() {
@@ -270,10 +270,10 @@ impl Page<'_> {
                 with_bounds(score)
             );
         }
-        if let Some(mistake) = tally.likely_mistake() {
+        if let Some(LikelyMistake { mistake, explains }) = tally.likely_mistake() {
             html += &format!(
                 " It answers like <code>{mistake}</code>, which gives {} of its {}.",
-                grouped(tally.explained_by(mistake)),
+                grouped(explains),
                 counted(tally.count(Verdict::Wrong), "wrong answer")
             );
         }
@@ -372,13 +372,13 @@ pub(super) fn more(count: usize, noun: &str) -> String {
 }
 
 /// One group, or several that follow each other.
-struct Range {
+struct GroupRange {
     label: String,
     tallies: Vec<Tally>,
 }
 
 /// Many sizes or numbers become a few ranges, with about equally many puzzles each.
-fn ranges(breakdown: &Breakdown) -> Vec<Range> {
+fn ranges(breakdown: &Breakdown) -> Vec<GroupRange> {
     let measure = |group: &Group| match *group {
         Group::Size { rooms, .. } => Some(i128::from(rooms)),
         Group::Number(number) => Some(i128::from(number)),
@@ -388,24 +388,24 @@ fn ranges(breakdown: &Breakdown) -> Vec<Range> {
     let puzzles = |tallies: &[Tally]| tallies[0].outcomes.puzzles();
     let total: u64 = breakdown.values().map(|tallies| puzzles(tallies)).sum();
 
-    let mut ranges: Vec<Range> = Vec::new();
+    let mut ranges: Vec<GroupRange> = Vec::new();
     let mut first = 0;
     let mut previous = None;
     for (group, tallies) in breakdown {
         let Some(last) = measure(group).filter(|_| are_many) else {
-            ranges.push(Range {
+            ranges.push(GroupRange {
                 label: group.to_string(),
                 tallies: tallies.clone(),
             });
             previous = None;
             continue;
         };
-        let has_room = |range: &Range| puzzles(&range.tallies) * (MAX_RANGES as u64) < total;
+        let has_room = |range: &GroupRange| puzzles(&range.tallies) * (MAX_RANGES as u64) < total;
         let goes_on =
             previous == Some(last) || previous.is_some() && ranges.last().is_some_and(has_room);
         if !goes_on {
             first = last;
-            ranges.push(Range {
+            ranges.push(GroupRange {
                 label: String::new(),
                 tallies: Vec::new(),
             });

@@ -33,7 +33,7 @@ fn results(score: &Score, files: usize) -> Value {
             score
                 .failures
                 .iter()
-                .map(super::gradebook::failure_as_plain_text),
+                .map(super::remarks::failure_as_plain_text),
         );
     }
     json!({

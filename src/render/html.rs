@@ -69,7 +69,7 @@ fn table(book: &Gradebook) -> String {
             grouped(score.correct),
             grouped(score.total),
             bar((100.0 * share) as u64),
-            super::gradebook::percent(share)
+            super::remarks::percent(share)
         );
         for &column in &used {
             html += &format!("<td class=n>{}</td>", grouped(score.counts[column]));
@@ -130,13 +130,21 @@ fn section(index: usize, score: &Score) -> Result<String> {
         html += "</details>\n";
     }
     let hidden = (score.total - score.correct).saturating_sub(score.failures.len() as u64);
-    if score.verdict.is_none() && hidden > 0 {
-        html += &format!(
-            "<p class=quiet>And {} more that are not shown.</p>\n",
-            grouped(hidden)
-        );
+    if score.verdict.is_none() {
+        html += &not_shown(hidden);
     }
     Ok(html + "</section>\n")
+}
+
+/// The last line of a list that has left out so many, if any.
+pub(super) fn not_shown(count: u64) -> String {
+    if count == 0 {
+        return String::new();
+    }
+    format!(
+        "<p class=quiet>And {} more that are not shown.</p>\n",
+        grouped(count)
+    )
 }
 
 fn card(failure: &Failure) -> Result<String> {

@@ -5,16 +5,15 @@ use std::sync::Arc;
 use crate::analysis::scene::Scene;
 use crate::class::identity::Identity;
 use crate::error::{Error, Result};
-use crate::grade::gradebook::{self, Attendance, Ending, Gradebook, Part, Score};
-use crate::grade::task::CONSISTENT_WITH;
-use crate::judge::{Case, Cause, Failure, Judgement, Outcome, Student, Submission, Verdict};
+use crate::grade::gradebook::{self, Attendance, Ending, Gradebook, Score};
+use crate::grade::task::{CONSISTENT_WITH, VERDICT};
+use crate::judge::{Case, Cause, Failure, Judgement, Outcome, Student, SubmittedProgram, Verdict};
 use crate::render::junit::test_case;
 use crate::runtime::engine::Engine;
 use crate::solve::Solver;
 use crate::write::{Column, Format, Item, Report, column};
 
 const PROGRAM: Column = column!("program", Text);
-const VERDICT: Column = column!("verdict", Text);
 const PASSED: Column = column!("passed", Int);
 const TOTAL: Column = column!("total", Int);
 const COUNTER_EXAMPLE: Column = column!("counter_example", Text);
@@ -57,7 +56,7 @@ pub(crate) const COUNTED: &[Column] = &[
 ];
 
 /// A submission's entry in the gradebook, before it is judged.
-pub(crate) fn blank_score(submission: &Submission) -> Score {
+pub(crate) fn blank_score(submission: &SubmittedProgram) -> Score {
     let student = match &submission.student {
         Some(student) => student.identity(),
         None => Identity::named(&submission.name),
@@ -132,7 +131,7 @@ impl Judged<'_> {
         let mut groups = serde_json::Map::new();
         for score in self.judgement.groups(self.cases) {
             let counts = serde_json::json!({"passed": score.passed, "total": score.total});
-            groups.insert(score.group.name().to_owned(), counts);
+            groups.insert(score.name.to_owned(), counts);
         }
         serde_json::Value::Object(groups).to_string()
     }
@@ -151,13 +150,7 @@ impl Judged<'_> {
             self.count(Verdict::Malformed),
             self.not_run(),
         ];
-        for group in self.judgement.groups(self.cases) {
-            score.parts.push(Part {
-                name: group.group.name(),
-                passed: group.passed,
-                total: group.total,
-            });
-        }
+        score.parts = self.judgement.groups(self.cases).into();
         if self.failure_to_start().is_none() {
             score.skipped = self.not_run();
         }

@@ -6,7 +6,6 @@ mod class_findings;
 pub(crate) mod feedback;
 mod figure;
 mod findings;
-pub(crate) mod gradebook;
 pub(crate) mod gradescope;
 pub(crate) mod html;
 pub(crate) mod judgement;
@@ -14,6 +13,8 @@ pub(crate) mod junit;
 mod marks;
 #[cfg(feature = "png")]
 mod png;
+pub(crate) mod remarks;
+pub(crate) mod scores;
 pub(crate) mod svg;
 pub(crate) mod terminal;
 pub(crate) mod worksheet;

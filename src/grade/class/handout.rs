@@ -7,10 +7,10 @@ use crate::class::directory::Directory;
 use crate::class::identity::{Identity, Kind};
 use crate::class::roster::Roster;
 use crate::error::{Error, Result};
-use crate::grade::look_ahead::reader_of;
+use crate::grade::look_ahead::again_with_fields;
 use crate::job::{Job, Task, Worker};
+use crate::read::Reader;
 use crate::read::record::RecordView;
-use crate::read::{ReadOptions, Reader};
 use crate::runtime::engine::Engine;
 
 /// What is known of a puzzle before it is graded.
@@ -39,12 +39,8 @@ pub(crate) struct PuzzleLists {
 impl PuzzleLists {
     /// The roster lends an owner's other names, so that an address finds puzzles under a login.
     pub fn read(engine: &Engine, reader: &Reader<'_>, roster: Option<&Roster>) -> Result<Self> {
-        let options = ReadOptions {
-            keep_fields: true,
-            ..reader.options.clone()
-        };
         let mut puzzles = Vec::new();
-        let again = reader_of(&reader.listing.inputs, &options);
+        let again = again_with_fields(reader);
         Job::new(engine, &mut []).read(again, &List, |more| {
             puzzles.extend(more);
             Ok(())

@@ -175,6 +175,11 @@ pub(super) fn is_time(heading: &str) -> bool {
     is_in(TIMES, &words(heading).concat())
 }
 
+/// Whether a form has written the sheet, as a column of times shows.
+pub(super) fn are_from_form(headings: &[String]) -> bool {
+    headings.iter().any(|heading| is_time(heading))
+}
+
 pub(super) fn is_bookkeeping(heading: &str) -> bool {
     let words = words(heading).concat();
     heading.is_empty() || is_in(TIMES, &words) || is_in(BOOKKEEPING, &words)

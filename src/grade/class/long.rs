@@ -52,11 +52,11 @@ impl LongColumns {
             None => with_role(Role::Reply).or(with_role(Role::Label))?,
         };
         // In a form, `ID` numbers the responses.
-        let is_from_form = headings.iter().any(|name| super::headings::is_time(name));
-        let is_students = options
+        let is_from_form = super::headings::are_from_form(headings);
+        let student_column = options
             .student
             .and_then(|name| columns::find(headings, name));
-        if is_from_form && folded(&headings[puzzle]) == "id" || is_students == Some(puzzle) {
+        if is_from_form && folded(&headings[puzzle]) == "id" || student_column == Some(puzzle) {
             return None;
         }
         let route = with_role(Role::Route);

@@ -17,7 +17,7 @@ pub(super) struct Question {
     pub route: Option<usize>,
 }
 
-pub(super) struct Questions {
+pub(super) struct QuestionColumns {
     /// By the puzzle's place among the student's own.
     pub by_place: BTreeMap<usize, Question>,
     /// For the summary.
@@ -49,8 +49,8 @@ pub(super) struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    pub fn questions(&self) -> Result<Questions> {
-        let mut questions = Questions {
+    pub fn questions(&self) -> Result<QuestionColumns> {
+        let mut questions = QuestionColumns {
             by_place: BTreeMap::new(),
             joined_by: "the ids in their headings",
             warnings: Vec::new(),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::handout::Listed;
 use super::headings::{self, Clarity, numbered};
 use super::long::LongColumns;
-use super::questions::{Matcher, Question, Questions};
+use super::questions::{Matcher, Question, QuestionColumns};
 use crate::class::columns::{StudentColumns, names_students};
 use crate::class::identity::Identity;
 use crate::class::list_names;
@@ -47,7 +47,7 @@ pub(crate) fn is_header(cells: &[Vec<u8>]) -> bool {
 
 /// Whether the columns are a form's questions, whichever of the others names the students.
 fn is_form(headings: &[String]) -> bool {
-    let has_time = headings.iter().any(|heading| headings::is_time(heading));
+    let is_from_form = headings::are_from_form(headings);
     let mut questions = 0;
     for heading in headings {
         match numbered(heading).map(|found| found.clarity) {
@@ -56,7 +56,7 @@ fn is_form(headings: &[String]) -> bool {
                 return false;
             }
             None | Some(Clarity::UnknownWord) => {}
-            Some(_) if has_time => questions += 1,
+            Some(_) if is_from_form => questions += 1,
             // `response_1` and `response_2` may be a model's.
             Some(Clarity::Response) => {}
             Some(_) => questions += usize::from(headings::is_question(heading)),
@@ -97,7 +97,7 @@ pub(crate) fn signs(headings: &[String], options: AnswerOptions<'_>) -> Signs {
             None => Signs::None,
         };
     }
-    let is_from_form = headings.iter().any(|heading| headings::is_time(heading));
+    let is_from_form = headings::are_from_form(headings);
     let mut questions = 0;
     let mut has_claims = false;
     for column in headings::own_columns(headings) {
@@ -252,7 +252,7 @@ impl Sheet {
     }
 
     /// The columns of one student's puzzles.
-    pub(super) fn questions(&self, puzzles: &[Listed]) -> Result<Questions> {
+    pub(super) fn questions(&self, puzzles: &[Listed]) -> Result<QuestionColumns> {
         self.matcher(puzzles).questions().at(Printable(&self.name))
     }
 
@@ -270,7 +270,7 @@ pub(super) fn is_answer(cell: &str) -> bool {
 }
 
 /// A row's claims, in the order of the puzzles.
-pub(super) fn claims(row: &Row, questions: &Questions, require: Require) -> Vec<Claim> {
+pub(super) fn claims(row: &Row, questions: &QuestionColumns, require: Require) -> Vec<Claim> {
     let mut claims = Vec::new();
     for (&place, &question) in &questions.by_place {
         claims.resize(place, Claim::NOTHING);

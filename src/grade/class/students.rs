@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::handout::PuzzleLists;
 use super::long::LongColumns;
-use super::questions::Questions;
+use super::questions::QuestionColumns;
 use super::sheet::{self, Sheet};
 use super::times;
 use crate::class::directory::{Likeness, Match};
@@ -304,7 +304,7 @@ fn is_older(sheet: &Sheet, row: &Row, other: &Row) -> bool {
 /// The columns of each list of puzzles in each sheet, which are worked out once.
 #[derive(Default)]
 struct Columns {
-    known: HashMap<(usize, usize), Questions>,
+    known: HashMap<(usize, usize), QuestionColumns>,
     /// Personal puzzles give the same words for every student.
     said: HashSet<String>,
     descriptions: Vec<String>,
@@ -317,7 +317,7 @@ impl Columns {
         sheets: &[Sheet],
         index: usize,
         list: usize,
-    ) -> Result<&Questions> {
+    ) -> Result<&QuestionColumns> {
         if !self.known.contains_key(&(index, list)) {
             let sheet = &sheets[index];
             let questions = sheet.questions(matching.lists.list(list))?;

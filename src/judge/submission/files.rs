@@ -57,6 +57,14 @@ pub(super) fn is_archive(name: &str) -> bool {
     extension(name) == "zip"
 }
 
+/// `ada.zip` is Ada's, but the dot of a folder `ada.lovelace` is part of her name.
+pub(super) fn without_archive_extension(name: &str) -> &str {
+    match name.rsplit_once('.') {
+        Some((stem, _)) if is_archive(name) => stem,
+        _ => name,
+    }
+}
+
 /// `~$` starts the lock file of a document that is open.
 fn is_hidden(name: &str) -> bool {
     name.starts_with('.') || name.starts_with("~$") || TOOL_FOLDERS.contains(&name)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::files::{Content, Entry, is_archive};
+use super::files::{Content, Entry, is_archive, without_archive_extension};
 use crate::class::platform::{
     GRADESCOPE_METADATA, Student, gradescope_submitters, is_gradescope_folder,
 };
@@ -138,8 +138,7 @@ impl Layout {
             return Owner::Nobody;
         }
         if is_archive(top) {
-            let (stem, _) = top.split_at(top.len() - ".zip".len());
-            return Owner::one(Student::named(stem), depth);
+            return Owner::one(Student::named(without_archive_extension(top)), depth);
         }
         if below.is_empty() && !entry.is_folder() {
             return Owner::Loose;

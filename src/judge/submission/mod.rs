@@ -13,7 +13,7 @@ use crate::class::identity::Identity;
 use crate::class::platform::GRADESCOPE_METADATA;
 pub(crate) use crate::class::platform::Student;
 use crate::class::roster::Roster;
-use files::{Content, Entry, extension, is_archive};
+use files::{Content, Entry, extension, is_archive, without_archive_extension};
 use layout::{Layout, Owner};
 
 use super::language::{LANGUAGES, Language};
@@ -30,7 +30,7 @@ const MAX_NAMED: usize = 20;
 /// A student who uploads a whole library must not hold up the class.
 const MAX_PROGRAMS_OF_A_STUDENT: usize = 50;
 
-pub(crate) struct Submission {
+pub(crate) struct SubmittedProgram {
     /// The path of the program, or of a student's folder with nothing to run.
     pub name: String,
     /// A student with several programs has a submission for each. A command has no student.
@@ -39,19 +39,19 @@ pub(crate) struct Submission {
     pub program: Result<Program>,
 }
 
-pub(crate) struct Submissions {
-    pub list: Vec<Submission>,
+pub(crate) struct SubmittedPrograms {
+    pub list: Vec<SubmittedProgram>,
     /// The files on disk that they come from.
     pub files: Vec<PathBuf>,
     /// Notes, and whatever else is no program.
     passed_over: Vec<String>,
 }
 
-impl Submissions {
+impl SubmittedPrograms {
     pub fn of_command(program: Program) -> Self {
         let files = program.named_files();
         let name = program.command_line();
-        let submission = Submission {
+        let submission = SubmittedProgram {
             name,
             student: None,
             program: Ok(program),
@@ -65,7 +65,7 @@ impl Submissions {
 
     /// Work in which no program was found.
     pub fn of_nothing(paths: &[PathBuf], error: Error) -> Self {
-        let submission = Submission {
+        let submission = SubmittedProgram {
             name: "submission".to_owned(),
             student: None,
             program: Err(error),
@@ -127,10 +127,32 @@ fn file_name(path: &Path) -> String {
     name.to_string_lossy().into_owned()
 }
 
+/// The name of the folder or archive that a file lies in.
+fn folder_name(file: &Path) -> String {
+    file_name(&file.with_file_name("."))
+}
+
+/// `ada.py` is Ada's. But `ada/sol.py` and `bob/sol.py` are not both Sol's.
+fn owners_of_loose_files(files: &[&Path]) -> Vec<String> {
+    let stem = |file: &Path| file.file_stem().unwrap_or_default().display().to_string();
+    let mut folders_of = HashMap::<String, HashSet<PathBuf>>::new();
+    for file in files {
+        let folders = folders_of.entry(stem(file)).or_default();
+        folders.insert(file.with_file_name(""));
+    }
+    let owner = |file: &&Path| {
+        if folders_of[&stem(file)].len() == 1 {
+            return stem(file);
+        }
+        without_archive_extension(&folder_name(file)).to_owned()
+    };
+    files.iter().map(owner).collect()
+}
+
 struct Finder<'a> {
     rules: &'a [RunRule],
     roster: Option<&'a Roster>,
-    found: Submissions,
+    found: SubmittedPrograms,
     /// The submissions that have only their file's name to tell whose they are, by their index.
     loose: Vec<usize>,
 }
@@ -198,7 +220,7 @@ impl Finder<'_> {
         if student.is_none() {
             self.loose.push(self.found.list.len());
         }
-        self.found.list.push(Submission {
+        self.found.list.push(SubmittedProgram {
             name,
             student,
             program,
@@ -212,8 +234,7 @@ impl Finder<'_> {
         } else {
             Err(unknown_language(&name))
         };
-        let folder = file_name(&path.with_file_name("."));
-        let student = Student::of_moodle(&folder).or_else(|| Student::of_file(&name));
+        let student = Student::of_download(&folder_name(path), &name);
         self.add(path.display().to_string(), student, program);
     }
 
@@ -332,22 +353,12 @@ impl Finder<'_> {
         self.add(name, Some(work.student), Err(error));
     }
 
-    /// `ada.py` is Ada's. But `ada/sol.py` and `bob/sol.py` are not both Sol's.
     fn name_loose_files(&mut self) {
         let list = &mut self.found.list;
-        let stem = |path: &Path| path.file_stem().unwrap_or_default().display().to_string();
-        let mut folders_of = HashMap::<String, HashSet<PathBuf>>::new();
-        for &index in &self.loose {
-            let path = Path::new(&list[index].name);
-            let folders = folders_of.entry(stem(path)).or_default();
-            folders.insert(path.with_file_name(""));
-        }
-        for &index in &self.loose {
-            let path = Path::new(&list[index].name);
-            let mut name = stem(path);
-            if folders_of[&name].len() > 1 {
-                name = stem(Path::new(&file_name(&path.with_file_name("."))));
-            }
+        let path_of = |&index: &usize| Path::new(&list[index].name);
+        let files: Vec<_> = self.loose.iter().map(path_of).collect();
+        let owners = owners_of_loose_files(&files);
+        for (&index, name) in self.loose.iter().zip(owners) {
             list[index].student = Some(Student::named(&name));
         }
     }
@@ -388,5 +399,22 @@ fn unknown_language(name: &str) -> Error {
              `--run '{0}=COMMAND {{}}'`",
             Printable(extension)
         )),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_of_one_name_belong_to_their_folders() {
+        let files = [
+            "class/ada.lovelace/sol.py",
+            "class/ada.byron/sol.py",
+            "class/bob.ZIP/sol.py",
+            "class/eve.py",
+        ];
+        let owners = owners_of_loose_files(&files.map(Path::new));
+        assert_eq!(owners, ["ada.lovelace", "ada.byron", "bob", "eve"]);
     }
 }
