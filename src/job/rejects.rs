@@ -58,8 +58,8 @@ impl<'a> RejectsFile<'a> {
     }
 
     pub fn save(&mut self, rejects: &Rejects) -> Result<()> {
-        if !rejects.parts.is_empty() && self.header != rejects.origin.header {
-            self.header.clone_from(&rejects.origin.header);
+        if !rejects.parts.is_empty() && self.header != rejects.origin.rejects_header {
+            self.header.clone_from(&rejects.origin.rejects_header);
             self.target.put(&self.header)?;
         }
         for part in &rejects.parts {

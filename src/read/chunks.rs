@@ -59,26 +59,17 @@ impl<'r> TextReader<'r> {
         for _ in 0..layout.skip {
             stream.skip_line(stop)?;
         }
+        // A workbook's sheet has described itself already.
         origin.description = match origin.description.as_str() {
             "" => layout.description,
-            sheet => {
-                let plain = layout.description.replace(" with commas", "");
-                match plain.split_once(", ") {
-                    Some((format, details)) => format!("{format} in {sheet}, {details}"),
-                    None => format!("{plain} in {sheet}"),
-                }
-            }
+            sheet => describe_in_sheet(&layout.description, sheet),
         };
         origin.skipped_lines = Some(layout.skip as u64);
-        origin.header = layout.rejects_header;
+        origin.rejects_header = layout.rejects_header;
         origin.table = layout.table;
         origin.record_end = layout.record_end;
         origin.may_be_one_grid = layout.may_be_one_grid;
-        let context = Arc::new(Context {
-            engine: engine.clone(),
-            options: Arc::clone(options),
-            origin: Arc::new(origin),
-        });
+        let context = Context::new(engine, options, origin);
         Ok(Self {
             large: LargeReader::new(&context),
             context,
@@ -342,6 +333,15 @@ fn detect_layout(
     }
 }
 
+/// `a table in the sheet ..., its header on line 3`. The commas of a sheet's CSV are not the user's.
+fn describe_in_sheet(layout: &str, sheet: &str) -> String {
+    let plain = layout.replace(" with commas", "");
+    match plain.split_once(", ") {
+        Some((format, details)) => format!("{format} in {sheet}, {details}"),
+        None => format!("{plain} in {sheet}"),
+    }
+}
+
 /// The size that holds about [`RECORDS_PER_CHUNK`] records like the first ones.
 fn chunk_size(head: &[u8]) -> usize {
     let head = &head[..head.len().min(HEAD_BYTES)];
@@ -367,9 +367,5 @@ fn too_long(offset: usize, limit: usize) -> Failure {
          perhaps a quote or bracket is never closed",
         units::size(limit as u128)
     ));
-    Failure {
-        offset,
-        lines_on: 0,
-        error,
-    }
+    Failure::new(offset, error)
 }

@@ -100,10 +100,7 @@ impl<'a, 's> ChunkReader<'a, 's> {
 
     fn frame_and_add(&mut self) {
         let text = self.mapper.text;
-        let window = Window {
-            text,
-            is_last: true,
-        };
+        let window = Window::whole(text);
         while self.at < text.len()
             && let Some(frame) = self.syntax.frame(window, self.at)
         {

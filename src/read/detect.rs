@@ -85,7 +85,7 @@ impl Line<'_> {
 
 /// How much of the text a head is.
 #[derive(Clone, Copy, PartialEq)]
-enum Extent {
+enum Coverage {
     /// What has come through a pipe so far.
     SoFar,
     /// All that is looked at.
@@ -114,17 +114,17 @@ pub(crate) struct Head<'a> {
 pub(crate) fn detect(start: Window<'_>, options: &ReadOptions) -> Result<Option<Layout>> {
     let mut size = HEAD_BYTES;
     loop {
-        let (extent, bytes) = if start.text.len() > size {
-            (Extent::Enough, &start.text[..size])
+        let (coverage, bytes) = if start.text.len() > size {
+            (Coverage::Enough, &start.text[..size])
         } else if start.is_last {
-            (Extent::Whole, start.text)
+            (Coverage::Whole, start.text)
         } else {
-            (Extent::SoFar, lines::complete(start.text))
+            (Coverage::SoFar, lines::complete(start.text))
         };
         let text = utf8(bytes);
-        let head = Head::new(text.as_bytes(), extent, options);
+        let head = Head::new(text.as_bytes(), coverage, options);
         let has_wide_header = head.lead.iter().any(|line| line.text.len() > size / 8);
-        if extent == Extent::Enough && has_wide_header && size < MOST_HEAD_BYTES {
+        if coverage == Coverage::Enough && has_wide_header && size < MOST_HEAD_BYTES {
             size *= 4;
             continue;
         }
@@ -133,11 +133,11 @@ pub(crate) fn detect(start: Window<'_>, options: &ReadOptions) -> Result<Option<
 }
 
 impl<'a> Head<'a> {
-    fn new(text: &'a [u8], extent: Extent, options: &'a ReadOptions) -> Self {
+    fn new(text: &'a [u8], coverage: Coverage, options: &'a ReadOptions) -> Self {
         let mut head = Self {
             text,
-            is_final: extent != Extent::SoFar,
-            is_whole: extent == Extent::Whole,
+            is_final: coverage != Coverage::SoFar,
+            is_whole: coverage == Coverage::Whole,
             options,
             delimiter: (options.format == Some(InputFormat::Tsv)).then_some(b'\t'),
             data: None,
@@ -229,7 +229,7 @@ impl<'a> Head<'a> {
     /// The lines after this one that are neither blank nor comments.
     pub fn filled_lines_after(&self, line: Line<'_>) -> impl Iterator<Item = Line<'a>> + use<'a> {
         let later = self.lines_from(line).skip(1);
-        later.filter(|line| !csv::is_blank(line.text) && !csv::is_comment(line.text))
+        later.filter(|line| !csv::is_filler(line.text))
     }
 
     /// The lines before the data that are not comments.

@@ -1,12 +1,11 @@
 //! Opens one input after another, and yields their chunks.
 
 use std::collections::VecDeque;
-use std::io::Read;
 use std::sync::Arc;
 
 use super::chunks::TextReader;
 use super::input::stream::{Buffers, Stream};
-use super::input::{Input, Listing, ZIP_MAGIC, Zipped};
+use super::input::{ByteReader, Input, Listing, ZIP_MAGIC, Zipped};
 use super::mapper::Context;
 use super::npy::{self, NpyReader};
 use super::options::{InputFormat, ReadOptions};
@@ -17,18 +16,15 @@ use crate::error::{At, Result};
 use crate::runtime::engine::Engine;
 use crate::runtime::pipeline::Stop;
 
-pub(crate) const PARQUET_MAGIC: &[u8] = b"PAR1";
-
-/// A caller's own reader.
-pub(super) type Borrowed<'r> = Box<dyn Read + Send + 'r>;
+const PARQUET_MAGIC: &[u8] = b"PAR1";
 
 pub(crate) struct ChunkFeed<'r> {
     engine: Engine,
     options: Arc<ReadOptions>,
     /// Each with its number among those that the user named. An archive's members share theirs.
     inputs: VecDeque<(usize, Input)>,
-    /// What stands behind the first input, if that is only a name.
-    borrowed: Option<Borrowed<'r>>,
+    /// A caller's own reader. The first input then only gives its name.
+    borrowed: Option<ByteReader<'r>>,
     buffers: Buffers,
     current: Option<Open<'r>>,
     /// To go with the next chunk.
@@ -37,10 +33,10 @@ pub(crate) struct ChunkFeed<'r> {
 
 struct Open<'r> {
     name: String,
-    format: Format<'r>,
+    reader: FormatReader<'r>,
 }
 
-enum Format<'r> {
+enum FormatReader<'r> {
     Text(Box<TextReader<'r>>),
     Npy(Box<NpyReader<'r>>),
     #[cfg(feature = "parquet")]
@@ -53,7 +49,7 @@ impl<'r> ChunkFeed<'r> {
     pub(super) fn new(
         engine: &Engine,
         listing: Listing,
-        borrowed: Option<Borrowed<'r>>,
+        borrowed: Option<ByteReader<'r>>,
         options: ReadOptions,
     ) -> Self {
         let size: Option<u64> = listing.inputs.iter().map(Input::size).sum();
@@ -69,7 +65,7 @@ impl<'r> ChunkFeed<'r> {
         }
     }
 
-    fn open(&mut self, index: usize, input: &Input, stop: &Stop<'_>) -> Result<Format<'r>> {
+    fn open(&mut self, index: usize, input: &Input, stop: &Stop<'_>) -> Result<FormatReader<'r>> {
         let engine = &self.engine;
         let mut stream = match self.borrowed.take() {
             Some(reader) => Stream::of_reader(reader, &engine.monitor, &self.buffers)?,
@@ -89,21 +85,18 @@ impl<'r> ChunkFeed<'r> {
         let is_named = |format| self.options.format == Some(format);
         if starts_with(&mut stream, npy::MAGIC, stop)? || is_named(InputFormat::Npy) {
             origin.description = "NumPy arrays".to_owned();
-            return Ok(Format::Npy(Box::new(NpyReader::new(
-                self.context(origin),
-                stream,
-            ))));
+            let context = Context::new(engine, &self.options, origin);
+            return Ok(FormatReader::Npy(Box::new(NpyReader::new(context, stream))));
         }
         if starts_with(&mut stream, PARQUET_MAGIC, stop)? || is_named(InputFormat::Parquet) {
             origin.description = "Parquet".to_owned();
+            let context = Context::new(engine, &self.options, origin);
             #[cfg(feature = "parquet")]
-            return Ok(Format::Parquet(Box::new(ParquetReader::open(
-                self.context(origin),
-                stream,
-                stop,
+            return Ok(FormatReader::Parquet(Box::new(ParquetReader::open(
+                context, stream, stop,
             )?)));
             #[cfg(not(feature = "parquet"))]
-            return Err(super::input::missing_feature("parquet", origin));
+            return Err(super::input::missing_feature("parquet", context));
         }
         if starts_with(&mut stream, ZIP_MAGIC, stop)? {
             let stored = stream.make_seekable(engine.memory / 8, stop)?.stored;
@@ -118,28 +111,20 @@ impl<'r> ChunkFeed<'r> {
                     for member in listing.inputs.into_iter().rev() {
                         self.inputs.push_front((index, member));
                     }
-                    return Ok(Format::Archive);
+                    return Ok(FormatReader::Archive);
                 }
             }
         }
         let reader = TextReader::open(engine, &self.options, origin, stream, stop)?;
-        Ok(Format::Text(Box::new(reader)))
-    }
-
-    fn context(&self, origin: Origin) -> Context {
-        Context {
-            engine: self.engine.clone(),
-            options: Arc::clone(&self.options),
-            origin: Arc::new(origin),
-        }
+        Ok(FormatReader::Text(Box::new(reader)))
     }
 }
 
 impl Feed for ChunkFeed<'_> {
     fn next(&mut self, stop: &Stop<'_>) -> Result<Option<Chunk>> {
         loop {
-            if let Some(Open { name, format }) = &mut self.current
-                && let Some(chunk) = format.next(stop).in_file(name)?
+            if let Some(Open { name, reader }) = &mut self.current
+                && let Some(chunk) = reader.next(stop).in_file(name)?
             {
                 let warnings = std::mem::take(&mut self.warnings);
                 return Ok(Some(with_warnings(chunk, warnings)));
@@ -149,13 +134,13 @@ impl Feed for ChunkFeed<'_> {
                 return Ok(None);
             };
             let name = input.name();
-            let format = self.open(index, &input, stop).in_file(&name)?;
-            self.current = Some(Open { name, format });
+            let reader = self.open(index, &input, stop).in_file(&name)?;
+            self.current = Some(Open { name, reader });
         }
     }
 }
 
-impl Format<'_> {
+impl FormatReader<'_> {
     fn next(&mut self, stop: &Stop<'_>) -> Result<Option<Chunk>> {
         match self {
             Self::Text(reader) => reader.next(stop),

@@ -137,7 +137,7 @@ impl ReadOptions {
     }
 
     pub(crate) fn is_id(&self, name: &[u8]) -> bool {
-        name.eq_ignore_ascii_case(self.id.as_deref().unwrap_or("id").as_bytes())
+        names::is(name, self.id.as_deref().unwrap_or("id"))
     }
 
     /// The paths that the options name: each needs the column that it starts with.

@@ -5,8 +5,8 @@ use std::fmt;
 use std::io::Read;
 use std::path::Path;
 
-use super::feed::{Borrowed, ChunkFeed};
-use super::input::{Input, Listing};
+use super::feed::ChunkFeed;
+use super::input::{ByteReader, Input, Listing};
 use super::observer::{Notes, Observer};
 use super::options::ReadOptions;
 use super::record::{Batch, Feed, Numbering, Record};
@@ -38,7 +38,7 @@ use crate::runtime::pipeline::Stop;
 /// ```
 pub struct Reader<'r> {
     pub(crate) listing: Listing,
-    borrowed: Option<Borrowed<'r>>,
+    borrowed: Option<ByteReader<'r>>,
     pub(crate) options: ReadOptions,
     engine: Engine,
     /// `None` until the first record is asked for.

@@ -16,7 +16,14 @@ pub(crate) struct Window<'a> {
     pub is_last: bool,
 }
 
-impl Window<'_> {
+impl<'a> Window<'a> {
+    pub fn whole(text: &'a [u8]) -> Self {
+        Self {
+            text,
+            is_last: true,
+        }
+    }
+
     /// Where the line that holds `at` ends, if that is known yet.
     pub fn line_end(&self, at: usize) -> Option<usize> {
         let end = lines::end(self.text, at);
@@ -39,11 +46,7 @@ pub(crate) enum Frame {
 
 impl Frame {
     pub fn bad(record: Range<usize>, error: Error) -> Self {
-        let failure = Failure {
-            offset: record.start,
-            lines_on: 0,
-            error,
-        };
+        let failure = Failure::new(record.start, error);
         Self::Bad(record, failure)
     }
 

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::io::Read;
 
+/// The byte-order mark in UTF-8. Files that were joined with `cat` have one at each joint.
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// Reads an input that starts with a byte-order mark as UTF-8, without the mark.
 pub(crate) fn without_mark(input: impl Read) -> impl Read {
     encoding_rs_io::DecodeReaderBytesBuilder::new()

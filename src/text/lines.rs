@@ -95,6 +95,15 @@ pub(crate) fn from(text: &[u8], mut at: usize) -> impl Iterator<Item = (usize, &
     })
 }
 
+/// Where the first line starts that `is_wanted` accepts, in a stretch that may start inside a line.
+/// The text before the first line end is therefore passed over.
+pub(crate) fn find_later(stretch: &[u8], is_wanted: impl Fn(&[u8]) -> bool) -> Option<usize> {
+    let mut later = from(stretch, 0).skip(1);
+    later
+        .find(|(_, line)| is_wanted(line))
+        .map(|(start, _)| start)
+}
+
 /// How many lines end in `text`.
 pub(crate) fn count(text: &[u8]) -> u64 {
     let is_lone = |&at: &usize| skip_end(text, at) == at + 1;

@@ -162,16 +162,14 @@ pub fn words_agree(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let [point, _, _] = [Decimal::Point, Decimal::Comma, Decimal::Unknown]
         .map(|decimal| number::parse(bytes, decimal));
-    if let (Ok(value), ..=number::MAX_LEN) = (text.parse::<i64>(), bytes.len()) {
+    if bytes.len() <= number::MAX_LEN
+        && let Ok(value) = text.parse::<i64>()
+    {
+        assert_eq!(point, Ok(value));
+        assert_eq!(Claim::from_text(&text), Claim::from_number(value));
+        let padded = format!("{:>20}", text.trim_start_matches('+'));
         assert_eq!(
-            (point, Claim::from_text(&text)),
-            (Ok(value), Claim::from_number(value))
-        );
-        assert_eq!(
-            number::ending_at(
-                format!("{:>20}", text.trim_start_matches('+')).as_bytes(),
-                text.trim_start_matches('+').len().max(20)
-            ),
+            number::ending_at(padded.as_bytes(), padded.len()),
             Ok(value)
         );
     }

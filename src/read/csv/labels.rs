@@ -1,5 +1,6 @@
 //! Tells the lines around a matrix apart: titles, labels, and rows with a typo.
 
+use crate::read::names;
 use crate::text::number::{self, Decimal, NumberError};
 
 /// Whether the cell is a number, whole or not.
@@ -104,7 +105,5 @@ pub(super) fn labels(cells: &[Vec<u8>]) -> Option<Labels> {
 /// Whether a header's first cell stands above row labels.
 pub(super) fn is_corner(cell: &[u8]) -> bool {
     const CORNERS: [&str; 4] = ["", "index", "unnamed: 0", "row"];
-    CORNERS
-        .iter()
-        .any(|name| cell.eq_ignore_ascii_case(name.as_bytes()))
+    names::rank(&CORNERS, cell).is_some()
 }

@@ -121,17 +121,13 @@ impl Syntax for Matrix {
         if self.dialect.spans_blanks {
             return None;
         }
-        let mut later = lines::from(lines::complete(stretch), 0).skip(1);
-        later
-            .find(|(_, line)| super::is_blank(line))
-            .map(|(start, _)| start)
+        lines::find_later(lines::complete(stretch), super::is_blank)
     }
 
     fn large_grid(&self, text: &[u8]) -> Option<LargeStart> {
         // An unfinished first line may yet turn out to be a header or a comment.
         let is_surely_a_row = self.header.is_none() || self.is_past_header;
-        let is_filler = super::is_blank(text) || super::is_comment(text);
-        if is_filler || !is_surely_a_row && lines::first_end(text).is_none() {
+        if super::is_filler(text) || !is_surely_a_row && lines::first_end(text).is_none() {
             return None;
         }
         let dialect = Dialect {

@@ -37,6 +37,11 @@ pub(crate) fn is_comment(text: &[u8]) -> bool {
     }
 }
 
+/// Whether the first line of `text` is blank or a comment.
+pub(crate) fn is_filler(text: &[u8]) -> bool {
+    is_blank(text) || is_comment(text)
+}
+
 /// Whether the line is a fence such as ```` ```csv ````, or a rule such as `|---|:-:|`.
 fn is_markdown(line: &[u8]) -> bool {
     match line.trim_ascii().strip_prefix(b"```") {

@@ -13,13 +13,13 @@ use crate::error::Error;
 use crate::read::node::MAX_FIELDS;
 use crate::read::parse_error::{self, ParseError};
 use crate::read::syntax::Window;
+use crate::text::decode::BYTE_ORDER_MARK;
 use crate::text::lines::{self, byte, skip};
 
 /// A quoted cell with line ends in it must close within this many bytes.
 const MAX_QUOTED_LINES: usize = 16 << 20;
 /// No UTF-8 has this byte, so with it as the terminator a row is always one record.
 const NO_TERMINATOR: u8 = 0xff;
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// How a quote is written inside quotes.
 #[derive(Clone, Copy, PartialEq)]
@@ -142,15 +142,9 @@ impl Splitter {
                 return Err(too_many_columns());
             }
         }
-        if self
-            .reader
-            .as_ref()
-            .is_none_or(|(known, _)| *known != delimiter)
-        {
-            self.reader = Some((delimiter, reader_with(delimiter)));
-        }
-        let Some((_, reader)) = &mut self.reader else {
-            return Ok(());
+        let (_, reader) = match &mut self.reader {
+            Some(known) if known.0 == delimiter => known,
+            other => other.insert((delimiter, reader_with(delimiter))),
         };
         let copy = reader.get_mut().get_mut();
         copy.clear();
@@ -249,10 +243,7 @@ pub(super) fn row_end(window: Window<'_>, start: usize, delimiter: u8) -> Option
 
 /// The row with `\"` as `""`, if only that way its quotes are sound. Its offsets stay the same.
 pub(super) fn with_doubled_quotes(row: &[u8], delimiter: u8) -> Cow<'_, [u8]> {
-    let window = Window {
-        text: row,
-        is_last: true,
-    };
+    let window = Window::whole(row);
     let is_whole = |escape| {
         matches!(
             row_end_with(window, 0, delimiter, escape),

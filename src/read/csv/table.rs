@@ -11,6 +11,7 @@ use crate::read::node::{Field, MAX_FIELDS, Node, Text};
 use crate::read::parse_error::{self, ParseError};
 use crate::read::syntax::{Frame, Shortcut, Syntax, Window};
 use crate::read::text::brackets::{self, End};
+use crate::text::decode::BYTE_ORDER_MARK;
 use crate::text::lines::{self, byte};
 
 #[derive(Debug)]
@@ -27,7 +28,7 @@ impl Header {
     /// Whether the first line of `text` is no row. Tables that were joined repeat their header.
     #[inline]
     pub fn is_filler(&self, text: &[u8]) -> bool {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let text = text.strip_prefix(BYTE_ORDER_MARK).unwrap_or(text);
         let is_header = byte(text, 0) == self.line[0]
             && text.starts_with(&self.line)
             && text
@@ -110,14 +111,13 @@ impl Syntax for Table {
 
     /// The lines of a large grid start with a bracket or a space, and the next row with its id.
     fn next_record(&self, stretch: &[u8]) -> Option<usize> {
-        let mut later = lines::from(stretch, 0).skip(1);
         let is_row = |line: &[u8]| {
             !matches!(
                 line,
                 [] | [b' ', ..] | [b'[', b' ' | b'-' | b'0'..=b'9', ..]
             )
         };
-        later.find(|(_, line)| is_row(line)).map(|(start, _)| start)
+        lines::find_later(stretch, is_row)
     }
 
     fn shortcut<'a>(&self) -> Option<Box<dyn Shortcut<'a> + 'a>> {

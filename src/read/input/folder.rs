@@ -18,6 +18,9 @@ const LABEL_EXTENSIONS: [&str; 2] = ["ans", "out"];
 const LEFTOVERS: [&str; 3] = ["__MACOSX", "_temporary", "_SUCCESS"];
 /// How Hive and Spark name the folder of the records whose value is null.
 const NULL_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
+/// What `generate` puts at the top of a data set's folder.
+pub(crate) const DATA_SET_CARD: &str = "README.md";
+pub(crate) const DATA_SET_MANIFEST: &str = ".dungeondp.json";
 const MOST_NAMED: usize = 20;
 
 #[derive(Clone, Default)]
@@ -94,7 +97,8 @@ fn list(path: &Path, vocabulary: &Vocabulary) -> Result<Listing> {
             path: file.strip_prefix(parent).unwrap_or(&file).to_owned(),
             input: Input::path(file),
         };
-        let files = files_in(path, &|_| true)?;
+        let mut files = files_in(path)?;
+        files.retain(|file| !is_own_card(file));
         return data_files(files.into_iter().map(found).collect(), vocabulary);
     }
     #[cfg(feature = "zip")]
@@ -122,15 +126,19 @@ pub(super) fn list_archive(archive: &Archive, vocabulary: &Vocabulary) -> Result
         }
     }
     // Beside its samples, an Inspect log has only summaries of them.
-    if files
-        .iter()
-        .any(|file| file.path.starts_with("_journal") || file.path == Path::new("header.json"))
-        && files.iter().any(|file| file.path.starts_with("samples"))
-    {
-        files.retain(|file| file.path.starts_with("samples"));
+    let is_sample = |file: &Found| file.path.starts_with("samples");
+    let is_summary =
+        |file: &Found| file.path.starts_with("_journal") || file.path == Path::new("header.json");
+    if files.iter().any(is_summary) && files.iter().any(is_sample) {
+        files.retain(is_sample);
     }
     files.sort_by(|one, other| one.path.cmp(&other.path));
     data_files(files, vocabulary)
+}
+
+/// Whether `generate` has written this card, so that it needs no warning.
+fn is_own_card(file: &Path) -> bool {
+    file.ends_with(DATA_SET_CARD) && file.with_file_name(DATA_SET_MANIFEST).is_file()
 }
 
 /// Picks the data files, each with its labels and partitions.
@@ -221,9 +229,9 @@ fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.starts_with(['.', '~']) || LEFTOVERS.contains(&name.as_ref())
 }
 
-/// The wanted files in and under a folder, in name order, apart from hidden ones. A link to a folder
-/// is not followed.
-pub(crate) fn files_in(folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+/// The files in and under a folder, in name order, apart from hidden ones. A link to a folder is not
+/// followed.
+fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let mut entries = entries.at(shown(folder))?;
     entries.retain(|entry| !is_hidden(&entry.file_name()));
@@ -232,8 +240,8 @@ pub(crate) fn files_in(folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Resu
     for entry in entries {
         let path = entry.path();
         if entry.file_type().at(shown(&path))?.is_dir() {
-            files.extend(files_in(&path, is_wanted)?);
-        } else if is_wanted(&path) {
+            files.extend(files_in(&path)?);
+        } else {
             files.push(path);
         }
     }

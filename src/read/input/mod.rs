@@ -15,7 +15,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub(crate) use folder::{Listing, format_extension};
+pub(crate) use folder::{DATA_SET_CARD, DATA_SET_MANIFEST, Listing, format_extension};
 
 use self::stream::{Buffers, Stream};
 use super::vocabulary::Vocabulary;
@@ -26,6 +26,8 @@ use crate::sys::disk::Stored;
 use crate::text::{decode, lines};
 
 pub(super) const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+
+pub(crate) type ByteReader<'r> = Box<dyn Read + Send + 'r>;
 
 /// One file's worth of input.
 #[derive(Clone)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::{Duration, Instant};
 
-use super::unpack::{self, Reader};
+use super::{ByteReader, unpack};
 use crate::error::Result;
 use crate::grid::cells::Buffer;
 use crate::runtime::monitor::Monitor;
@@ -21,7 +21,7 @@ pub(super) enum Pipe<'r> {
     /// paused, and leave while it is blocked.
     Pumped(Receiver<io::Result<Vec<u8>>>),
     /// A caller's reader, which may borrow and so cannot go to such a thread.
-    Direct(Reader<'r>),
+    Direct(ByteReader<'r>),
     Ended,
 }
 
@@ -45,7 +45,7 @@ impl<'r> Pipe<'r> {
         Ok(Self::Pumped(receiver))
     }
 
-    pub fn direct(input: Reader<'r>, monitor: &Arc<Monitor>) -> Result<Self> {
+    pub fn direct(input: ByteReader<'r>, monitor: &Arc<Monitor>) -> Result<Self> {
         Ok(Self::Direct(content(input, Arc::clone(monitor))?))
     }
 
@@ -93,11 +93,11 @@ impl<'r> Pipe<'r> {
     }
 }
 
-fn content(input: Reader<'_>, monitor: Arc<Monitor>) -> io::Result<Reader<'_>> {
+fn content(input: ByteReader<'_>, monitor: Arc<Monitor>) -> io::Result<ByteReader<'_>> {
     unpack::content(Box::new(Counted { input, monitor }))
 }
 
-fn pump(mut content: Reader<'_>, sender: &SyncSender<io::Result<Vec<u8>>>) -> io::Result<()> {
+fn pump(mut content: ByteReader<'_>, sender: &SyncSender<io::Result<Vec<u8>>>) -> io::Result<()> {
     let mut buffer = vec![0; PUMPED_BYTES];
     loop {
         let count = read_some(&mut content, &mut buffer)?;
@@ -118,7 +118,7 @@ fn read_some(input: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
 
 /// Reports the bytes that come in, before they are unpacked.
 struct Counted<'r> {
-    input: Reader<'r>,
+    input: ByteReader<'r>,
     monitor: Arc<Monitor>,
 }
 

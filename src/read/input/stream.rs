@@ -9,8 +9,9 @@ use std::io::{self, Read, Seek};
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::ByteReader;
 use super::pipe::Pipe;
-use super::unpack::{Packing, Reader};
+use super::unpack::Packing;
 use crate::error::Result;
 use crate::grid::cells::Buffer;
 use crate::runtime::monitor::Monitor;
@@ -103,7 +104,7 @@ pub(crate) enum Search {
 }
 
 pub(crate) struct Stream<'r> {
-    source: Source<'r>,
+    supply: Supply<'r>,
     /// What has been read. The bytes before `taken` are gone.
     buffer: Buffer<u8>,
     taken: usize,
@@ -111,7 +112,7 @@ pub(crate) struct Stream<'r> {
     monitor: Arc<Monitor>,
 }
 
-enum Source<'r> {
+enum Supply<'r> {
     File {
         unread: Segment,
         /// How far the progress has been told.
@@ -158,7 +159,7 @@ impl Stream<'static> {
             stored,
         };
         Ok(Self::new(
-            Source::File {
+            Supply::File {
                 unread,
                 reported: start,
             },
@@ -183,7 +184,7 @@ impl Stream<'static> {
 
 impl<'r> Stream<'r> {
     pub fn of_reader(
-        reader: Reader<'r>,
+        reader: ByteReader<'r>,
         monitor: &Arc<Monitor>,
         buffers: &Buffers,
     ) -> Result<Self> {
@@ -196,14 +197,14 @@ impl<'r> Stream<'r> {
 
     fn of_pipe(pipe: Pipe<'r>, monitor: &Arc<Monitor>, buffers: &Buffers) -> Self {
         let replay = VecDeque::new();
-        Self::new(Source::Pipe { replay, pipe }, monitor, buffers)
+        Self::new(Supply::Pipe { replay, pipe }, monitor, buffers)
     }
 
-    fn new(source: Source<'r>, monitor: &Arc<Monitor>, buffers: &Buffers) -> Self {
+    fn new(supply: Supply<'r>, monitor: &Arc<Monitor>, buffers: &Buffers) -> Self {
         let mut buffer = buffers.take();
         buffer.clear();
         Self {
-            source,
+            supply,
             buffer,
             taken: 0,
             buffers: Arc::clone(buffers),
@@ -218,14 +219,14 @@ impl<'r> Stream<'r> {
 
     /// Whether nothing follows what is buffered.
     pub fn has_ended(&self) -> bool {
-        match &self.source {
-            Source::File { unread, .. } => unread.len() == 0,
-            Source::Pipe { replay, pipe } => replay.is_empty() && pipe.has_ended(),
+        match &self.supply {
+            Supply::File { unread, .. } => unread.len() == 0,
+            Supply::Pipe { replay, pipe } => replay.is_empty() && pipe.has_ended(),
         }
     }
 
     pub fn is_file(&self) -> bool {
-        matches!(self.source, Source::File { .. })
+        matches!(self.supply, Supply::File { .. })
     }
 
     /// Reads until `target` bytes are buffered, the input ends, or it pauses after giving something.
@@ -235,11 +236,11 @@ impl<'r> Stream<'r> {
             return Ok(());
         }
         if self.taken > 0 {
-            self.unread(&[]);
+            self.put_back(&[]);
         }
-        match &mut self.source {
-            Source::File { unread, .. } => unread.move_to(&mut self.buffer, wanted)?,
-            Source::Pipe { replay, pipe } => match replay.front_mut() {
+        match &mut self.supply {
+            Supply::File { unread, .. } => unread.move_to(&mut self.buffer, wanted)?,
+            Supply::Pipe { replay, pipe } => match replay.front_mut() {
                 Some(segment) => {
                     segment.move_to(&mut self.buffer, wanted)?;
                     replay.pop_front_if(|segment| segment.len() == 0);
@@ -280,7 +281,7 @@ impl<'r> Stream<'r> {
     }
 
     /// Puts bytes in front of what is buffered.
-    pub fn unread(&mut self, bytes: &[u8]) {
+    pub fn put_back(&mut self, bytes: &[u8]) {
         let mut joined = self.buffers.take();
         joined.clear();
         joined.extend(bytes);
@@ -290,8 +291,8 @@ impl<'r> Stream<'r> {
     }
 
     /// For a plain file, the part of it that is not yet taken.
-    pub fn in_file(&self) -> Option<Segment> {
-        let Source::File { unread, .. } = &self.source else {
+    pub fn rest_of_file(&self) -> Option<Segment> {
+        let Supply::File { unread, .. } = &self.supply else {
             return None;
         };
         let mut rest = unread.clone();
@@ -304,7 +305,7 @@ impl<'r> Stream<'r> {
 
     /// Goes on at `offset` of a plain file.
     pub fn seek(&mut self, offset: u64) {
-        if let Source::File { unread, .. } = &mut self.source {
+        if let Supply::File { unread, .. } = &mut self.supply {
             unread.range.start = offset;
             self.taken = self.buffer.as_slice().len();
             self.report();
@@ -315,9 +316,9 @@ impl<'r> Stream<'r> {
     pub fn rewind(&mut self, kept: Segment) {
         let later = Segment::whole(Stored::Memory(self.buffered().to_vec()));
         self.taken = self.buffer.as_slice().len();
-        match &mut self.source {
-            Source::File { unread, .. } => unread.range.start = kept.range.start,
-            Source::Pipe { replay, .. } => {
+        match &mut self.supply {
+            Supply::File { unread, .. } => unread.range.start = kept.range.start,
+            Supply::Pipe { replay, .. } => {
                 replay.push_front(later);
                 replay.push_front(kept);
             }
@@ -333,7 +334,7 @@ impl<'r> Stream<'r> {
         find: impl Fn(&[u8]) -> Option<usize>,
     ) -> Result<Option<Slice>> {
         const OVERLAP: usize = 2 << 10;
-        let Some(mut rest) = self.in_file() else {
+        let Some(mut rest) = self.rest_of_file() else {
             return Ok(None);
         };
         let limit = rest.range.end.min(rest.range.start + (size + reach) as u64);
@@ -386,7 +387,7 @@ impl<'r> Stream<'r> {
         stop: &Stop<'_>,
         search: impl FnMut(&[u8], bool) -> Search,
     ) -> Result<Segment> {
-        if let Some(mut kept) = self.in_file() {
+        if let Some(mut kept) = self.rest_of_file() {
             kept.range.end = kept.range.start;
             self.pass_until(stop, search, |text| {
                 kept.range.end += text.len() as u64;
@@ -409,11 +410,11 @@ impl<'r> Stream<'r> {
 
     /// Makes the rest of the input a plain file, through a spool if it is none.
     pub fn make_seekable(&mut self, allowance: usize, stop: &Stop<'_>) -> Result<Segment> {
-        if let Some(rest) = self.in_file() {
+        if let Some(rest) = self.rest_of_file() {
             return Ok(rest);
         }
         let rest = self.keep_until(allowance, stop, |text, _| Search::NotBefore(text.len()))?;
-        self.source = Source::File {
+        self.supply = Supply::File {
             unread: rest.clone(),
             reported: rest.range.end,
         };
@@ -421,7 +422,7 @@ impl<'r> Stream<'r> {
     }
 
     fn report(&mut self) {
-        if let Source::File { unread, reported } = &mut self.source {
+        if let Supply::File { unread, reported } = &mut self.supply {
             self.monitor
                 .input
                 .advance(unread.range.start.saturating_sub(*reported));

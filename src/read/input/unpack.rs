@@ -4,9 +4,8 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use flate2::bufread::GzDecoder;
 
+use super::ByteReader;
 use crate::text::decode;
-
-pub(super) type Reader<'r> = Box<dyn Read + Send + 'r>;
 
 /// Archives inside archives.
 const MOST_LAYERS: usize = 4;
@@ -35,7 +34,7 @@ impl Packing {
 }
 
 /// The content of an input, with text in an encoding that keeps ASCII as it is.
-pub(super) fn content(mut input: Reader<'_>) -> io::Result<Reader<'_>> {
+pub(super) fn content(mut input: ByteReader<'_>) -> io::Result<ByteReader<'_>> {
     for _ in 0..MOST_LAYERS {
         // Two bytes tell for most input, and a short first line must not wait for more.
         let mut magic = Vec::new();

@@ -3,6 +3,7 @@
 use crate::error::Error;
 use crate::read::syntax::{Frame, Window};
 use crate::read::text::brackets::{self, End, is_comment, is_seam, opens_levels, opens_record};
+use crate::text::decode::BYTE_ORDER_MARK;
 use crate::text::lines::{self, byte, skip, skip_blanks, skip_space};
 use crate::text::number;
 
@@ -79,9 +80,8 @@ impl Framer {
             }
             return Some(Frame::Skip(end));
         }
-        // Files that were joined with `cat` have a byte-order mark at each joint.
-        if rest.starts_with("\u{feff}".as_bytes()) {
-            return Some(Frame::Skip(start + 3));
+        if rest.starts_with(BYTE_ORDER_MARK) {
+            return Some(Frame::Skip(start + BYTE_ORDER_MARK.len()));
         }
 
         let starts_line = start > at && lines::is_end(text[start - 1]);

@@ -1,6 +1,6 @@
 //! Rewrites as JSON what people and Python write in its place.
 
-use crate::grid::cells::Cells;
+use crate::grid::Grid;
 use crate::read::node::Text;
 use crate::read::parse_error::ParseError;
 use crate::read::parsers::Parsers;
@@ -81,9 +81,9 @@ fn starts_grid(text: &[u8], at: usize) -> bool {
 
 /// Writes the grid at `start` as JSON, and returns where it ended.
 fn respell_grid(text: &[u8], start: usize, out: &mut Vec<u8>) -> Result<usize, ParseError> {
-    let mut grid = crate::grid::Grid::default();
-    let cells: &mut Cells = &mut grid.cells;
-    let parsed = literal::grid(text, start, &mut Parsers::new(Kernel::SCALAR, None), cells)?;
+    let mut grid = Grid::default();
+    let mut parsers = Parsers::new(Kernel::SCALAR, None);
+    let parsed = literal::grid(text, start, &mut parsers, &mut grid.cells)?;
     grid.shape = parsed.shape;
     out.extend(grid.to_string().bytes());
     out.extend((0..lines::count(&text[start..parsed.end])).map(|_| b'\n'));

@@ -131,8 +131,8 @@ impl Syntax for Json {
     }
 
     fn seam(&self, stretch: &[u8]) -> Option<usize> {
-        let line_starts = memchr::memchr2_iter(b'\n', b'\r', stretch).map(|end| end + 1);
-        { line_starts }.find(|&at| brackets::is_seam(stretch, at))
+        let mut line_starts = memchr::memchr2_iter(b'\n', b'\r', stretch).map(|end| end + 1);
+        line_starts.find(|&at| brackets::is_seam(stretch, at))
     }
 
     fn large_grid(&self, text: &[u8]) -> Option<LargeStart> {

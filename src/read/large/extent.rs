@@ -6,7 +6,7 @@ use super::parts::Style;
 use crate::error::Result;
 use crate::read::csv;
 use crate::read::input::stream::{Search, Segment, Stream};
-use crate::read::text::judge::{self, Sizes};
+use crate::read::text::judge::Sizes;
 use crate::read::text::literal::Separator;
 use crate::runtime::pipeline::Stop;
 use crate::text::lines::{self, byte, skip_space};
@@ -114,7 +114,7 @@ pub(super) fn find(
         Ending::EndOfInput => Search::NotBefore(text.len()),
         Ending::BlankLine => lines.search(text, is_last, |line, _| csv::is_blank(line)),
         Ending::Declared(sizes) => lines.search(text, is_last, |line, rows| {
-            !judge::is_filler(line) && sizes.is_ended_by(line, rows)
+            !csv::is_filler(line) && sizes.is_ended_by(line, rows)
         }),
     })?;
     Ok(Extent { text, is_closed })
@@ -168,7 +168,7 @@ impl LineSearch {
             if ends_block(line, self.rows) {
                 return Search::Found(start);
             }
-            if !judge::is_filler(line) {
+            if !csv::is_filler(line) {
                 self.rows += 1;
             }
         }

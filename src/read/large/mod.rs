@@ -20,6 +20,7 @@ use super::input::stream::{Segment, Stream};
 use super::mapper::Context;
 use super::node::{Gap, LargeGrid};
 use super::record::Failure;
+use super::text::literal;
 use crate::error::{Error, Result};
 use crate::runtime::pipeline::Stop;
 use crate::text::lines;
@@ -66,7 +67,7 @@ impl LargeReader {
 
         let mut guessed = None;
         if std::mem::take(&mut self.may_guess)
-            && let Some(rest) = stream.in_file()
+            && let Some(rest) = stream.rest_of_file()
             && let Some(text) = extent::guess(&rest, start)?
         {
             guessed = Some((region.read(&text, true)?, text));
@@ -91,7 +92,7 @@ impl LargeReader {
             Ok(grid) => Outcome::Read(leave_gap(grid, start.style, &mut lead)),
             Err(mut failure) => {
                 stream.rewind(text);
-                failure.offset = start.record_start.min(start.at);
+                failure.offset = start.record_start;
                 failure.lines_on += lines::count(&lead[failure.offset..]);
                 if failure.error.row().is_none() && matches!(start.ending, Ending::Declared(_)) {
                     failure.lines_on = 0;
@@ -99,7 +100,7 @@ impl LargeReader {
                 Outcome::Declined(failure)
             }
         };
-        stream.unread(&lead);
+        stream.put_back(&lead);
         Ok(outcome)
     }
 }
@@ -111,7 +112,7 @@ fn closed(grid: LargeGrid, is_closed: bool) -> Result<LargeGrid, Failure> {
     Err(Failure {
         offset: 0,
         lines_on: grid.lines,
-        error: Error::invalid("the grid ends before its closing bracket"),
+        error: Error::invalid(literal::CUT_SHORT),
     })
 }
 

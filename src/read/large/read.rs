@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use super::extent::{Ending, LargeStart};
 use super::parts::{Cut, Edges, Style};
 use super::store::Store;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::grid::Shape;
 use crate::grid::cells::{Buffer, Cells, Width};
 use crate::read::input::stream::Segment;
@@ -279,17 +279,14 @@ impl<'a> Slices<'a> {
 
 impl Part {
     fn uncuttable() -> Self {
-        let cause = Error::new(
-            ErrorKind::Invalid,
-            "the grid has a long stretch with no whole cell in it",
-        );
+        let cause = "the grid has a long stretch with no whole cell in it";
         Self {
             range: 0..0,
             edges: Edges::default(),
             shape: Shape::default(),
             width: Width::default(),
             lines: 0,
-            fault: Some(ParseError::new(0, cause)),
+            fault: Some(ParseError::invalid(0, cause)),
         }
     }
 }
@@ -404,11 +401,7 @@ impl Assembly {
             Ending::Declared(sizes) => sizes.check(found),
             _ => Shape::checked(found.rows as u64, found.cols as u64),
         };
-        self.store.shape = shape.map_err(|error| Failure {
-            offset: 0,
-            lines_on: 0,
-            error,
-        })?;
+        self.store.shape = shape.map_err(|error| Failure::new(0, error))?;
         Ok(LargeGrid {
             text: self.text,
             lines: self.lines,

@@ -27,7 +27,7 @@ pub(crate) struct Store {
     spool: Option<Spool>,
     /// Whether a write to the spool has failed, so that its end is not known.
     is_spool_broken: bool,
-    text: Option<Text>,
+    reparser: Option<Reparser>,
 }
 
 struct Piece {
@@ -43,7 +43,7 @@ enum Place {
 }
 
 /// How to parse pieces again.
-struct Text {
+struct Reparser {
     stored: Arc<Stored>,
     style: Style,
     kernel: Kernel,
@@ -70,7 +70,7 @@ impl Store {
             allowance,
             spool: None,
             is_spool_broken: false,
-            text: None,
+            reparser: None,
         }
     }
 
@@ -82,7 +82,7 @@ impl Store {
         kernel: Kernel,
         decimal: Option<Decimal>,
     ) -> Self {
-        self.text = Some(Text {
+        self.reparser = Some(Reparser {
             stored: Arc::clone(stored),
             style,
             kernel,
@@ -158,7 +158,7 @@ impl Store {
             let Range { start, end } = piece.cells;
             let part =
                 (wanted.start.max(start) - start) as usize..(wanted.end.min(end) - start) as usize;
-            match (&piece.place, &self.spool, &self.text) {
+            match (&piece.place, &self.spool, &self.reparser) {
                 (Place::Memory(cells), ..) => out.extend(cells.open().slice(part)),
                 (&Place::Spool { offset, width }, Some(spool), _) => with_width!(width, T => {
                     let offset = offset + (part.start * width.bytes()) as u64;
@@ -166,9 +166,9 @@ impl Store {
                         disk::read_at(&spool.file, offset, bytemuck::cast_slice_mut(cells))
                     })?;
                 }),
-                (Place::Text { range, edges }, _, Some(text)) => {
-                    let scratch = scratch.get_or_insert_with(|| text.new_scratch());
-                    text.read(range, *edges, &piece.cells, part, scratch, out)?;
+                (Place::Text { range, edges }, _, Some(reparser)) => {
+                    let scratch = scratch.get_or_insert_with(|| reparser.new_scratch());
+                    reparser.read(range, *edges, &piece.cells, part, scratch, out)?;
                 }
                 _ => return Err(Error::io("a piece of the grid has no file")),
             }
@@ -177,7 +177,7 @@ impl Store {
     }
 }
 
-impl Text {
+impl Reparser {
     fn new_scratch(&self) -> Box<Scratch> {
         Box::new(Scratch {
             bytes: Buffer::default(),
@@ -236,11 +236,14 @@ impl Source for Store {
     }
 
     fn load(&self, rect: &Rect, out: &mut Cells) -> Result<()> {
-        let mut scratch = self.text.as_ref().and_then(|text| text.scratch.take());
+        let mut scratch = self
+            .reparser
+            .as_ref()
+            .and_then(|reparser| reparser.scratch.take());
         let read = |cells, out: &mut Cells| self.read(cells, &mut scratch, out);
         load_runs(self.shape.cols, rect, out, read).in_file(&self.name)?;
-        if let Some(text) = &self.text {
-            text.scratch.put(scratch);
+        if let Some(reparser) = &self.reparser {
+            reparser.scratch.put(scratch);
         }
         Ok(())
     }

@@ -22,7 +22,7 @@ use super::node::{self, Field, Gap, Node, Text};
 use super::options::ReadOptions;
 use super::parse_error::ParseError;
 use super::parsers::Parsers;
-use super::record::{Batch, Body, Failure, Origin};
+use super::record::{Batch, Body, Chunk, Failure, Origin};
 use super::typed::Kind;
 use crate::error::{Error, Result, excerpt};
 use crate::grid::Shape;
@@ -38,6 +38,33 @@ pub(crate) struct Context {
 }
 
 impl Context {
+    pub fn new(engine: &Engine, options: &Arc<ReadOptions>, origin: Origin) -> Arc<Self> {
+        Arc::new(Self {
+            engine: engine.clone(),
+            options: Arc::clone(options),
+            origin: Arc::new(origin),
+        })
+    }
+
+    /// A chunk of a binary format, which has no text. A worker calls `add_records`.
+    pub fn binary_chunk(
+        self: &Arc<Self>,
+        weight: usize,
+        add_records: impl FnOnce(&mut Mapper<'_>) -> Result<()> + Send + 'static,
+    ) -> Chunk {
+        let context = Arc::clone(self);
+        let fill = move |batch: &mut Batch| {
+            let mut mapper = Mapper::new(&context, &[], batch);
+            add_records(&mut mapper)?;
+            mapper.finish()
+        };
+        Chunk {
+            origin: Arc::clone(&self.origin),
+            weight,
+            fill: Box::new(fill),
+        }
+    }
+
     /// The most text that one record may hold in memory. Its cells and fields must fit beside it.
     pub fn record_limit(&self) -> usize {
         let quarter = (self.engine.memory / 4).min(1 << 30);
@@ -129,6 +156,7 @@ impl<'a> Mapper<'a> {
         };
         let extra = fields[column].node.parsed_string();
         let extra = extra.filter(|extra| extra.kind() == Kind::Object);
+        // This shortens their lifetime, so that members which borrow from `extra` can join them.
         let mut fields: Vec<Field<'_>> = fields;
         if let Some(Ok(members)) = extra.as_ref().map(Node::members) {
             // A value that its column's type could not hold has left a null there.
@@ -165,11 +193,7 @@ impl<'a> Mapper<'a> {
 
     /// Adds a record that could not be split into fields. Those before the fault may tell its id.
     pub fn broken(&mut self, raw: Range<usize>, error: ParseError, fields: &[Field<'_>]) {
-        let failure = Failure {
-            offset: error.offset,
-            lines_on: 0,
-            error: error.into_error(),
-        };
+        let failure = Failure::new(error.offset, error.into_error());
         self.failed(raw, failure, fields);
     }
 
@@ -181,7 +205,7 @@ impl<'a> Mapper<'a> {
         self.add(raw, body, id.into_iter());
     }
 
-    fn scope(&mut self, raw: Range<usize>) -> Scope {
+    fn scope(&self, raw: Range<usize>) -> Scope {
         Scope {
             raw,
             selection: Selection::new(self.options),

@@ -13,7 +13,7 @@ use super::large::store::Store;
 use super::mapper::{Context, Mapper};
 use super::node::Node;
 use super::parse_error::ParseError;
-use super::record::{Batch, Chunk};
+use super::record::Chunk;
 use crate::error::{Error, Result};
 use crate::grid::array::{self, Bytes};
 use crate::grid::cells::{Buffer, Cells};
@@ -39,9 +39,9 @@ struct Current {
 }
 
 impl<'r> NpyReader<'r> {
-    pub fn new(context: Context, stream: Stream<'r>) -> Self {
+    pub fn new(context: Arc<Context>, stream: Stream<'r>) -> Self {
         Self {
-            context: Arc::new(context),
+            context,
             stream,
             current: None,
         }
@@ -86,7 +86,7 @@ impl<'r> NpyReader<'r> {
                 .make_seekable(self.context.engine.memory / 8, stop)?;
         }
         let mut offset = 0;
-        if let Some(rest) = self.stream.in_file() {
+        if let Some(rest) = self.stream.rest_of_file() {
             if u128::from(rest.len()) < stack.bytes() {
                 return Err(stack.cut_short(rest.len()));
             }
@@ -123,7 +123,7 @@ impl<'r> NpyReader<'r> {
     }
 
     fn large_grid(&mut self, current: Current, stop: &Stop<'_>) -> Result<Chunk> {
-        let grid = match self.stream.in_file() {
+        let grid = match self.stream.rest_of_file() {
             Some(file) => {
                 let bytes = Bytes::File(file.stored, self.context.origin.name.as_str().into());
                 Ok(current
@@ -133,13 +133,9 @@ impl<'r> NpyReader<'r> {
             }
             None => self.spool(current, stop)?,
         };
-        Ok(self.chunk(ALONE, move |mapper| {
-            mapper.bare(
-                0..0,
-                grid.map(Node::Large)
-                    .map_err(|error| ParseError::new(0, error)),
-                None,
-            );
+        Ok(self.context.binary_chunk(ALONE, move |mapper| {
+            let grid = grid.map_err(|error| ParseError::new(0, error));
+            mapper.bare(0..0, grid.map(Node::Large), None);
             Ok(())
         }))
     }
@@ -152,7 +148,7 @@ impl<'r> NpyReader<'r> {
         } = current;
         let grid_bytes = stack.grid_bytes() as u64;
         let len = (count * grid_bytes) as usize;
-        let slice = match self.stream.in_file() {
+        let slice = match self.stream.rest_of_file() {
             Some(Segment { stored, .. }) => {
                 let start = offset + next_grid * grid_bytes;
                 let range = start..start + len as u64;
@@ -162,7 +158,7 @@ impl<'r> NpyReader<'r> {
             None => Slice::Read(self.take(len, &stack, next_grid * grid_bytes, stop)?),
         };
         let buffers = Arc::clone(&self.stream.buffers);
-        Ok(self.chunk(len, move |mapper| {
+        Ok(self.context.binary_chunk(len, move |mapper| {
             let mut bytes = buffers.take();
             match slice {
                 Slice::Unread(file) if stack.is_interleaved() => {
@@ -181,19 +177,6 @@ impl<'r> NpyReader<'r> {
             buffers.put(bytes);
             Ok(())
         }))
-    }
-
-    fn chunk(
-        &self,
-        weight: usize,
-        fill: impl FnOnce(&mut Mapper<'_>) -> Result<()> + Send + 'static,
-    ) -> Chunk {
-        let context = Arc::clone(&self.context);
-        Chunk {
-            origin: Arc::clone(&self.context.origin),
-            weight,
-            fill: Box::new(move |batch: &mut Batch| fill(&mut Mapper::new(&context, &[], batch))),
-        }
     }
 
     /// Takes `len` bytes of a pipe, which has given `before` bytes of this array.

@@ -24,7 +24,7 @@ use self::plan::GroupPlan;
 use self::table::{GroupReader, Rows, Table};
 use super::input::stream::Stream;
 use super::mapper::{Context, Mapper};
-use super::record::{Batch, Chunk};
+use super::record::Chunk;
 use crate::error::Result;
 use crate::runtime::pipeline::Stop;
 
@@ -40,8 +40,8 @@ pub(crate) struct ParquetReader {
 }
 
 impl ParquetReader {
-    pub fn open(context: Context, mut stream: Stream<'_>, stop: &Stop<'_>) -> Result<Self> {
-        let unread = match stream.in_file() {
+    pub fn open(context: Arc<Context>, mut stream: Stream<'_>, stop: &Stop<'_>) -> Result<Self> {
+        let unread = match stream.rest_of_file() {
             Some(rest) => rest.len().saturating_sub(stream.buffered().len() as u64),
             None => 0,
         };
@@ -50,7 +50,7 @@ impl ParquetReader {
         let file = ParquetFile::new(whole.stored, whole.range);
         let table = Table::open(file, &context.options)?;
         Ok(Self {
-            context: Arc::new(context),
+            context,
             bytes_per_row: unread as f64 / table.rows().max(1) as f64,
             table: Arc::new(table),
             next_group: 0,
@@ -127,16 +127,6 @@ impl ParquetReader {
     ) -> Chunk {
         let progress = &self.context.engine.monitor.input;
         progress.advance((self.bytes_per_row * rows as f64) as u64);
-        let context = Arc::clone(&self.context);
-        let fill = move |batch: &mut Batch| {
-            let mut mapper = Mapper::new(&context, &[], batch);
-            add_rows(&mut mapper)?;
-            mapper.finish()
-        };
-        Chunk {
-            origin: Arc::clone(&self.context.origin),
-            weight,
-            fill: Box::new(fill),
-        }
+        self.context.binary_chunk(weight, add_rows)
     }
 }

@@ -28,12 +28,12 @@ pub(super) struct Table {
     /// One for each column that is read.
     declared: Vec<Declared>,
     /// The fields of a row, in order.
-    fields: Vec<(Arc<str>, Source)>,
+    fields: Vec<(Arc<str>, Values)>,
 }
 
 /// Where the values of a field come from.
 #[derive(Clone, Copy)]
-enum Source {
+enum Values {
     /// An index into the columns that are read.
     Column(usize),
     Range(RangeIndex),
@@ -65,7 +65,7 @@ impl Table {
                 leaves: own_leaves.cloned().collect(),
             };
             if is_index(field) || is_needed(field, options) {
-                fields.push((field.name().as_str().into(), Source::Column(roots.len())));
+                fields.push((field.name().as_str().into(), Values::Column(roots.len())));
                 roots.push(root);
                 declared.push(column);
             }
@@ -86,18 +86,18 @@ impl Table {
     /// The index of a data frame gives the ids, unless a column or an option does. One with a name
     /// is also a field of that name.
     fn add_index(&mut self, index: Index, options: &ReadOptions) {
-        let (name, source) = match index {
-            Index::Column(name) => match self.source_of(&name) {
-                Some(source) => (name, source),
+        let (name, values) = match index {
+            Index::Column(name) => match self.values_of(&name) {
+                Some(values) => (name, values),
                 None => return,
             },
             Index::Range { name, range } => {
                 let name = name.unwrap_or_else(|| pandas::UNNAMED.to_owned());
-                (name, Source::Range(range))
+                (name, Values::Range(range))
             }
         };
-        if name != pandas::UNNAMED && self.source_of(&name).is_none() {
-            self.fields.push((name.as_str().into(), source));
+        if name != pandas::UNNAMED && self.values_of(&name).is_none() {
+            self.fields.push((name.as_str().into(), values));
         }
         let is_id = |(name, _): &(Arc<str>, _)| options.is_id(name.as_bytes());
         let has_ids = options.id.is_some() || self.fields.iter().any(is_id);
@@ -105,12 +105,12 @@ impl Table {
             return;
         }
         self.fields.retain(|(name, _)| **name != *pandas::UNNAMED);
-        self.fields.push(("id".into(), source));
+        self.fields.push(("id".into(), values));
     }
 
-    fn source_of(&self, name: &str) -> Option<Source> {
+    fn values_of(&self, name: &str) -> Option<Values> {
         let field = self.fields.iter().find(|(known, _)| **known == *name);
-        field.map(|(_, source)| *source)
+        field.map(|(_, values)| *values)
     }
 
     pub fn metadata(&self) -> &ParquetMetaData {
@@ -130,15 +130,15 @@ impl Table {
     }
 
     fn named(&self, batch: &RecordBatch, first_row: u64) -> Rows {
-        let column = |source: Source| match source {
-            Source::Column(index) => {
+        let column = |values: Values| match values {
+            Values::Column(index) => {
                 ArrowColumn::declared(Arc::clone(batch.column(index)), &self.declared[index])
             }
-            Source::Range(range) => ArrowColumn::new(range.values(first_row, batch.num_rows())),
+            Values::Range(range) => ArrowColumn::new(range.values(first_row, batch.num_rows())),
         };
-        let columns = self.fields.iter().map(|(name, source)| NamedColumn {
+        let columns = self.fields.iter().map(|(name, values)| NamedColumn {
             name: Arc::clone(name),
-            values: Arc::new(column(*source)),
+            values: Arc::new(column(*values)),
         });
         Rows {
             columns: columns.collect(),

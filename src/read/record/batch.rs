@@ -84,6 +84,16 @@ pub(crate) struct Failure {
     pub error: Error,
 }
 
+impl Failure {
+    pub fn new(offset: usize, error: Error) -> Self {
+        Self {
+            offset,
+            lines_on: 0,
+            error,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Warning {
     /// Of several warnings on one topic in one input, only the first is shown.
@@ -204,11 +214,7 @@ impl Batch {
 
     /// Drops the open grid.
     pub fn failure(&mut self, offset: usize, error: Error) -> Body {
-        self.failed(Failure {
-            offset,
-            lines_on: 0,
-            error,
-        })
+        self.failed(Failure::new(offset, error))
     }
 
     pub fn failed(&mut self, failure: Failure) -> Body {

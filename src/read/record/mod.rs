@@ -1,6 +1,7 @@
 //! Records: a dungeon with its id, its fields and its place.
 
 mod batch;
+mod field;
 mod origin;
 mod owned;
 
@@ -60,10 +61,10 @@ impl<'a> RecordView<'a> {
     /// none, or it is null or empty. A table's text is parsed as the type asks.
     pub fn field<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let parsed = match self.value(name) {
-            Some(Value::Grid) => owned::parse_grid(self.dungeon()?.source()),
-            Some(value) => owned::parse(value),
+            Some(Value::Grid) => field::parse_grid(self.dungeon()?.source()),
+            Some(value) => field::parse(value),
             None => match self.at_path(name) {
-                Some(node) => owned::parse(node.value()),
+                Some(node) => field::parse(node.value()),
                 None => Ok(None),
             },
         };

@@ -20,7 +20,7 @@ pub(crate) struct Origin {
     /// The records before the first, as for a shard.
     pub skipped_records: u64,
     /// What a file of rejected records needs at its top, and after each record, to be read again.
-    pub header: Vec<u8>,
+    pub rejects_header: Vec<u8>,
     pub record_end: &'static [u8],
     /// The columns, if it is a table of text.
     pub table: Option<Arc<Header>>,

@@ -1,4 +1,4 @@
-//! The record that owns its grid and fields, and the parsing of a field as a Rust type.
+//! The record that owns its grid and fields.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -10,10 +10,7 @@ use serde::de::DeserializeOwned;
 use super::{Batch, Body, Entry, Origin, RecordView};
 use crate::error::{Error, Result};
 use crate::grid::Grid;
-use crate::grid::source::Source;
 use crate::read::value::Value;
-use crate::runtime::engine::Engine;
-use crate::text::number::{self, Decimal};
 
 /// A dungeon with its id and its other fields, as a [`Reader`](crate::Reader) yields it and a
 /// [`Writer`](crate::Writer) takes it.
@@ -53,8 +50,12 @@ impl Record {
             )));
         }
         let json = serde_json::to_vec(&value).map_err(Error::invalid)?;
-        let own_fields = self.view().fields().take(self.batch.fields.len());
-        let old = { own_fields }.position(|(known, _)| known == name.as_bytes());
+        let own_count = self.batch.fields.len();
+        let old = self
+            .view()
+            .fields()
+            .take(own_count)
+            .position(|(known, _)| known == name.as_bytes());
         match old {
             Some(index) => self.batch.fields[index].1 = self.batch.hold(&[], Value::Json(&json)),
             None => self.add_field(name.as_bytes(), Value::Json(&json)),
@@ -165,43 +166,4 @@ impl fmt::Debug for Record {
             .field("fields", &Vec::from_iter(self.field_names()))
             .finish()
     }
-}
-
-pub(super) fn parse<T: DeserializeOwned>(value: Value<'_>) -> Result<Option<T>> {
-    if value.is_null() {
-        return Ok(None);
-    }
-    if let Value::Large(source) = value {
-        return parse_grid(source.as_ref());
-    }
-    let parsed = match (value.string(), value.json()) {
-        (None, Some(json)) => serde_json::from_slice(&json),
-        _ => serde_json::from_value(value.text().as_ref().into()),
-    };
-    match parsed {
-        Ok(parsed) => Ok(Some(parsed)),
-        Err(error) => match parse_text(&value.text()) {
-            Some(parsed) => Ok(Some(parsed)),
-            None => Err(Error::invalid(error)),
-        },
-    }
-}
-
-/// Reads what a table spells as `5`, `3.0`, `True` or `[1, 2]`.
-fn parse_text<T: DeserializeOwned>(text: &str) -> Option<T> {
-    if let Ok(parsed) = serde_json::from_str(text) {
-        return Some(parsed);
-    }
-    let json = match number::parse(text.as_bytes(), Decimal::Point) {
-        Ok(whole) => whole.into(),
-        Err(_) => text.to_lowercase().parse::<bool>().ok()?.into(),
-    };
-    serde_json::from_value(json).ok()
-}
-
-pub(super) fn parse_grid<T: DeserializeOwned>(source: &dyn Source) -> Result<Option<T>> {
-    let json = source.to_grid(&Engine::new())?.to_string();
-    serde_json::from_str(&json)
-        .map(Some)
-        .map_err(Error::invalid)
 }

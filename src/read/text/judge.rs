@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::error::{Error, excerpt};
 use crate::grid::Shape;
 use crate::grid::cells::Cells;
-use crate::read::csv::{self, Dialect, Rows};
+use crate::read::csv::{self, Dialect, Rows, is_filler};
 use crate::read::detect::{Detector, Head, Layout, Line, Verdict};
 use crate::read::large::{Ending, LargeStart, Style};
 use crate::read::mapper::Mapper;
@@ -29,10 +29,10 @@ const MATRIX_TOO: &str = "read as judge text, with `ROWS COLS` before the rows; 
 fn detect(head: &Head<'_>) -> Verdict {
     let is_named = head.is_named(InputFormat::Judge);
     let Some(first) = head.data else {
-        return match head.is_final && is_named {
-            true => Verdict::Mine(Layout::new(Judge::default(), "judge text", 0)),
-            false => head.undecided(),
-        };
+        if head.is_final && is_named {
+            return Verdict::Mine(Layout::new(Judge::default(), "judge text", 0));
+        }
+        return head.undecided();
     };
     let declared = count(first.text);
     let skip = if declared.is_some() {
@@ -98,10 +98,7 @@ fn detect(head: &Head<'_>) -> Verdict {
         } else {
             0
         };
-        let window = Window {
-            text,
-            is_last: true,
-        };
+        let window = Window::whole(text);
         dungeon_end(window, skip_filler(text, start)).is_some_and(|end| is_sound(&text[start..end]))
     };
     if is_judge {
@@ -192,10 +189,7 @@ impl Syntax for Judge {
     }
 
     fn next_record(&self, stretch: &[u8]) -> Option<usize> {
-        let mut later = lines::from(lines::complete(stretch), 0).skip(1);
-        later
-            .find(|(_, line)| sizes(line).is_some())
-            .map(|(start, _)| start)
+        lines::find_later(lines::complete(stretch), |line| sizes(line).is_some())
     }
 
     fn abandon_record(&mut self) {
@@ -284,10 +278,6 @@ fn words(line: &[u8]) -> usize {
         .count()
 }
 
-pub(crate) fn is_filler(line: &[u8]) -> bool {
-    csv::is_blank(line) || csv::is_comment(line)
-}
-
 /// The start of the first line from `at` on that holds anything.
 fn skip_filler(text: &[u8], at: usize) -> usize {
     let filled = lines::from(text, at).find(|(_, line)| !is_filler(line));
@@ -373,10 +363,7 @@ fn sound_dungeons(window: Window<'_>) -> Option<Vec<Range<usize>>> {
 pub(crate) fn counted_dungeons(text: &[u8]) -> Option<Vec<Range<usize>>> {
     let start = skip_space(text, 0);
     count(&text[start..]).filter(|&count| count > 1)?;
-    sound_dungeons(Window {
-        text,
-        is_last: true,
-    })
+    sound_dungeons(Window::whole(text))
 }
 
 /// Where `ROWS COLS` stands, if the text starts like judge text with one dungeon.

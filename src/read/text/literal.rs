@@ -11,7 +11,7 @@ use crate::text::lines::{self, byte, skip, skip_blanks, skip_space};
 use crate::text::number::{self, Decimal, NumberError};
 use crate::text::scan::{Scanner, Spelling};
 
-const CUT_SHORT: &str = "the grid ends before its closing bracket";
+pub(crate) const CUT_SHORT: &str = "the grid ends before its closing bracket";
 
 /// What stands between two items. Among the cells of a grid it must not change, or `1 200` could be
 /// two cells. Its rows may have another, as in NumPy's `[array([1, 2]) array([3, 4])]`.

@@ -37,22 +37,18 @@ fn detect(head: &Head<'_>) -> Verdict {
         let has_header = pairs
             .first()
             .is_some_and(|pair| is_word(pair.1) && !is_titled(pair));
-        let rows = &pairs[if has_header { 1 } else { 0 }..];
+        let skip = if has_header { 1 } else { 0 };
+        let rows = &pairs[skip..];
         let are_titled = !rows.is_empty() && rows.iter().all(is_titled);
         if pairs.len() < filled.len() || !(are_titled || are_answers(rows, separator)) {
             continue;
         }
-        if !has_header
-            && filled
-                .iter()
-                .all(|line| number::parse(line, Decimal::Point).is_ok())
-        {
+        if !has_header && filled.iter().all(|line| is_number(line)) {
             return Verdict::Refused(Error::usage(format_args!(
                 "{} may be an id and its answer, or one number; add the header line `id,answer` or `answer`",
                 excerpt(filled[0])
             )));
         }
-        let skip = if has_header { 1 } else { 0 };
         return Verdict::Mine(Layout::new(
             Pairs(separator),
             "an id and an answer a line",
@@ -88,6 +84,10 @@ fn titled_number(id: &[u8]) -> Option<&[u8]> {
     (title.eq_ignore_ascii_case(TITLE) && is_number).then_some(digits)
 }
 
+fn is_number(cell: &[u8]) -> bool {
+    number::parse(cell, Decimal::Point).is_ok()
+}
+
 fn is_word(cell: &[u8]) -> bool {
     !cell.is_empty() && !cell.iter().any(u8::is_ascii_digit)
 }
@@ -99,9 +99,7 @@ fn are_answers(rows: &[(&[u8], &[u8])], separator: &str) -> bool {
         // Before a space, a word with no digit is more likely prose: `maybe 7`.
         !id.is_empty() && !id.contains(&b' ') && (separator != " " || !is_word(id))
     };
-    let numbers = rows
-        .iter()
-        .filter(|(_, value)| number::parse(value, Decimal::Point).is_ok());
+    let numbers = rows.iter().filter(|(_, value)| is_number(value));
     ids.len() > 1 && ids.iter().all(|id| is_id(id)) && 2 * numbers.count() > rows.len()
 }
 

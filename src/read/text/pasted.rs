@@ -121,13 +121,10 @@ impl Syntax for Pasted {
     }
 
     fn next_record(&self, stretch: &[u8]) -> Option<usize> {
-        let mut later = lines::from(stretch, 0).skip(1);
         let is_foreign = |line: &[u8]| {
             line.first().is_some_and(u8::is_ascii_alphabetic) || line.starts_with(b"[[")
         };
-        later
-            .find(|(_, line)| is_foreign(line))
-            .map(|(start, _)| start)
+        lines::find_later(stretch, is_foreign)
     }
 
     fn duplicate(&self) -> Box<dyn Syntax> {

@@ -27,11 +27,11 @@ fn first_literal(text: &[u8], range: Range<usize>) -> Option<usize> {
 }
 
 fn starts_literal(text: &[u8], at: usize) -> bool {
-    let line_before = text[..at]
+    let mut line_before = text[..at]
         .iter()
         .rev()
         .take_while(|&&byte| !lines::is_end(byte));
-    let before = { line_before }.find(|byte| !byte.is_ascii_whitespace());
+    let before = line_before.find(|byte| !byte.is_ascii_whitespace());
     let is_value = matches!(before, None | Some(b'=' | b':' | b'('));
     let inner = skip_comments(text, at + 1);
 
