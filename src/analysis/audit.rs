@@ -13,13 +13,11 @@ use crate::error::Result;
 use crate::grid::Shape;
 use crate::grid::cells::{Cell, Cells, typed};
 use crate::grid::fingerprint::{Fingerprints, fingerprint};
-use crate::grid::source::{Source, stretches};
+use crate::grid::source::{STRETCH, Source, stretches};
 use crate::solve::Solver;
 
 /// How many examples of each fault are remembered.
 const MAX_EXAMPLES: usize = 5;
-/// How many cells are checked against the limits at a time.
-const CELLS_AT_A_TIME: usize = 1 << 18;
 
 /// The strength of a test set. It serializes as the object that `audit --to json` prints.
 ///
@@ -138,7 +136,7 @@ fn first_cell_outside(source: &dyn Source, limits: &Limits) -> Result<Option<i64
     }
 
     let mut buffer = Cells::default();
-    for part in stretches(source.shape(), CELLS_AT_A_TIME) {
+    for part in stretches(source.shape(), STRETCH) {
         for run in source.fetch(&part, &mut buffer)?.runs() {
             let outside = typed!(run, cells => first_among(cells, limits));
             if outside.is_some() {

@@ -3,15 +3,13 @@
 use crate::error::Result;
 use crate::grid::Shape;
 use crate::grid::cells::{Cell, CellSlice, Cells, typed};
-use crate::grid::source::{Source, stretches};
+use crate::grid::source::{STRETCH, Source, stretches};
 use crate::runtime::engine::Engine;
 
 /// The most blocks along a side.
 const MAX_BLOCKS: usize = 320;
 /// A thin dungeon keeps so many blocks across, to show its route.
 const MIN_BLOCKS: usize = 40;
-/// How many cells are added up at a time.
-const CELLS_AT_A_TIME: usize = 1 << 18;
 
 pub(crate) struct HeatMap {
     pub blocks: Shape,
@@ -58,7 +56,7 @@ impl HeatMap {
         let progress = engine.monitor.cells.stage(shape.cells());
         let mut totals = vec![vec![Total::default(); blocks.cols]; blocks.rows];
         let mut buffer = Cells::default();
-        for part in stretches(shape, CELLS_AT_A_TIME) {
+        for part in stretches(shape, STRETCH) {
             let cells = source.fetch(&part, &mut buffer)?;
             // Where a block starts within the part. A part may be narrower than the dungeon.
             let start_of = |block: usize| {

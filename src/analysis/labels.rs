@@ -9,9 +9,10 @@ use crate::job::{Task, Worker};
 use crate::read::record::RecordView;
 use crate::runtime::large::Use;
 use crate::solve::{self, Solver, verify};
-use crate::write::{COLS, Column, Encoder, Item, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column};
+use crate::write::{
+    COLS, Column, Encoder, Item, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, VERIFIED, column,
+};
 
-const VERIFIED: Column = column!("verified", Bool);
 const TIER: Column = column!("tier", Text);
 const DEFEATS: Column = column!("defeats", Names);
 const FORKS: Column = column!("forks", Int);
@@ -19,7 +20,7 @@ const UNIQUE_ROUTE: Column = column!("unique_route", Bool);
 
 /// What is worked out for each dungeon, besides its size and answer.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Labels {
+pub(crate) struct SolveLabels {
     pub route: bool,
     pub table: bool,
     pub verify: bool,
@@ -32,7 +33,7 @@ pub(crate) struct Labelled {
     pub rating: Option<Rating>,
 }
 
-impl Labels {
+impl SolveLabels {
     pub fn columns(self) -> Vec<Column> {
         let mut columns = vec![ROWS, COLS, MIN_HEALTH];
         if self.route {
@@ -139,7 +140,7 @@ fn put_rating(rating: &Rating, out: &mut Encoder) {
 
 /// The task of `solve` and `rate`.
 pub(crate) struct Solve {
-    pub labels: Labels,
+    pub labels: SolveLabels,
     /// Whether the record's other fields are carried into the result.
     pub keep: bool,
     /// For a run on one dungeon, with neither route nor table.

@@ -9,8 +9,6 @@ use super::mistakes::Mistake;
 use super::names::find_by_name;
 use super::rooms::Rooms;
 use crate::error::{Error, Result};
-use crate::grid::Shape;
-use crate::grid::cells::Cells;
 use crate::grid::source::Source;
 use crate::solve::Solver;
 
@@ -59,10 +57,13 @@ impl Tier {
         }
     }
 
-    /// The tier of a dungeon that is not trivial, and that defeats these mistakes.
-    fn on_ladder(defeats: &[Mistake]) -> Self {
+    /// The tier of a dungeon that has rooms. `is_right` says whether a method gives its answer.
+    fn of(first_cell: i64, min_health: i64, is_right: impl Fn(Mistake) -> bool) -> Self {
+        if first_room_need(first_cell) == min_health.into() {
+            return Self::Trivial;
+        }
         for (tier, method) in Self::LADDER {
-            if !defeats.contains(&method) {
+            if is_right(method) {
                 return tier;
             }
         }
@@ -130,10 +131,8 @@ pub(crate) fn rate(
             rating.defeats.push(mistake);
         }
     }
-    let is_trivial = first_room_need(rooms.first_cell()?) == min_health.into();
-    if !is_trivial {
-        rating.tier = Tier::on_ladder(&rating.defeats);
-    }
+    let is_right = |method| !rating.defeats.contains(&method);
+    rating.tier = Tier::of(rooms.first_cell()?, min_health, is_right);
     Ok(rating)
 }
 
@@ -142,16 +141,8 @@ pub(crate) fn tier(source: &dyn Source, min_health: i64, right: &[Mistake]) -> R
     if source.shape().is_empty() {
         return Ok(Tier::Trivial);
     }
-    let first_cell = source
-        .fetch(&Shape::new(1, 1).whole(), &mut Cells::default())?
-        .get(0, 0);
-    if first_room_need(first_cell) == min_health.into() {
-        return Ok(Tier::Trivial);
-    }
-    let rung = Tier::LADDER
-        .into_iter()
-        .find(|(_, method)| right.contains(method));
-    Ok(rung.map_or(Tier::Expert, |(tier, _)| tier))
+    let is_right = |method| right.contains(&method);
+    Ok(Tier::of(source.first_cell()?, min_health, is_right))
 }
 
 /// The mistakes that give `claimed`.

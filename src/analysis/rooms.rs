@@ -107,11 +107,7 @@ impl<'a> Rooms<'a> {
     pub(super) fn first_cell(&self) -> Result<i64> {
         match self.storage {
             Storage::Held(cells) => Ok(cells[0]),
-            Storage::Streamed(source, _) => {
-                let first_room = Shape::new(1, 1).whole();
-                let mut buffer = Cells::default();
-                Ok(source.fetch(&first_room, &mut buffer)?.get(0, 0))
-            }
+            Storage::Streamed(source, _) => source.first_cell(),
         }
     }
 

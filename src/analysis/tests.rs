@@ -4,7 +4,7 @@ use serde_json::{from_value, json, to_value};
 
 use super::mistakes::Mistake;
 use super::rooms::Rooms;
-use crate::generate::sets;
+use crate::generate::gaps;
 use crate::testing::{Dice, every_route};
 use crate::{Claim, Engine, Grid, Limits, Picture, Rating, Tier, Verdict, reference};
 
@@ -210,7 +210,7 @@ fn a_filled_set_passes_its_audit() {
         assert!(!before.passes());
         assert_eq!(before.missing_shapes().len(), 5);
 
-        let fill = sets::fill(&engine, &before).unwrap();
+        let fill = gaps::fill(&engine, &before).unwrap();
         assert!(fill.unexposed.is_empty());
         for filler in fill.fillers {
             set.push((filler.grid, None));

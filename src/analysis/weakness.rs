@@ -41,7 +41,7 @@ pub(super) fn is_flat(source: &dyn Source) -> Result<bool> {
     };
     let mut cells = Vec::new();
     for run in source.fetch(&start, &mut Cells::default())?.runs() {
-        cells.extend((0..run.len()).map(|room| run.get(room)));
+        run.widen_into(&mut cells);
     }
     let repeats = cells.windows(2).filter(|pair| pair[0] == pair[1]).count();
     Ok(4 * repeats >= 3 * cells.len())

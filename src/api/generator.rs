@@ -4,10 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::generate;
 use crate::generate::labels::Labels;
 use crate::generate::plan::Plan;
-use crate::generate::recipe::{self, Recipe};
+use crate::generate::recipe::Recipe;
 use crate::generate::series::{Exclusions, Series};
 use crate::grid::Grid;
 use crate::job::{Job, Notice, Summary};
@@ -144,20 +143,5 @@ impl Generator {
         let summary = job.run(&mut feed, &self.series.task(), |_| Ok(()))?;
         writer.finish()?;
         Ok(summary)
-    }
-}
-
-impl Recipe {
-    /// Sets [`rows`](Self::rows) and [`cols`](Self::cols) from the text that `--size` takes: `8x8`,
-    /// `3-12x3-12`, or `8` for both.
-    pub fn with_size(self, size: &str) -> Result<Self> {
-        let [rows, cols] = recipe::parse_size(size)?;
-        Ok(Self { rows, cols, ..self })
-    }
-
-    /// A random seed. It is under 2^53, so that any program can hold it exactly.
-    /// Keep it, or the run cannot be repeated.
-    pub fn fresh_seed() -> u64 {
-        generate::fresh_seed()
     }
 }

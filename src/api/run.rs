@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::solver::Solver;
-use crate::analysis::labels::{Labels, Solve};
+use crate::analysis::labels::{Solve, SolveLabels};
 use crate::checkpoint::Checkpoint;
 use crate::error::{Error, Result};
 use crate::job::convert::Convert;
@@ -159,7 +159,7 @@ impl<'a> Run<'a> {
     ) -> Result<Summary> {
         writer.format().check_holds_results()?;
         self.reader.options.keep_fields = options.keep;
-        let labels = Labels {
+        let labels = SolveLabels {
             route: options.route,
             table: options.table,
             verify: options.verify,

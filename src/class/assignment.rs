@@ -10,7 +10,7 @@ use super::identity::folded;
 use crate::error::{At, Error, Result, shown};
 use crate::generate::feed::Chain;
 use crate::generate::recipe::Recipe;
-use crate::generate::{Generator, task};
+use crate::generate::{Sampler, task};
 use crate::grid::Grid;
 use crate::job::{Job, Task, Worker};
 use crate::read::record::{Origin, RecordView};
@@ -56,14 +56,14 @@ impl Assignment<'_> {
                 seed: seed_of(self.recipe.seed, name),
                 ..self.recipe.clone()
             };
-            let generator = Generator::new(engine, &recipe, self.count)?;
+            let sampler = Sampler::new(engine, &recipe, self.count)?;
             let origin = Origin {
                 name: name.to_owned(),
                 index,
                 ..Origin::default()
             };
             // As an input of their own, so that ids start again at 1.
-            feeds.push(generator.feed(0..self.count, origin, self.labels.prompt.as_ref()));
+            feeds.push(sampler.feed(0..self.count, origin, self.labels.prompt.as_ref()));
         }
         let task = KeepGrids(task::Generate {
             origin_column: Some(STUDENT),

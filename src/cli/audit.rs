@@ -12,7 +12,7 @@ use crate::api::audit::AuditOptions;
 use crate::error::{Result, shown};
 use crate::generate::recipe::parse_size;
 use crate::generate::task::Generate;
-use crate::generate::{sets, suite};
+use crate::generate::{gaps, suite};
 use crate::read::Reader;
 use crate::read::input::format_extension;
 use crate::render;
@@ -153,7 +153,7 @@ impl<'a> FillFile<'a> {
     /// Writes dungeons that close the audit's gaps. Returns a remark for the summary.
     fn write(self, audit: &audit::Audit, context: &Context) -> Result<String> {
         let engine = &context.engine.unwatched();
-        let fill = sets::fill(engine, audit)?;
+        let fill = gaps::fill(engine, audit)?;
         for mistake in &fill.unexposed {
             context.console.warn(&format!(
                 "no dungeon within the limits was found that exposes {mistake}"

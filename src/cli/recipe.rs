@@ -11,7 +11,6 @@ use crate::analysis::rate::Tier;
 use crate::error::Result;
 use crate::generate::edition::Edition;
 use crate::generate::family::Family;
-use crate::generate::fresh_seed;
 use crate::generate::labels::Labels;
 use crate::generate::recipe::{Recipe, parse_size};
 use crate::generate::template::Template;
@@ -39,7 +38,7 @@ pub(super) struct CellOptions {
 impl CellOptions {
     pub fn recipe(&self, size: &str, console: &Console) -> Result<Recipe> {
         let [rows, cols] = parse_size(size)?;
-        let seed = self.seed.unwrap_or_else(fresh_seed);
+        let seed = self.seed.unwrap_or_else(Recipe::fresh_seed);
         let recipe = Recipe {
             rows,
             cols,

@@ -6,6 +6,7 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::console::Console;
+use super::output_file;
 use crate::error::{Error, Result, shown};
 use crate::read::Input;
 use crate::read::input::format_extension;
@@ -110,9 +111,7 @@ impl Writing {
     }
 
     pub fn path(&self) -> Option<&Path> {
-        self.output
-            .as_deref()
-            .filter(|path| path.as_os_str() != "-")
+        output_file(&self.output)
     }
 
     pub fn named_format(&self) -> Option<Format> {

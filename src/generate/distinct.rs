@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::edition::Edition;
 use super::recipe::Recipe;
-use super::{BYTES_PER_CELL, Generator, Maker};
+use super::{BYTES_PER_CELL, Maker, Sampler};
 use crate::error::{Error, Result};
 use crate::grid::Shape;
 use crate::grid::cells::Cells;
@@ -19,8 +19,8 @@ const MAX_COUNTED_SHAPES: usize = 1 << 20;
 
 /// Goes through every dungeon before `end`, and draws each repeat again until it is new.
 /// Returns the draw that counts for each such index.
-pub(super) fn find_redraws(generator: &Generator, end: u64) -> Result<HashMap<u64, u64>> {
-    let Generator { recipe, engine, .. } = generator;
+pub(super) fn find_redraws(sampler: &Sampler, end: u64) -> Result<HashMap<u64, u64>> {
+    let Sampler { recipe, engine, .. } = sampler;
     if let Some(most) = possible_dungeons(recipe)
         && most < end
     {
@@ -39,9 +39,9 @@ pub(super) fn find_redraws(generator: &Generator, end: u64) -> Result<HashMap<u6
             if fingerprint.is_some_and(|fingerprint| seen.insert(fingerprint)) {
                 continue;
             }
-            let Some(draw) = redraw(generator, index, &mut seen)? else {
+            let Some(draw) = redraw(sampler, index, &mut seen)? else {
                 let mut cause = format!("gave no new one after {}", grouped(index));
-                if generator.excluded.is_some() {
+                if sampler.excluded.is_some() {
                     cause += " that --exclude allows";
                 }
                 return Err(too_few(recipe, end, &cause));
@@ -50,11 +50,11 @@ pub(super) fn find_redraws(generator: &Generator, end: u64) -> Result<HashMap<u6
         }
         Ok(())
     };
-    let blocks = generator.blocks(0..end, BYTES_PER_CELL);
+    let blocks = sampler.blocks(0..end, BYTES_PER_CELL);
     pipeline::map(
         engine,
         blocks,
-        |block| first_draws(generator, block),
+        |block| first_draws(sampler, block),
         keep_new,
     )?;
     Ok(redraws)
@@ -67,19 +67,19 @@ fn fingerprint_of(
     draw: u64,
     buffer: &mut Cells,
 ) -> Result<Option<u128>> {
-    let generator = maker.generator;
+    let sampler = maker.sampler;
     buffer.clear();
-    let made = maker.make(generator.key(index, draw), buffer)?;
+    let made = maker.make(sampler.key(index, draw), buffer)?;
     made.inspect(buffer, |source: &dyn Source| {
-        if generator.is_excluded(source)? {
+        if sampler.is_excluded(source)? {
             return Ok(None);
         }
         fingerprint(source).map(Some)
     })
 }
 
-fn first_draws(generator: &Generator, block: Range<u64>) -> Result<Vec<Option<u128>>> {
-    let mut maker = Maker::new(generator);
+fn first_draws(sampler: &Sampler, block: Range<u64>) -> Result<Vec<Option<u128>>> {
+    let mut maker = Maker::new(sampler);
     let mut buffer = Cells::default();
     block
         .map(|index| fingerprint_of(&mut maker, index, 0, &mut buffer))
@@ -87,11 +87,11 @@ fn first_draws(generator: &Generator, block: Range<u64>) -> Result<Vec<Option<u1
 }
 
 /// The first later draw of dungeon `index` that is new, which it adds to `seen`.
-fn redraw(generator: &Generator, index: u64, seen: &mut Fingerprints) -> Result<Option<u64>> {
-    let mut maker = Maker::new(generator);
+fn redraw(sampler: &Sampler, index: u64, seen: &mut Fingerprints) -> Result<Option<u64>> {
+    let mut maker = Maker::new(sampler);
     let mut buffer = Cells::default();
-    for draw in 1..=generator.last_draw(index) {
-        generator.engine.monitor.check()?;
+    for draw in 1..=sampler.last_draw(index) {
+        sampler.engine.monitor.check()?;
         let fingerprint = fingerprint_of(&mut maker, index, draw, &mut buffer)?;
         if fingerprint.is_some_and(|fingerprint| seen.insert(fingerprint)) {
             return Ok(Some(draw));

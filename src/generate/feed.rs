@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::prompt::Prompt;
-use super::{BYTES_PER_CELL, Generator, MAX_HELD_CELLS, Made, Maker};
+use super::{BYTES_PER_CELL, MAX_HELD_CELLS, Made, Maker, Sampler};
 use crate::error::Result;
 use crate::read::record::{Batch, Chunk, Feed, Origin};
 use crate::read::value::Value;
 use crate::runtime::pipeline::{ALONE, Stop};
 
-impl Generator {
+impl Sampler {
     /// The origin's records start at `indices`, after any that it has skipped. A `prompt` makes them
     /// longer, and so the chunks shorter.
     pub fn feed(
@@ -22,9 +22,9 @@ impl Generator {
     ) -> impl Feed + use<> {
         origin.skipped_records += indices.start;
         let bytes_per_cell = prompt.map_or(BYTES_PER_CELL, Prompt::bytes_per_room);
-        Generated {
+        BlockFeed {
             blocks: self.blocks(indices, bytes_per_cell),
-            generator: Arc::clone(self),
+            sampler: Arc::clone(self),
             origin: Arc::new(origin),
         }
     }
@@ -49,23 +49,23 @@ impl Generator {
     }
 }
 
-struct Generated<B> {
-    generator: Arc<Generator>,
+struct BlockFeed<B> {
+    sampler: Arc<Sampler>,
     origin: Arc<Origin>,
     blocks: B,
 }
 
-impl<B: Iterator<Item = Range<u64>> + Send> Feed for Generated<B> {
+impl<B: Iterator<Item = Range<u64>> + Send> Feed for BlockFeed<B> {
     fn next(&mut self, _: &Stop<'_>) -> Result<Option<Chunk>> {
         let Some(block) = self.blocks.next() else {
             return Ok(None);
         };
-        let generator = Arc::clone(&self.generator);
-        let may_be_large = generator.recipe.largest().cells() > MAX_HELD_CELLS;
+        let sampler = Arc::clone(&self.sampler);
+        let may_be_large = sampler.recipe.largest().cells() > MAX_HELD_CELLS;
         Ok(Some(Chunk {
             origin: Arc::clone(&self.origin),
             weight: if may_be_large { ALONE } else { 0 },
-            fill: Box::new(move |batch| generator.fill(block, batch)),
+            fill: Box::new(move |batch| sampler.fill(block, batch)),
         }))
     }
 }

@@ -6,6 +6,7 @@ mod document;
 pub(crate) mod edition;
 pub(crate) mod family;
 pub(crate) mod feed;
+pub(crate) mod gaps;
 mod goal;
 pub(crate) mod labels;
 mod lanes;
@@ -19,7 +20,6 @@ mod scores;
 mod screen;
 mod search;
 pub(crate) mod series;
-pub(crate) mod sets;
 pub(crate) mod shard;
 mod solution;
 pub(crate) mod splits;
@@ -32,10 +32,8 @@ mod tests;
 mod traps;
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use random::Key;
 use recipe::Recipe;
@@ -59,8 +57,9 @@ const COST_OF_A_RECORD: u64 = 16;
 /// The bytes that a cell takes with its text and labels, roughly.
 const BYTES_PER_CELL: u64 = 12;
 
+/// Draws the dungeons of one recipe by their index. A [`series`] has one for each part of a plan.
 #[derive(Clone, Debug)]
-pub(crate) struct Generator {
+pub(crate) struct Sampler {
     pub recipe: Recipe,
     pub engine: Engine,
     search_engine: Engine,
@@ -73,7 +72,7 @@ pub(crate) struct Generator {
     redraws: Arc<HashMap<u64, u64>>,
 }
 
-impl Generator {
+impl Sampler {
     /// Ready for the dungeons before `end`.
     pub fn new(engine: &Engine, recipe: &Recipe, end: u64) -> Result<Arc<Self>> {
         Self::of_part(engine, recipe, None, None, end)
@@ -87,7 +86,7 @@ impl Generator {
         end: u64,
     ) -> Result<Arc<Self>> {
         recipe.check()?;
-        let mut generator = Self {
+        let mut sampler = Self {
             recipe: recipe.clone(),
             engine: engine.clone(),
             search_engine: search::engine_for(engine),
@@ -97,9 +96,9 @@ impl Generator {
             redraws: Arc::default(),
         };
         if recipe.distinct {
-            generator.redraws = Arc::new(distinct::find_redraws(&generator, end)?);
+            sampler.redraws = Arc::new(distinct::find_redraws(&sampler, end)?);
         }
-        Ok(Arc::new(generator))
+        Ok(Arc::new(sampler))
     }
 
     /// The same dungeons, made on another engine.
@@ -163,7 +162,7 @@ impl Generator {
 
 /// Makes one dungeon after another, on one thread.
 struct Maker<'a> {
-    generator: &'a Generator,
+    sampler: &'a Sampler,
     /// Only a recipe with a goal has one.
     search: Option<Search<'a>>,
     /// The family's range of cells for the last shape, since it is slow to work out.
@@ -187,13 +186,13 @@ impl Made {
 }
 
 impl<'a> Maker<'a> {
-    fn new(generator: &'a Generator) -> Self {
+    fn new(sampler: &'a Sampler) -> Self {
         let mut search = None;
-        if generator.recipe.has_goal() {
-            search = Some(Search::new(&generator.recipe, &generator.search_engine));
+        if sampler.recipe.has_goal() {
+            search = Some(Search::new(&sampler.recipe, &sampler.search_engine));
         }
         Self {
-            generator,
+            sampler,
             search,
             last_range: None,
         }
@@ -202,7 +201,7 @@ impl<'a> Maker<'a> {
     #[inline]
     fn make(&mut self, key: Key, out: &mut Cells) -> Result<Made> {
         if let Some(search) = &mut self.search {
-            let recipe = &self.generator.recipe;
+            let recipe = &self.sampler.recipe;
             let found = search.find(key)?;
             let cells = (0..found.cells.len()).map(|room| found.cells.get(room));
             out.extend_with(Width::of_range(recipe.min, recipe.max), cells);
@@ -220,29 +219,29 @@ impl<'a> Maker<'a> {
     /// Makes dungeon `index`: the draw that is distinct, or else the first that is not excluded.
     #[inline]
     fn make_chosen(&mut self, index: u64, out: &mut Cells) -> Result<Made> {
-        let generator = self.generator;
-        if generator.excluded.is_none() || generator.redraws.contains_key(&index) {
-            let draw = generator.redraws.get(&index).copied().unwrap_or(0);
-            return self.make(generator.key(index, draw), out);
+        let sampler = self.sampler;
+        if sampler.excluded.is_none() || sampler.redraws.contains_key(&index) {
+            let draw = sampler.redraws.get(&index).copied().unwrap_or(0);
+            return self.make(sampler.key(index, draw), out);
         }
-        let last_draw = generator.last_draw(0);
+        let last_draw = sampler.last_draw(0);
         for draw in 0..=last_draw {
-            let made = self.make(generator.key(index, draw), out)?;
-            if !made.inspect(out, |source| generator.is_excluded(source))? {
+            let made = self.make(sampler.key(index, draw), out)?;
+            if !made.inspect(out, |source| sampler.is_excluded(source))? {
                 return Ok(made);
             }
             out.discard();
-            generator.engine.monitor.check()?;
+            sampler.engine.monitor.check()?;
         }
         Err(Error::usage(format_args!(
             "--exclude rules out all of {} draws at size {}; allow more rooms or a wider range",
             grouped(last_draw + 1),
-            generator.recipe.size()
+            sampler.recipe.size()
         )))
     }
 
     fn terrain(&mut self, key: Key) -> Terrain {
-        let Generator { recipe, engine, .. } = self.generator;
+        let Sampler { recipe, engine, .. } = self.sampler;
         let shape = recipe.shape(key.child(0));
         let range = match self.last_range {
             Some((last_shape, range)) if last_shape == shape => range,
@@ -251,10 +250,4 @@ impl<'a> Maker<'a> {
         self.last_range = Some((shape, range));
         Terrain::new(key.child(1), shape, range, recipe.family, engine.kernel)
     }
-}
-
-/// A seed for a run that was given none. It stays under 2^53, so that any program can hold it
-/// exactly.
-pub(crate) fn fresh_seed() -> u64 {
-    RandomState::new().hash_one(SystemTime::now()) >> 11
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::edition::Edition;
 use super::solution::solution;
 use super::template::Template;
-use crate::analysis::labels::Labels;
+use crate::analysis::labels::SolveLabels;
 use crate::analysis::rate::Rating;
 use crate::error::{Error, Result};
 use crate::grid::View;
@@ -65,16 +65,16 @@ impl Prompt {
     /// What must be worked out for [`Self::word`], besides `labels`, if the memory allows it.
     pub(super) fn needs(
         &self,
-        labels: Labels,
+        labels: SolveLabels,
         record: &RecordView<'_>,
         solver: &Solver<'_>,
-    ) -> Result<Labels> {
+    ) -> Result<SolveLabels> {
         let shape = record.dungeon()?.shape();
         solver.engine.afford(
             u128::from(shape.cells()) * u128::from(self.bytes_per_room()),
             format_args!("a prompt of {shape} rooms"),
         )?;
-        Ok(Labels {
+        Ok(SolveLabels {
             route: true,
             table: true,
             ..labels
@@ -197,7 +197,7 @@ impl Task for Prompt {
     fn run(&self, record: &RecordView<'_>, worker: &mut Worker<'_>, (): &mut ()) -> Result<()> {
         let Worker { solver, outputs } = worker;
         let dungeon = record.dungeon()?;
-        let needed = self.needs(Labels::default(), record, solver)?;
+        let needed = self.needs(SolveLabels::default(), record, solver)?;
         needed.work_out(&dungeon, solver)?;
         // A fault of the template ends the run, and has two places.
         let with_place = |error: Error| match error.file() {

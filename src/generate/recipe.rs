@@ -1,6 +1,8 @@
 //! Everything that decides which dungeons are made.
 
+use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -112,6 +114,19 @@ impl Recipe {
             edition: Edition::default(),
             no_shortcuts: false,
         }
+    }
+
+    /// Sets [`rows`](Self::rows) and [`cols`](Self::cols) from the text that `--size` takes: `8x8`,
+    /// `3-12x3-12`, or `8` for both.
+    pub fn with_size(self, size: &str) -> Result<Self> {
+        let [rows, cols] = parse_size(size)?;
+        Ok(Self { rows, cols, ..self })
+    }
+
+    /// A random seed. It is under 2^53, so that any program can hold it exactly.
+    /// Keep it, or the run cannot be repeated.
+    pub fn fresh_seed() -> u64 {
+        RandomState::new().hash_one(SystemTime::now()) >> 11
     }
 
     pub(crate) fn sized(self, shape: Shape) -> Self {

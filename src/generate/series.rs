@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Generator;
+use super::Sampler;
 use super::feed::Chain;
 use super::labels::Labels;
 use super::plan::{Part, Plan};
@@ -50,7 +50,7 @@ struct Section {
     part: Part,
     /// The index of its first dungeon in the series.
     start: u64,
-    generator: Arc<Generator>,
+    sampler: Arc<Sampler>,
 }
 
 /// Those of `indices` that lie among the `count` from `start`, counted from there.
@@ -79,11 +79,11 @@ impl Series {
                 own = 0..0;
             }
             let name = part.name.as_deref();
-            let generator = Generator::of_part(engine, &part.recipe, name, excluded, own.end);
+            let sampler = Sampler::of_part(engine, &part.recipe, name, excluded, own.end);
             sections.push(Section {
                 part: part.clone(),
                 start,
-                generator: generator.map_err(|error| plan.locate(error, part))?,
+                sampler: sampler.map_err(|error| plan.locate(error, part))?,
             });
             start += part.count;
         }
@@ -121,7 +121,7 @@ impl Series {
         let mut series = self.clone();
         series.engine = engine.clone();
         for section in &mut series.sections {
-            section.generator = section.generator.on(engine);
+            section.sampler = section.sampler.on(engine);
         }
         series
     }
@@ -142,7 +142,7 @@ impl Series {
     pub fn grid(&self, index: u64) -> Result<Grid> {
         let begun = self.sections.partition_point(|s| s.start <= index);
         let section = &self.sections[begun - 1];
-        section.generator.grid(index - section.start)
+        section.sampler.grid(index - section.start)
     }
 
     pub fn feed(&self, indices: Range<u64>) -> impl Feed + use<> {
@@ -155,7 +155,7 @@ impl Series {
                 ..Origin::default()
             };
             let own = within(&indices, section.start, section.part.count);
-            section.generator.feed(own, origin, prompt.as_ref())
+            section.sampler.feed(own, origin, prompt.as_ref())
         };
         Chain(self.sections.iter().enumerate().map(feed_of).collect())
     }

@@ -1,8 +1,9 @@
 //! `generate`: labels each dungeon, and sends it to its split.
 
 use super::edition::Edition;
+use super::labels::Labels;
 use super::prompt::{Generated, Prompt};
-use crate::analysis::labels::Labels;
+use crate::analysis::labels::SolveLabels;
 use crate::analysis::leak::hash_up_to_transposing;
 use crate::error::{Error, Result};
 use crate::grid::fingerprint::fingerprint;
@@ -16,7 +17,7 @@ const PART: Column = column!("part", Text);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Generate {
-    pub labels: Labels,
+    pub labels: SolveLabels,
     pub prompt: Option<Prompt>,
     /// The dungeons' part of a plan.
     pub part: Option<String>,
@@ -36,7 +37,7 @@ impl Generate {
         }
         // A request has a place for a question in the user's words, but for nothing else.
         let words_requests = |prompt: &Prompt| format.is_batch() && prompt.template.is_some();
-        let unplaced = super::labels::Labels {
+        let unplaced = Labels {
             route: self.labels.route,
             table: self.labels.table,
             rate: self.labels.rate,

@@ -5,10 +5,7 @@ use std::collections::HashSet;
 
 use crate::error::Result;
 use crate::grid::cells::{Cell, Cells, typed};
-use crate::grid::source::{Source, stretches};
-
-/// Cells that are fetched at once.
-const STRETCH: usize = 1 << 18;
+use crate::grid::source::{STRETCH, Source, stretches};
 
 /// Two unrelated 64-bit hashes, so that no two dungeons of any real set share one by chance.
 #[derive(Clone, Copy)]

@@ -54,6 +54,12 @@ impl dyn Source + '_ {
         self.load(rect, buffer)?;
         Ok(View::new(buffer.open(), rect.shape()))
     }
+
+    /// The dungeon must have rooms.
+    pub fn first_cell(&self) -> Result<i64> {
+        let first_room = Shape::new(1, 1).whole();
+        Ok(self.fetch(&first_room, &mut Cells::default())?.get(0, 0))
+    }
 }
 
 impl Source for View<'_> {
@@ -76,6 +82,9 @@ impl Source for View<'_> {
         Some(*self)
     }
 }
+
+/// The cells that a plain pass over a source fetches at once.
+pub(crate) const STRETCH: usize = 1 << 18;
 
 /// Covers a shape in reading order with rectangles of at most `cells` cells: whole rows, or parts of one.
 pub(crate) fn stretches(shape: Shape, cells: usize) -> impl Iterator<Item = Rect> + Send {

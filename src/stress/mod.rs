@@ -9,7 +9,7 @@ pub(crate) use rival::{LADDER_COLUMNS, Rival, Trial};
 
 use crate::checkpoint::Checkpoint;
 use crate::error::{Error, Result};
-use crate::generate::Generator;
+use crate::generate::Sampler;
 use crate::generate::recipe::Recipe;
 use crate::generate::terrain::Terrain;
 use crate::grid::Shape;
@@ -17,12 +17,10 @@ use crate::grid::source::Source;
 use crate::runtime::engine::Engine;
 use crate::solve::{Solver, verify};
 use crate::sys::process;
-use crate::write::{COLS, Column, Item, MIN_HEALTH, ROUTE, ROWS, Report, column};
+use crate::write::{COLS, Column, ID, Item, MIN_HEALTH, ROUTE, ROWS, Report, VERIFIED, column};
 
 type Field<'a> = (Column, Item<'a>);
 
-const ID: Column = column!("id", Int);
-const VERIFIED: Column = column!("verified", Bool);
 const PLANTED: Column = column!("planted", Int);
 const SECONDS: Column = column!("seconds", Float);
 const VERIFY_SECONDS: Column = column!("verify_seconds", Float);
@@ -78,14 +76,6 @@ impl Timing {
         self.shape.cells() as f64 / self.seconds.max(1e-9)
     }
 
-    fn answer_fields(&self) -> [Field<'static>; 3] {
-        [
-            (ROWS, Item::count(self.shape.rows)),
-            (COLS, Item::count(self.shape.cols)),
-            (MIN_HEALTH, Item::Int(self.min_health)),
-        ]
-    }
-
     fn speed_fields(&self, engine: &Engine) -> [Field<'static>; 4] {
         [
             (SECONDS, Item::Float(to_microseconds(self.seconds))),
@@ -94,6 +84,14 @@ impl Timing {
             (THREADS, Item::count(engine.threads)),
         ]
     }
+}
+
+fn answer_fields(shape: Shape, min_health: i64) -> [Field<'static>; 3] {
+    [
+        (ROWS, Item::count(shape.rows)),
+        (COLS, Item::count(shape.cols)),
+        (MIN_HEALTH, Item::Int(min_health)),
+    ]
 }
 
 fn to_microseconds(seconds: f64) -> f64 {
@@ -119,7 +117,7 @@ pub(crate) fn first_dungeon(engine: &Engine, recipe: &Recipe) -> Result<Terrain>
             "a dungeon that is never stored cannot have a goal",
         ));
     }
-    Ok(Generator::new(engine, recipe, 1)?.terrain(0))
+    Ok(Sampler::new(engine, recipe, 1)?.terrain(0))
 }
 
 /// Solves the first dungeon of the recipe, and writes one row about it.
@@ -145,7 +143,7 @@ pub(crate) fn once(
 
     let mut checks_passed = true;
     let mut row = vec![(ID, Item::Int(1))];
-    row.extend(timing.answer_fields());
+    row.extend(answer_fields(timing.shape, timing.min_health));
     if options.route {
         row.push((ROUTE, Item::text(solver.last_trail().route.as_str())));
     }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::sync::Arc;
 
-use super::{Field, Options, first_dungeon, rounded, to_microseconds};
+use super::{Field, Options, answer_fields, first_dungeon, rounded, to_microseconds};
 use crate::analysis::rate::consistent_with;
 use crate::error::{Error, ErrorKind, Result};
 use crate::generate::recipe::Recipe;
@@ -92,11 +92,7 @@ impl Rival<'_> {
             let run = self.run_on(engine, dungeon)?;
             let trial = Trial::of(engine, run, &dungeon, min_health)?;
 
-            let mut row = vec![
-                (ROWS, Item::count(shape.rows)),
-                (COLS, Item::count(shape.cols)),
-                (MIN_HEALTH, Item::Int(min_health)),
-            ];
+            let mut row = answer_fields(shape, min_health).to_vec();
             row.extend(trial.fields());
             if let Some(previous) = &previous {
                 row.extend(trial.growth_from(previous));

@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::mem;
 
-use super::{Options, Timing, first_dungeon, rounded};
+use super::{Options, Timing, answer_fields, first_dungeon, rounded};
 use crate::error::Result;
 use crate::generate::recipe::Recipe;
 use crate::grid::Shape;
@@ -136,7 +136,7 @@ impl Sweep<'_> {
 
             let relative_rate = timing.rate() / *first_rate.get_or_insert(timing.rate());
             let mut row = vec![(LADDER, Item::text(ladder))];
-            row.extend(timing.answer_fields());
+            row.extend(answer_fields(timing.shape, answer));
             row.extend(timing.speed_fields(&rung.engine));
             row.push((RELATIVE_RATE, Item::Float(rounded(relative_rate))));
             row.push((AGREES, Item::Bool(agrees)));

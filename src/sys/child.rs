@@ -138,10 +138,11 @@ mod linux {
     use std::path::Path;
 
     use super::{Activity, Duration};
+    use crate::sys::process::stat_fields;
 
     /// So that a fork bomb is looked at in bounded time.
     const MAX_PROCESSES: usize = 1000;
-    /// The places of fields in a `stat` file, counted from the one after the name.
+    /// Places in [`stat_fields`].
     const STATE: usize = 0;
     const CPU_TICKS: std::ops::Range<usize> = 11..15;
     const RESIDENT_PAGES: usize = 21;
@@ -178,14 +179,6 @@ mod linux {
             children.extend(ids.split_whitespace().map(str::to_owned));
         }
         Some(children)
-    }
-
-    /// The file starts `ID (NAME) STATE`, and the name may hold any bytes, brackets too.
-    fn stat_fields(folder: &Path) -> Option<Vec<String>> {
-        let stat = fs::read(folder.join("stat")).ok()?;
-        let name_end = stat.iter().rposition(|&byte| byte == b')')?;
-        let after_name = str::from_utf8(&stat[name_end + 1..]).ok()?;
-        Some(after_name.split_whitespace().map(str::to_owned).collect())
     }
 
     fn setting(name: libc::c_int) -> u64 {

@@ -93,6 +93,16 @@ pub(crate) fn adopt_orphans() -> impl FnOnce() + Send {
     || {}
 }
 
+/// The fields after the name in the `stat` file of a folder under `/proc`. The file starts
+/// `ID (NAME) STATE PARENT`, and the name may hold any bytes, brackets too.
+#[cfg(target_os = "linux")]
+pub(super) fn stat_fields(folder: &std::path::Path) -> Option<Vec<String>> {
+    let stat = std::fs::read(folder.join("stat")).ok()?;
+    let name_end = stat.iter().rposition(|&byte| byte == b')')?;
+    let after_name = str::from_utf8(&stat[name_end + 1..]).ok()?;
+    Some(after_name.split_whitespace().map(str::to_owned).collect())
+}
+
 #[cfg(target_os = "linux")]
 mod orphans {
     use std::fs::{self, DirEntry};
@@ -151,10 +161,8 @@ mod orphans {
     }
 
     fn parent_of(id: pid_t) -> Option<u32> {
-        // The file starts `ID (NAME) STATE PARENT`, and the name may hold any bytes, brackets too.
-        let stat = fs::read(format!("/proc/{id}/stat")).ok()?;
-        let name_end = stat.iter().rposition(|&byte| byte == b')')?;
-        let after_name = str::from_utf8(&stat[name_end + 1..]).ok()?;
-        after_name.split_whitespace().nth(1)?.parse().ok()
+        const PARENT: usize = 1;
+        let fields = super::stat_fields(format!("/proc/{id}").as_ref())?;
+        fields.get(PARENT)?.parse().ok()
     }
 }

@@ -76,7 +76,7 @@ impl StagedFolder {
 
     /// Returns their names.
     fn sync_files(&self) -> Result<Vec<String>> {
-        let names = files_in(&self.staging.path.join("new"), usize::MAX)?;
+        let names = file_names(&self.staging.path.join("new"), usize::MAX)?;
         for name in &names {
             let file = File::options().append(true).open(self.staged(name));
             file.and_then(|file| file.sync_data())
@@ -88,7 +88,7 @@ impl StagedFolder {
 
 /// The files in name order, such as `data/secret/001.in`; none if there is no folder. Subfolders
 /// below `depth` levels are named, but not opened.
-pub(super) fn files_in(folder: &Path, depth: usize) -> Result<Vec<String>> {
+pub(super) fn file_names(folder: &Path, depth: usize) -> Result<Vec<String>> {
     let mut names = Vec::new();
     if folder.exists() {
         add_files(folder, "", depth, &mut names).at(shown(folder))?;

@@ -2,18 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::ser::{Error as _, Serialize, Serializer};
-use serde_json::value::RawValue;
-
 use super::parts::Parts;
 use super::spell::{self, GridStyle};
-use crate::grid::cells::Cells;
 use crate::grid::source::Dungeon;
 use crate::read::record::RecordView;
 use crate::read::typed::TypedColumn;
 use crate::read::value::Value;
 use crate::solve::Table;
-use crate::text::decode::utf8;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Item<'a> {
@@ -80,39 +75,11 @@ impl<'a> Item<'a> {
                 Some(value) => spell::int(value, &mut out.bytes),
                 None => column.write_json(row, &mut out.bytes),
             },
-            _ => spell::json(&self, &mut out.bytes),
-        }
-    }
-}
-
-impl Serialize for Item<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match *self {
-            Self::Int(value) => value.serialize(serializer),
-            Self::Float(value) => value.serialize(serializer),
-            Self::Bool(value) => value.serialize(serializer),
-            Self::Text(text) => utf8(text).serialize(serializer),
-            Self::Names(names) => names.serialize(serializer),
-            Self::Table(table) => table.to_rows().serialize(serializer),
-            Self::Json(json) => serde_json::from_slice::<&RawValue>(json)
-                .map_err(S::Error::custom)?
-                .serialize(serializer),
-            Self::Typed(column, row) => {
-                let mut json = Vec::new();
-                column.write_json(row, &mut json);
-                Item::Json(&json).serialize(serializer)
-            }
-            Self::Grid(dungeon) => {
-                let mut buffer = Cells::default();
-                let grid = dungeon
-                    .source()
-                    .fetch(&dungeon.shape().whole(), &mut buffer)
-                    .map_err(S::Error::custom)?;
-                serializer.collect_seq((0..grid.shape.rows).map(|row| {
-                    let mut cells = Vec::new();
-                    grid.row(row).widen_into(&mut cells);
-                    cells
-                }))
+            Self::Float(value) => spell::json(&value, &mut out.bytes),
+            Self::Bool(value) => spell::json(&value, &mut out.bytes),
+            Self::Names(names) => spell::json(names, &mut out.bytes),
+            Self::Int(_) | Self::Text(_) | Self::Json(_) => {
+                unreachable!("`write_json` takes these")
             }
         }
     }

@@ -27,7 +27,7 @@ mod tests;
 mod writer;
 
 pub(crate) use columns::{
-    COLS, Column, GRID, Kind, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, column,
+    COLS, Column, GRID, ID, Kind, MIN_HEALTH, ROUTE, ROWS, Schema, TABLE, VERIFIED, column,
 };
 pub(crate) use compression::Compression;
 pub(crate) use encoder::{Encoded, Encoder, Encoders, json_line};

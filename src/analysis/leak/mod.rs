@@ -15,7 +15,7 @@ use self::index::Corners;
 use crate::error::{Error, Result};
 use crate::grid::cells::{Cell, Cells, typed};
 use crate::grid::hashed::{GOLDEN, mix};
-use crate::grid::source::{Source, stretches};
+use crate::grid::source::{STRETCH, Source, stretches};
 use crate::job::{Job, Notice, Task, Worker};
 use crate::read::Reader;
 use crate::read::record::RecordView;
@@ -24,8 +24,6 @@ use crate::runtime::engine::Engine;
 /// A shared corner counts if a dungeon would share as much with any of the corpus by chance less
 /// than once in this many times.
 const ODDS_AGAINST_CHANCE: u128 = 1_000_000_000;
-/// Cells that are fetched at once.
-const STRETCH: usize = 1 << 18;
 
 /// How a dungeon is related to one of the corpus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -66,12 +66,12 @@ impl<'a> Pieces<'a> {
         let gauge = &series.engine.monitor.dungeons;
         gauge.expect(dungeons);
 
-        let parts = count(self.dataset, self.sharing);
+        let pieces = count(self.dataset, self.sharing);
         let mut kept = 0;
-        for part in 1..=parts {
-            let offsets = Shard { part, parts }.indices(dungeons);
+        for number in 0..pieces {
+            let offsets = Shard::new(number + 1, pieces)?.indices(dungeons);
             let piece = (indices.start + offsets.start)..(indices.start + offsets.end);
-            let files = self.files_of(part - 1, parts);
+            let files = self.files_of(number, pieces);
             kept += files.iter().filter(|file| file.is_in_place()).count() as u64;
             if files.iter().all(PieceFile::is_finished) {
                 gauge.withdraw(piece.end - piece.start);

@@ -8,7 +8,7 @@ use std::io::Cursor;
 
 use patterns::Pattern;
 
-use super::Generator;
+use super::Sampler;
 use super::family::Family;
 use super::recipe::Recipe;
 use crate::analysis::mistakes::Mistake;
@@ -87,13 +87,13 @@ impl Suite<'_> {
 
     /// Several dungeons of one name are numbered.
     fn generate(&mut self, name: &str, count: u64, recipe: &Recipe) -> Result<()> {
-        let generator = Generator::new(self.engine, recipe, count)?;
+        let sampler = Sampler::new(self.engine, recipe, count)?;
         if count == 1 {
-            self.add(name, generator.grid(0)?);
+            self.add(name, sampler.grid(0)?);
             return Ok(());
         }
         for index in 0..count {
-            self.add(&format!("{name}-{}", index + 1), generator.grid(index)?);
+            self.add(&format!("{name}-{}", index + 1), sampler.grid(index)?);
         }
         Ok(())
     }

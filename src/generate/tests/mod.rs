@@ -38,7 +38,7 @@ fn grids(engine: &Engine, recipe: &Recipe, count: u64) -> Vec<Grid> {
 }
 
 fn terrain(engine: &Engine, recipe: &Recipe) -> Terrain {
-    Generator::new(engine, recipe, 1).unwrap().terrain(0)
+    Sampler::new(engine, recipe, 1).unwrap().terrain(0)
 }
 
 fn whole_grid(terrain: &dyn Source) -> Grid {
@@ -254,7 +254,7 @@ fn every_goal_is_met_by_varied_dungeons() {
 #[test]
 fn what_is_impossible_is_refused() {
     let engine = Engine::new();
-    let refusal = |recipe, count| Generator::new(&engine, recipe, count).unwrap_err().kind();
+    let refusal = |recipe, count| Sampler::new(&engine, recipe, count).unwrap_err().kind();
 
     let mut only_four = bounded(-1, 0, recipe("1x2", Family::Uniform));
     only_four.distinct = true;

@@ -62,23 +62,19 @@ pub(crate) fn request_id<'a>(id: &'a [u8], file: Option<&str>) -> Cow<'a, str> {
         .chain_update([0])
         .chain_update(id)
         .finalize();
-    let readable = id.iter().take(MAX_ID_LEN - HASH_LEN - 1);
-    let mut rewritten: String = readable
-        .map(|byte| {
-            if is_allowed(byte) {
-                char::from(*byte)
-            } else {
-                '_'
-            }
-        })
+    let letter = |byte: &u8| {
+        if is_allowed(byte) {
+            char::from(*byte)
+        } else {
+            '_'
+        }
+    };
+    let readable: String = id
+        .iter()
+        .take(MAX_ID_LEN - HASH_LEN - 1)
+        .map(letter)
         .collect();
-    rewritten.push('-');
-    rewritten.extend(
-        hash.iter()
-            .take(HASH_LEN / 2)
-            .map(|byte| format!("{byte:02x}")),
-    );
-    rewritten.into()
+    format!("{readable}-{hash:.HASH_LEN$x}").into()
 }
 
 struct Request {

@@ -6,7 +6,7 @@ use std::{fs, io};
 use super::{Case, Encoding, FormatWriter, Open, Spec, judge};
 use crate::error::{At, Error, Printable, Result, shown};
 use crate::text::units::counted;
-use crate::write::folder::{StagedFolder, files_in};
+use crate::write::folder::{StagedFolder, file_names};
 use crate::write::output::Output;
 use crate::write::parts::{Part, Parts};
 use crate::write::target::Target;
@@ -142,7 +142,7 @@ struct CaseFolder {
 
 /// The whole folder will be replaced, so it must hold nothing that we did not write.
 fn replacing(path: &Path) -> Result<Box<dyn FormatWriter>> {
-    let old_files = files_in(path, 0)?;
+    let old_files = file_names(path, 0)?;
     if let Some(other) = old_files.iter().find(|name| !is_numbered_case(name)) {
         let cause = format!(
             "the folder holds other files than numbered cases, such as {}; name a new one, or add \
@@ -160,7 +160,7 @@ fn replacing(path: &Path) -> Result<Box<dyn FormatWriter>> {
 
 pub(in crate::write) fn appending(path: &Path) -> Result<Box<dyn FormatWriter>> {
     Ok(Box::new(CaseFolder {
-        pairs: NumberedPairs::after(&files_in(path, 0)?),
+        pairs: NumberedPairs::after(&file_names(path, 0)?),
         folder: StagedFolder::create(path)?,
         old_cases: OldCases::Kept,
     }))

@@ -18,11 +18,15 @@ const TAGS: Column = column!("tags", Names);
 /// Text with all that CSV and JSON treat specially.
 const TRICKY: &str = "[-=+@'\",;|\t\r\n\\\\ \\[\\]{}#a1.é\u{1}]{0,8}";
 
-fn by_serde(row: &[(Column, Item<'_>)]) -> String {
-    let mut out = Vec::new();
-    let members = row.iter().map(|(column, item)| (column.name, item));
-    serde::Serializer::collect_map(&mut serde_json::Serializer::new(&mut out), members).unwrap();
-    text(out) + "\n"
+/// The columns above, for serde_json to write.
+#[derive(serde::Serialize)]
+struct Row<'a> {
+    rows: i64,
+    note: &'a str,
+    share: f64,
+    tags: [&'a str; 2],
+    grid: Vec<Vec<i64>>,
+    table: Vec<Vec<i128>>,
 }
 
 #[test]
@@ -105,7 +109,14 @@ proptest! {
             (GRID, Item::Grid(Dungeon::Small(grid.view()))),
             (TABLE, Item::Table(&table)),
         ];
-        let line = by_serde(&row);
+        let line = serde_json::to_string(&Row {
+            rows: number >> bits,
+            note: &note,
+            share: number as f64 / 7.0,
+            tags: [&note, "b"],
+            grid: grid.to_rows(),
+            table: table.to_rows(),
+        }).unwrap() + "\n";
         prop_assert_eq!(&text(report(Format::Jsonl, &[&row])), &line);
         let array = format!("[\n{},\n{line}]\n", line.trim_end());
         prop_assert_eq!(text(report(Format::Json, &[&row, &row])), array);

@@ -9,9 +9,9 @@ use super::{Case, Encoding, FormatWriter, Open, Spec};
 use crate::error::{Error, Printable, Result, shown};
 use crate::grid::cells::Cells;
 use crate::grid::fingerprint::fingerprint;
-use crate::grid::source::{Source, stretches};
+use crate::grid::source::{STRETCH, Source, stretches};
 use crate::grid::{Grid, Shape};
-use crate::write::folder::{StagedFolder, files_in};
+use crate::write::folder::{StagedFolder, file_names};
 use crate::write::output::Output;
 use crate::write::parts::{Part, Parts};
 
@@ -40,7 +40,6 @@ const FILES: [(&str, &str); 6] = [
     ("data/sample/1.in", "3 3\n-2 -3 3\n-5 -10 1\n10 30 -5\n"),
     ("data/sample/1.ans", "7\n"),
 ];
-const CELLS_AT_A_TIME: usize = 1 << 18;
 
 /// What the statement promises: LeetCode's limits, widened as far as the dungeons need.
 #[derive(Clone, Copy)]
@@ -63,7 +62,7 @@ impl Bounds {
             ..Self::USUAL
         };
         let mut buffer = Cells::default();
-        for part in stretches(source.shape(), CELLS_AT_A_TIME) {
+        for part in stretches(source.shape(), STRETCH) {
             for run in source.fetch(&part, &mut buffer)?.runs() {
                 for cell in (0..run.len()).map(|room| run.get(room)) {
                     bounds.min = bounds.min.min(cell);
@@ -120,7 +119,7 @@ fn open(path: &Path) -> Result<Box<dyn FormatWriter>> {
         let is_secret_case = name.strip_prefix(SECRET).is_some_and(is_numbered_case);
         is_secret_case || FILES.iter().any(|(ours, _)| *ours == name)
     };
-    let old_files = files_in(path, 2)?;
+    let old_files = file_names(path, 2)?;
     if let Some(other) = old_files.iter().find(|name| !is_ours(name)) {
         let cause = format!(
             "the folder holds files that would be lost, such as {}; name a new one",

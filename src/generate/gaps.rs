@@ -1,6 +1,6 @@
 //! What closes the gaps of an audited test set.
 
-use super::Generator;
+use super::Sampler;
 use super::family::Family;
 use super::recipe::Recipe;
 use super::suite::NamedGrid;
@@ -53,7 +53,7 @@ pub(crate) fn fill(engine: &Engine, audit: &Audit) -> Result<Fill> {
     for kind in audit.missing_shape_kinds() {
         let mut recipe = base.clone().sized(kind.example(limits));
         recipe.family = family;
-        let grid = Generator::new(engine, &recipe, 1)?.grid(0)?;
+        let grid = Sampler::new(engine, &recipe, 1)?.grid(0)?;
         fill.add(kind.name(), grid);
     }
     if audit.lacks_flat_dungeon() {
@@ -85,7 +85,7 @@ fn find_exposing(
         let mut recipe = base.clone().sized(shape);
         recipe.defeats = vec![mistake];
         let index = mistake.index() as u64;
-        let found = Generator::new(engine, &recipe, 1).and_then(|generator| generator.grid(index));
+        let found = Sampler::new(engine, &recipe, 1).and_then(|sampler| sampler.grid(index));
         match found {
             Ok(grid) => return Ok(Some(grid)),
             // The goal cannot be met at this shape.
