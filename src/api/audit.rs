@@ -1,9 +1,12 @@
 //! The audit of a reader's records.
 
+use std::sync::OnceLock;
+
 use super::run::Run;
 use crate::analysis::audit::{Audit, Limits};
 use crate::analysis::leak::Corpus;
 use crate::error::{Error, Result, excerpt};
+use crate::grade::field::list_fields;
 use crate::grade::labels::{finding, name_of};
 use crate::job::Summary;
 use crate::read::Reader;
@@ -59,6 +62,8 @@ impl Run<'_> {
             audit.leaked = Some(0);
         }
         self.large_use = Use::Often;
+        // For the error below. Workers list fields only until the first record's have come in order.
+        let first_fields = OnceLock::new();
         let summary = self.map(
             |record, solver| {
                 let mut finding = finding(record, claim, &limits, solver.inner())?;
@@ -66,12 +71,16 @@ impl Run<'_> {
                     let leak = corpus.leak_of(record.dungeon()?.source())?;
                     finding.leak = leak.map(|leak| format!("{} {leak}", name_of(record)));
                 }
-                Ok(finding)
+                let wants_fields = claim.is_some() && first_fields.get().is_none();
+                Ok((finding, wants_fields.then(|| list_fields(&[*record]))))
             },
-            |finding| {
+            |outcome| {
                 // A bad record has been told of, and is counted.
-                if let Ok(finding) = finding {
+                if let Ok((finding, fields)) = outcome {
                     audit.add(finding);
+                    if let Some(fields) = fields {
+                        first_fields.get_or_init(|| fields);
+                    }
                 }
                 Ok(())
             },
@@ -81,8 +90,9 @@ impl Run<'_> {
             && has_no_labels
         {
             return Err(Error::usage(format_args!(
-                "no record has a label in the field {}, which --claim names",
-                excerpt(claim)
+                "no record has a label in the field {}, which --claim names; the first record has {}",
+                excerpt(claim),
+                first_fields.into_inner().unwrap_or_default()
             )));
         }
         audit.bad_records = summary.rejected;

@@ -362,6 +362,7 @@ fn what_would_check_or_ask_nothing_is_refused() {
     folder.write("plan.toml", PLAN.replace("[[part]]", "[[parts]]"));
     let refusals = [
         ("audit set.jsonl --claim glod", "the field `glod`"),
+        ("audit set.jsonl --claim glod", "`gold`"),
         ("audit set.jsonl --against empty.jsonl", "names no dungeon"),
         (
             "convert set.jsonl --template single.jinja",

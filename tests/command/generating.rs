@@ -64,6 +64,16 @@ fn a_data_set_is_finished_and_never_mixed() {
     folder.run(&a_full_folder, 2).says("other files");
 }
 
+#[test]
+fn a_data_set_is_read_without_a_warning_about_its_card() {
+    let folder = Folder::new();
+    folder.run(DATA_SET, 0);
+    assert_eq!(folder.run("solve set -q", 0).err, "");
+
+    std::fs::remove_file(folder.path("set/.dungeondp.json")).unwrap();
+    folder.run("solve set -q", 0).says("README.md");
+}
+
 /// A folder that a release has begun must be finished by every later one.
 #[test]
 fn a_manifest_of_format_1_is_taken_up() {

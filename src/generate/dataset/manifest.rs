@@ -13,9 +13,10 @@ use sha2::{Digest, Sha256};
 use super::workspace::Workspace;
 use crate::error::{At, Error, Result, shown};
 use crate::generate::scores::Scores;
+use crate::read::input::DATA_SET_MANIFEST;
 use crate::sys::disk;
 
-pub(super) const MAIN: &str = ".dungeondp.json";
+pub(super) const MAIN: &str = DATA_SET_MANIFEST;
 const LATEST_FORMAT: u32 = 2;
 
 /// The name of a shard's own manifest.

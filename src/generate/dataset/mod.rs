@@ -22,6 +22,7 @@ use super::shard::Shard;
 use super::splits::Splits;
 use crate::error::{At, Error, Result, shown};
 use crate::job::{Notice, Task};
+use crate::read::input::DATA_SET_CARD;
 use crate::runtime::engine::Engine;
 use crate::write::Format;
 
@@ -96,7 +97,7 @@ impl Dataset<'_> {
         };
         if unfinished_shards == 0 {
             let card = card::text(self, sharing, &whole, &series.task().schema().columns);
-            pieces.workspace.save("README.md", card.as_bytes())?;
+            pieces.workspace.save(DATA_SET_CARD, card.as_bytes())?;
         }
         Ok(Written {
             files: pieces.manifest.written_files().count() as u64,
