@@ -324,8 +324,10 @@ pub(super) fn lift_puzzle(fields: &mut Cow<'_, [Field<'_>]>) {
 pub(super) fn is_nested(node: &Node<'_>, levels: usize) -> bool {
     match node {
         _ if levels == 0 => true,
+        _ if node.kind() == Kind::Text => node
+            .string()
+            .is_some_and(|text| opens_levels(&text.bytes, levels)),
         Node::Json(text) | Node::Text(text) => opens_levels(&text.bytes, levels),
-        Node::Typed(..) if node.kind() == Kind::Text => opens_levels(&node.value().bytes(), levels),
         Node::Typed(..) if levels == 1 => node.kind() == Kind::List,
         _ => node
             .items(1)

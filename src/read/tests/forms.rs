@@ -116,6 +116,11 @@ fn a_fault_costs_one_record_and_is_named_with_its_place() {
         ),
         ("{\"grid\":[[1]],\"grid\":[[-9]]}\n", &[-1], "appears twice"),
         (
+            "{\"grid\":[[1]],\"board\":\"[[-9]]\"}\n{\"grid\":\"[[-1]]\",\"doc\":{\"grid\":[[-1]]}}\n",
+            &[-1, 2],
+            "both `grid` and `board` hold a grid",
+        ),
+        (
             "[[-9223372036854775809]]\n",
             &[-1],
             "out of the 64-bit range",
