@@ -236,6 +236,16 @@ fn a_lone_students_folder_is_no_class() {
 }
 
 #[test]
+fn folders_that_are_named_one_by_one_keep_their_names() {
+    let folder = Folder::new();
+    folder.write("class/s01/knight.hs", "");
+    folder.write("class/ada.lovelace/notes.txt", "");
+    let judge = "judge class/s01 class/ada.lovelace --roster data/course/roster.csv";
+    let students = folder.run(judge, 2).column("student");
+    assert_eq!(students, ["s01", "ada.lovelace"]);
+}
+
+#[test]
 fn java_has_pairs_and_runs_in_little_memory() {
     if !has("javac") {
         return;

@@ -132,8 +132,9 @@ fn folder_name(file: &Path) -> String {
     file_name(&file.with_file_name("."))
 }
 
-/// `ada.py` is Ada's. But `ada/sol.py` and `bob/sol.py` are not both Sol's.
-fn owners_of_loose_files(files: &[&Path]) -> Vec<String> {
+/// `ada.py` is Ada's. But `ada/sol.py` and `bob/sol.py` are not both Sol's, and `ada/knight.py` is
+/// Ada's if a roster has her and no Knight.
+fn owners_of_loose_files(files: &[&Path], is_enrolled: &dyn Fn(&str) -> bool) -> Vec<String> {
     let stem = |file: &Path| file.file_stem().unwrap_or_default().display().to_string();
     let mut folders_of = HashMap::<String, HashSet<PathBuf>>::new();
     for file in files {
@@ -141,10 +142,14 @@ fn owners_of_loose_files(files: &[&Path]) -> Vec<String> {
         folders.insert(file.with_file_name(""));
     }
     let owner = |file: &&Path| {
-        if folders_of[&stem(file)].len() == 1 {
-            return stem(file);
+        let stem = stem(file);
+        let folder = without_archive_extension(&folder_name(file)).to_owned();
+        let is_shared = folders_of[&stem].len() > 1;
+        if is_shared || is_enrolled(&folder) && !is_enrolled(&stem) {
+            folder
+        } else {
+            stem
         }
-        without_archive_extension(&folder_name(file)).to_owned()
     };
     files.iter().map(owner).collect()
 }
@@ -244,7 +249,7 @@ impl Finder<'_> {
             Ok(entries) => entries,
             // In `judge class/*` it is one student's.
             Err(error) if paths_given > 1 => {
-                self.add(root.display().to_string(), None, Err(Error::invalid(error)));
+                self.add_failure(root, Error::invalid(error));
                 return Ok(());
             }
             Err(error) => return Err(error),
@@ -264,8 +269,14 @@ impl Finder<'_> {
         if paths_given == 1 {
             return Err(no_solution().at(shown(root)));
         }
-        self.add(root.display().to_string(), None, Err(no_solution()));
+        self.add_failure(root, no_solution());
         Ok(())
+    }
+
+    /// A student's folder or archive with nothing to run.
+    fn add_failure(&mut self, root: &Path, error: Error) {
+        let student = Student::named(without_archive_extension(&file_name(root)));
+        self.add(root.display().to_string(), Some(student), Err(error));
     }
 
     fn add_entries(&mut self, root: &Path, entries: &[Entry]) {
@@ -354,12 +365,11 @@ impl Finder<'_> {
     }
 
     fn name_loose_files(&mut self) {
-        let list = &mut self.found.list;
-        let path_of = |&index: &usize| Path::new(&list[index].name);
+        let path_of = |&index: &usize| Path::new(&self.found.list[index].name);
         let files: Vec<_> = self.loose.iter().map(path_of).collect();
-        let owners = owners_of_loose_files(&files);
+        let owners = owners_of_loose_files(&files, &|name| self.is_enrolled(name));
         for (&index, name) in self.loose.iter().zip(owners) {
-            list[index].student = Some(Student::named(&name));
+            self.found.list[index].student = Some(Student::named(&name));
         }
     }
 }
@@ -413,8 +423,9 @@ mod tests {
             "class/ada.byron/sol.py",
             "class/bob.ZIP/sol.py",
             "class/eve.py",
+            "class/kim/knight.py",
         ];
-        let owners = owners_of_loose_files(&files.map(Path::new));
-        assert_eq!(owners, ["ada.lovelace", "ada.byron", "bob", "eve"]);
+        let owners = owners_of_loose_files(&files.map(Path::new), &|name| name == "kim");
+        assert_eq!(owners, ["ada.lovelace", "ada.byron", "bob", "eve", "kim"]);
     }
 }
