@@ -18,10 +18,10 @@ pub(crate) struct Notes {
 }
 
 /// How wide the dungeons are.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Widths {
     None,
-    All(usize),
+    Equal { cols: usize, dungeons: u64 },
     Mixed,
 }
 
@@ -29,7 +29,16 @@ impl Widths {
     fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::None, only) | (only, Self::None) => only,
-            _ if self == other => self,
+            (
+                Self::Equal { cols, dungeons },
+                Self::Equal {
+                    cols: other_cols,
+                    dungeons: more,
+                },
+            ) if cols == other_cols => Self::Equal {
+                cols,
+                dungeons: dungeons + more,
+            },
             _ => Self::Mixed,
         }
     }
@@ -40,7 +49,10 @@ impl Notes {
         let mut widths = Widths::None;
         if origin.may_be_one_grid {
             for shape in batch.records(origin).filter_map(|record| record.shape()) {
-                widths = widths.and(Widths::All(shape.cols));
+                widths = widths.and(Widths::Equal {
+                    cols: shape.cols,
+                    dungeons: 1,
+                });
             }
         }
         let file = Printable(&origin.name);
@@ -152,9 +164,9 @@ impl Observer {
         let file = Printable(&input.origin.name);
         match (input.records, input.widths) {
             (0, _) => Some(format!("{file}: no records were found")),
-            (2.., Widths::All(_)) => Some(format!(
+            (_, Widths::Equal { dungeons, .. }) if dungeons > 1 => Some(format!(
                 "{file}: blank lines part the rows into {}; if they are one grid, use --one-grid",
-                counted(input.records, "equally wide dungeon")
+                counted(dungeons, "equally wide dungeon")
             )),
             _ => None,
         }

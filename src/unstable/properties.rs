@@ -85,7 +85,7 @@ pub fn readers_agree(bytes: &[u8], format: &str) {
         format: format.parse().ok(),
         ..ReadOptions::default()
     };
-    let usual = Way::usual().solve(bytes, &options);
+    let mut usual = Way::usual().solve(bytes, &options);
     if let Ok(summary) = &usual.ending {
         assert_eq!(summary.read, summary.done + summary.rejected);
         assert_eq!(
@@ -109,7 +109,7 @@ pub fn readers_agree(bytes: &[u8], format: &str) {
         ..general
     };
     let text = String::from_utf8_lossy(bytes);
-    let [by_general, by_large] = [general, large].map(|way| way.solve(bytes, &options));
+    let [mut by_general, by_large] = [general, large].map(|way| way.solve(bytes, &options));
     if usual.ending.is_err() {
         // How many results come before a fatal error depends on the chunks.
         assert!(
@@ -117,6 +117,17 @@ pub fn readers_agree(bytes: &[u8], format: &str) {
             "{general:?} on {text:?}"
         );
         return;
+    }
+    if general.is_piped {
+        // A pipe's format is decided before its second block can show that it has a title.
+        for summary in [&mut usual.ending, &mut by_general.ending]
+            .into_iter()
+            .flatten()
+        {
+            summary
+                .warnings
+                .retain(|warning| !warning.contains("--one-grid"));
+        }
     }
     assert_eq!(usual, by_general, "{general:?} on {text:?}");
     // Between a large grid's cells a tab or line end is space, even in a string, where JSON bars it.

@@ -288,7 +288,7 @@ impl<'a> Sample<'a> {
 }
 
 /// Whether the second block starts with a title or a header, which shows that it is a dungeon of
-/// its own.
+/// its own. A pipe that pauses before that block is not waited for, since its first result is due.
 fn labels_its_next_block(head: &Head<'_>, first_line: Line<'_>, matrix: &Matrix) -> bool {
     let mut later = head.lines_from(first_line);
     let blank = later.find(|line| super::is_blank(line.text));

@@ -495,6 +495,7 @@ fn a_blank_line_gets_its_warning_unless_a_title_or_header_follows() {
         assert_eq!(read.answers(), [4, 8], "{text:?}");
         assert_eq!(read.messages().contains("--one-grid"), warns, "{text:?}");
     }
+    assert!(!solve("-1,-2\n\n-3,2.5\n").messages().contains("--one-grid"));
 }
 
 #[test]
