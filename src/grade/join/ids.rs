@@ -268,7 +268,9 @@ mod tests {
         for spelling in ["10", "10.0", "\"10\"", "\"10.00\""] {
             assert_eq!(find(&["1", "null", "10"], spelling), Some(2), "{spelling}");
         }
-        assert_eq!(find(&["1"], "\"01\""), None);
+        for other in ["\"01\"", "\"1.\"", "150"] {
+            assert_eq!(find(&["1"], other), None, "{other}");
+        }
         assert_eq!(find(&["\"v1\""], "\"v1.0\""), None);
         assert_eq!(find(&["\"1\"", "\"1.0\""], "1.0"), Some(1));
         assert_eq!(find(&["1", "\"1\""], "\"1\""), Some(1));

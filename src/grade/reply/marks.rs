@@ -104,13 +104,12 @@ impl Opening {
         };
         // The 7 at the end of a reply that was cut off may be the start of 72.
         let rest = text[after.at..].trim_start_matches(['"', '\'', ' ']);
-        let is_closed = match self.kind {
-            Kind::Field => rest.starts_with([',', '}', '\n', '\r']),
-            Kind::Hashes if finish == Finish::CutOff => rest.starts_with(['\n', '\r']),
-            _ => finish == Finish::Complete,
+        let is_cut = match (self.kind, finish) {
+            (Kind::Field, Finish::Complete) => rest.is_empty(),
+            (Kind::Field, Finish::CutOff) => !rest.starts_with([',', '}', '\n', '\r']),
+            (Kind::Hashes, Finish::CutOff) => !rest.starts_with(['\n', '\r']),
+            _ => finish == Finish::CutOff,
         };
-        let is_open_object = self.kind == Kind::Field && rest.is_empty();
-        let is_cut = !is_closed && (finish == Finish::CutOff || is_open_object);
         Some(Statement {
             span: self.start..after.at,
             said: if is_cut { CUT_OFF } else { said },

@@ -86,6 +86,60 @@ const PLAIN: &[&str] = &[
     "Row 1: [7, 5, 2]\n\n**N**",
     "The minimum initial health is N.\n\nLet's verify:\n- Start N\n- End: 1 ✓",
     "Row 1 loses 6, and row 2 loses 3.\n\nN",
+    "Row 1 loses 6.\n\nN.",
+    "Row 1 loses 6。\n\nN",
+    "He wins.N",
+    "Row 1 loses 6. The answer is \\textbf{N}.",
+    "Row 1 loses 6. The answer is n + 1 = N",
+    "Row 1 loses 6. The answer is (2 n + 1) = N",
+    "Row 1 loses 6. The answer is N = N",
+    "Row 1 loses 6. The answer is N = more than the loss.",
+    "Row 1 loses 6. The answer is N I think.",
+    "Row 1 loses 6. The least health is N for this grid.",
+    "He wins (the answer is N) 3 rows on.",
+    "Answer:\n1. He loses 6.\n2. So he needs N HP.",
+    "3 rows.\nAnswer:\nN because of the first room.",
+    "The least health is N. So he needs N HP.",
+    "{“answer”: N, “rows”: 3}",
+    "{\"answer\": [\"N\"]}",
+    "{\"answer\": \\boxed{N}}",
+    "{\"answer\": \"\\boxed{N}\"}",
+];
+
+/// Each has a word or a number that could be taken for a doubt about its 7, and is none.
+const UNSHAKEN: &[&str] = &[
+    "The answer is 7. That fits the last room.",
+    "The answer is 7, so he survives.",
+    "The answer is 7. He could go right first.",
+    "The answer is 7. He has 1 if he goes right.",
+    "The answer is 7 if he goes right, 3 rooms from the door.",
+    "The answer is 7. Route 2 works best.",
+    "The answer is 7. Without the potion he needs 9 HP.",
+    "The answer is 7. The other answer is wrong because x = 8.",
+    "The answer is 7. A careless answer is (8 for greedy) easy to get.",
+    "The least health is 7. The minimum healthy margin is 1.",
+    "The least health is 7. The minimum health was checked. The loss is 6.",
+    "The least health is 7. The lowest health is 1 in the last room.",
+    "\\boxed{7}\n\nMy final answer ignores that a careless knight needs 9 HP.",
+    "\\boxed{6}. He gains on entry. \\boxed{7}",
+    "Row 1 loses 6, \\boxed{7}",
+    "1 \\boxed{7}",
+];
+
+/// Each ends near a number that is not given as the answer.
+const UNSTATED: &[&str] = &[
+    "Row 1 loses 6. 7",
+    "Row 1 loses\n\n6",
+    "Row 1: [7, 5, 2]\n8",
+    "Row 2 needs 6 HP.",
+    "He loses 6. I doubt 7 is the answer.",
+    "He loses 6. So 1 is the least left at the end.",
+    "He loses 6. Suppose he needs 7 HP.",
+    "He loses 6. He needs 1 HP more.",
+    "He loses 6. He needs 1 HP to stay alive.",
+    "He loses 6. He needs 3 moves.",
+    "He loses 6. He needs 7 HP. That is for the last row.",
+    "If 1.5 is rounded the answer is 7",
 ];
 
 /// Replies that offer `A` and `B`.
@@ -105,6 +159,9 @@ const HEDGED: &[&str] = &[
     "The answer is either A or B.",
     "The answer is A, but it could also be B.",
     "The answer is A. Or B.",
+    "The answer is A going right first (or B).",
+    "The answer is A = B",
+    "The least health is A that way. The lower route is better. So he needs B HP.",
     "The answer is A; B is also possible.",
     "Answer: A\nOr, if zero is alive, B.",
     "My first guess is \\boxed{A}. My second guess for it is \\boxed{B}.",
@@ -155,6 +212,30 @@ fn a_plain_ending_is_read() {
     for form in PLAIN {
         let reply = with_number(form, "7");
         assert_eq!(said(&reply), Said::Number(7), "{reply}");
+    }
+}
+
+#[test]
+fn other_numbers_and_harmless_words_leave_an_answer_standing() {
+    for reply in UNSHAKEN {
+        assert_eq!(said(reply), Said::Number(7), "{reply}");
+    }
+}
+
+#[test]
+fn a_number_in_passing_is_no_answer() {
+    let unreadable = Said::Unreadable(Doubt::SeveralNumbers);
+    for reply in UNSTATED {
+        assert_eq!(said(reply), unreadable, "{reply}");
+    }
+}
+
+#[test]
+fn an_alternative_counts_however_far_it_stands() {
+    let working = "He goes on along the wall. ".repeat(20);
+    for later in ["Another answer is 7.", "Maybe the answer is 7."] {
+        let reply = format!("The answer is 6. {working}{later}");
+        assert_eq!(said(&reply), Said::Unreadable(Doubt::TwoCandidates));
     }
 }
 
@@ -220,6 +301,11 @@ fn each_doubt_is_named() {
         ("analysisWe get \\boxed{7}.", Doubt::CutOff),
         ("so the answer is 7, but let me check row", Doubt::CutOff),
         ("The answer is 7 because the", Doubt::CutOff),
+        ("The answer is 7. Hmm, the top row", Doubt::CutOff),
+        ("The answer is 7 HP, but the top row", Doubt::CutOff),
+        ("The answer is 7. Let me check the top row", Doubt::CutOff),
+        ("<answer>7 as he", Doubt::CutOff),
+        ("{\"answer\": \"7", Doubt::CutOff),
         ("Let me look at row 7 and", Doubt::NoNumber),
         ("Error 7: rate limited", Doubt::NoNumber),
         ("<answer>7</answer><think>6</think>", Doubt::OnlyThinking),
@@ -242,6 +328,8 @@ fn each_doubt_is_named() {
         ("The answer is not \\boxed{7}", Doubt::NotPlain),
         ("The answer is at least 7", Doubt::NotPlain),
         ("I don't think the answer is 7.", Doubt::NotPlain),
+        ("I don’t think the answer is 7.", Doubt::NotPlain),
+        ("The answer is 7½", Doubt::NotPlain),
         ("7 is not enough", Doubt::NotPlain),
         ("Is it 7?", Doubt::NotPlain),
         ("about 7", Doubt::NotPlain),
@@ -255,7 +343,12 @@ fn each_doubt_is_named() {
 #[test]
 fn a_reply_that_was_cut_off_needs_a_closed_mark() {
     let cut = |reply| read(reply, Finish::CutOff, Require::Either).said;
-    for reply in ["<answer>7</answer> Let me", "\\boxed{7} as", "#### 7\nSo"] {
+    for reply in [
+        "<answer>7</answer> Let me",
+        "\\boxed{7} as",
+        "#### 7\nSo",
+        "{\"answer\": [7], \"why\": \"he",
+    ] {
         assert_eq!(cut(reply), Said::Number(7), "{reply}");
     }
     for reply in [
@@ -265,6 +358,8 @@ fn a_reply_that_was_cut_off_needs_a_closed_mark() {
         "#### 7",
         "The final answer is 7",
         "$\\boxed 7",
+        "<think>7</think>",
+        "{\"answer\": 7 more",
     ] {
         assert_eq!(cut(reply), Said::Unreadable(Doubt::CutOff), "{reply}");
     }
@@ -277,6 +372,9 @@ fn a_route_is_found_alone_or_where_it_is_required() {
         "right, right, down",
         "<think>3 moves</think>→→↓",
         "<answer>RRD</answer>",
+        "He goes along the top. <answer>RRD</answer>",
+        "Route:\nRRD",
+        "Route: RRD keeps him alive",
         "The route is **R → R → D**. This route is right.",
     ] {
         let expected = Claim::default().with_route(route.clone());
@@ -285,6 +383,9 @@ fn a_route_is_found_alone_or_where_it_is_required() {
     for reply in [
         "Route: RRD\nAnswer: 7",
         "<answer>7, RRD</answer>",
+        "<answer>RRD, 7 HP</answer>",
+        "7, RRD",
+        "{'route': 'RRD', 'answer': 7}",
         "<route>right, right, down</route><answer>7</answer>",
         "{\"answer\": 7, \"path\": [\"R\", \"R\", \"D\"]}",
     ] {
@@ -292,7 +393,13 @@ fn a_route_is_found_alone_or_where_it_is_required() {
         assert_eq!(read(reply, Finish::Complete, Require::Both), expected);
         assert_eq!(Claim::from_text(reply), Claim::from_number(7), "{reply}");
     }
-    for reply in ["Route: RRD or DRR", "<answer>RRD or DRR</answer>"] {
+    for reply in [
+        "Route: RRD or DRR",
+        "<answer>RRD or DRR</answer>",
+        "<answer>RRD is wrong</answer>",
+        "<answer>RRD. DRR</answer>",
+        "He must not go down",
+    ] {
         assert_eq!(Claim::from_text(reply).route, None, "{reply}");
     }
 }
