@@ -56,6 +56,8 @@ fn ids_join_quietly_under_any_name() {
         "worker_id,answer\n1,11\n2,21\n1,31\n",
         "worker_id,answer\n1,11\n2,21\n3,31\n",
         "task_id,answer\n2,11\n2,21\n2,31\n",
+        "student_id,answer\n1,11\n1,21\n1,31\n",
+        "sample_idx,answer\n0,11\n0,21\n0,31\n",
         "id,task_id,answer\n3,3,31\n1,1,11\n2,2,21\n",
         "id,task_id,answer\n3,1,31\n1,2,11\n2,2,21\n",
         r#"{"3":31,"1":"The answer is 11","2":{"response":"21"}}"#,
@@ -116,7 +118,7 @@ fn a_filter_that_shifts_a_join_by_order_is_named() {
     let too_many = grade(&folder, "11\n21\n31\n41\n", 0);
     too_many.says("after the last puzzle");
     for run in [with_ids, too_many] {
-        assert!(!run.err.contains("--where"), "{}", run.err);
+        assert!(!run.err.contains("shifts"), "{}", run.err);
     }
 }
 
@@ -334,7 +336,8 @@ fn a_warning_names_five_unknown_ids_and_any_other_field_of_answers() {
     );
     run.says("`e`");
     assert!(!run.err.contains("`f`"), "{}", run.err);
-    grade(&folder, "id,answer,second\n1,11,12\n", 0).says("answers in `second`");
+    let labelled = r#"{"id":1,"answer":11,"run_b":"The answer is 12."}"#;
+    grade(&folder, labelled, 0).says("answers in `run_b`");
 }
 
 #[test]

@@ -135,7 +135,13 @@ pub(super) fn choose(
     if let Some(choice) = best(fits)? {
         return Ok(choice);
     }
-    let mut choice = without_match(&columns, layout, puzzle_ids);
+    let is_chance = |column: &Column<'_>| {
+        chance_fits
+            .iter()
+            .any(|fit| fit.column.index == column.index)
+    };
+    let others = Vec::from_iter(columns.iter().filter(|column| !is_chance(column)));
+    let mut choice = without_match(&others, layout, puzzle_ids);
     if let (None, Some(fit)) = (&choice.link, chance_fits.first()) {
         choice.warning = Some(format!(
             "joined by order, though the numbers in {} are ids of puzzles too; --id chooses",
@@ -223,6 +229,11 @@ impl Column<'_> {
     fn counts_from_zero(&self, puzzles: &Index) -> bool {
         let has_puzzle_zero = puzzles.find(ANY_FILE, Id::plain(b"0")).is_some();
         !has_puzzle_zero && self.holds_positions(0, puzzles.ids.rows())
+    }
+
+    /// `sample_idx` may be 0 in every row, and then tells no puzzle from another.
+    fn varies(&self) -> bool {
+        self.ids.rows() == 1 || self.ids.iter().any(|id| Some(id) != self.ids.get(0))
     }
 
     fn has_words(&self) -> bool {
@@ -338,7 +349,7 @@ fn best(mut fits: Vec<Fit<'_>>) -> Result<Option<Choice>> {
 }
 
 /// No column holds the puzzles' ids.
-fn without_match(columns: &[Column<'_>], layout: &Layout, puzzles: &Index) -> Choice {
+fn without_match(columns: &[&Column<'_>], layout: &Layout, puzzles: &Index) -> Choice {
     let count = puzzles.ids.rows();
     let position = layout.field.harness.and_then(|harness| harness.position);
     for column in columns
@@ -359,7 +370,12 @@ fn without_match(columns: &[Column<'_>], layout: &Layout, puzzles: &Index) -> Ch
         }
         let from_zero = column.holds_positions(0, count);
         let from_one = is_complete && column.holds_positions(1, count);
-        if (from_zero || from_one) && column.standing < Standing::Named {
+        let may_be_positions = match column.standing {
+            Standing::Named => false,
+            Standing::Fixed => true,
+            _ => column.varies(),
+        };
+        if (from_zero || from_one) && may_be_positions {
             let first = if from_zero { 0 } else { 1 };
             return Choice {
                 link: by_position(first),
@@ -377,9 +393,8 @@ fn without_match(columns: &[Column<'_>], layout: &Layout, puzzles: &Index) -> Ch
             };
         }
     }
-    by_order(columns.iter().find(|column| {
-        let varies = column.ids.iter().any(|id| Some(id) != column.ids.get(0));
-        let is_id = column.standing > Standing::Unknown && (varies || column.ids.rows() == 1);
+    by_order(columns.iter().copied().find(|column| {
+        let is_id = column.standing > Standing::Unknown && column.varies();
         is_id && !column.numbers_rows()
     }))
 }

@@ -59,7 +59,6 @@ impl<'a> Puzzles<'a> {
         }
         let options = ReadOptions {
             keep_fields: wanted != [ID],
-
             ..self.options.clone()
         };
         let mut columns: Vec<_> = wanted.iter().map(|_| Ids::default()).collect();
