@@ -105,12 +105,14 @@ fn a_deep_loss_in_the_last_band_is_noticed() {
 #[test]
 fn a_remembered_answer_serves_only_the_same_view() {
     let engine = Engine::new();
-    let grid = Grid::new(2, 3, &[0, -9, 0, 0, 0, 0]).unwrap();
-    let copy = grid.clone();
-    let one_row = View::new(grid.view().cells, Shape::new(1, 6));
-    let mut solver = Solver::new(&engine);
-    solver.remember(grid.view(), 77);
-    assert_eq!(solver.min_health(&grid.view()), Ok(77));
-    assert_eq!(solver.min_health(&copy.view()), Ok(1));
-    assert_eq!(solver.min_health(&one_row), Ok(10));
+    for loss in [9, 99_999] {
+        let grid = Grid::new(2, 3, &[0, -loss, 0, 0, 0, 0]).unwrap();
+        let copy = grid.clone();
+        let one_row = View::new(grid.view().cells, Shape::new(1, 6));
+        let mut solver = Solver::new(&engine);
+        solver.remember(grid.view(), 77);
+        assert_eq!(solver.min_health(&grid.view()), Ok(77));
+        assert_eq!(solver.min_health(&copy.view()), Ok(1));
+        assert_eq!(solver.min_health(&one_row), Ok(loss + 1));
+    }
 }

@@ -7,11 +7,13 @@
 
 mod batches;
 mod formulas;
+mod limits;
 
 use super::*;
 use crate::error::ErrorKind;
 use crate::grid::cells::Width;
 use crate::grid::{Grid, Rect, Shape, View};
+use crate::runtime::large::Bands;
 use crate::sys::simd::Kernel;
 use crate::testing::{Dice, every_route, tiled};
 
@@ -166,7 +168,7 @@ fn any_rectangle_gives_the_edges_of_the_table() {
     let mut dice = Dice(14);
     for kernel in Kernel::available() {
         let engine = tiled(&Engine::new(), 8, 40).with_kernel(kernel);
-        for (low, high) in [RANGES[1], RANGES[4], (i64::MIN, 1 << 61)] {
+        for (low, high) in [(-3, 3), RANGES[1], RANGES[4], (i64::MIN, 1 << 61)] {
             let grid = dice.grid(45, 110, low, high);
             let table = reference::table(&grid);
             let transpose = transposed(&grid);
@@ -273,6 +275,26 @@ fn a_route_is_checked_by_walking_it() {
         let found = verify::holds(&Engine::new(), &grid.view(), 7, Some(&route));
         assert_eq!(found, Ok(holds), "{route}");
     }
+    let along_the_walls = "DDRR".parse().unwrap();
+    let fatal_room = verify::fatal_room(&grid.view(), &along_the_walls, 7);
+    assert_eq!(fatal_room, Ok(Some((1, 0))));
+}
+
+#[test]
+fn only_0_is_the_least_health_of_no_rooms() {
+    let grid = Grid::new(0, 0, &[]).unwrap();
+    let is_least = |health| verify::is_least_health(&Engine::new(), &grid.view(), health).unwrap();
+    assert_eq!([-1, 0, 1].map(is_least), [false, true, false]);
+}
+
+#[test]
+fn a_move_along_a_wall_is_no_choice() {
+    let grid = Grid::from_rows([[0, 0, 0, 0], [-9, -9, -9, 0], [0, 0, 0, 0]]).unwrap();
+    let engine = Engine::new();
+    let mut solver = Solver::new(&engine);
+    let trail = solver.trail(&grid.view()).unwrap();
+    assert_eq!(trail.route.as_str(), "RRRDD");
+    assert_eq!((trail.choices, trail.forks), (3, 3));
 }
 
 /// The answer hides most of the table, so this compares every border of every tile.
@@ -368,41 +390,45 @@ fn needs_may_pass_64_bits_but_the_answer_may_not() {
 }
 
 #[test]
-fn what_cannot_fit_is_refused_and_what_just_fits_is_not() {
-    let grid = Dice(6).grid(65, 10_000, -9, 3);
-    let solve = |memory| Solver::new(&Engine::new().with_memory(memory)).min_health(&grid.view());
-    assert_eq!(
-        solve(80_000).map(i128::from),
-        Ok(reference::min_health(&grid))
-    );
-    assert!(solve(79_999).unwrap_err().to_string().contains("--memory"));
-    let table = |memory| {
-        Solver::new(&Engine::new().with_memory(memory))
-            .table(&grid.view())
-            .map(drop)
+fn bands_of_any_heights_give_the_answer() {
+    struct Uneven<'a> {
+        grid: View<'a>,
+        starts: [usize; 5],
+    }
+
+    impl Bands for Uneven<'_> {
+        fn shape(&self) -> Shape {
+            Shape::new(self.starts.len() - 1, self.grid.shape.cols)
+        }
+
+        fn load(&self, band: usize, out: &mut Cells) -> Result<()> {
+            let rect = Rect {
+                rows: self.starts[band]..self.starts[band + 1],
+                cols: 0..self.grid.shape.cols,
+            };
+            self.grid.load(&rect, out)
+        }
+    }
+
+    let grid = Dice(19).grid(40, 300, -1000, 300);
+    let bands = Uneven {
+        grid: grid.view(),
+        starts: [0, 1, 20, 23, 40],
     };
-    assert!(table(15_600_000).is_ok());
-    assert!(
-        table(15_599_999)
-            .unwrap_err()
-            .to_string()
-            .contains("--memory")
-    );
+    // Even in the least memory a band is loaded whole, since it cannot be cut.
+    let engine = tiled(&Engine::new(), 8, 40).with_memory(2400);
+    let answer = climb(&engine, &bands).map(i128::from);
+    assert_eq!(answer, Ok(reference::min_health(&grid)));
 }
 
 #[test]
-fn a_few_rows_need_no_memory_for_their_width() {
-    let engine = Engine::new().with_memory(20_000);
-    for rows in [1, 2, 13, 32] {
-        let grid = Dice(13).grid(rows, 10_000, -9, 3);
-        let expected = reference::min_health(&grid) as i64;
-        let mut solver = Solver::new(&engine);
-        for source in [&grid.view() as &dyn Source, &Stored::new(&grid)] {
-            assert_eq!(solver.min_health(source), Ok(expected));
-            assert_eq!(
-                verify::is_least_health(solver.engine, source, expected),
-                Ok(true)
-            );
-        }
-    }
+fn a_table_has_no_needs_outside_its_grid() {
+    let grid = Grid::from_rows([[-1, -2, -3], [-4, -5, -6]]).unwrap();
+    let engine = Engine::new();
+    let mut solver = Solver::new(&engine);
+    solver.table(&grid.view()).unwrap();
+    let table = solver.last_table();
+    assert_eq!(table.shape(), grid.shape);
+    assert_eq!(table.get(1, 2), Some(7));
+    assert_eq!([table.get(0, 3), table.get(2, 0)], [None, None]);
 }
