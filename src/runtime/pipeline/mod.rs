@@ -5,8 +5,9 @@
 //! items        ->  decode -> number (in order) -> work -> consume (in order)
 //! ```
 //!
-//! Each item has a single-use channel, and the receivers are queued: that gives order and back-pressure
-//! with no reorder map.
+//! Each item has a single-use channel that says when it is done, and the receivers are queued: that
+//! gives order and back-pressure. The outputs go beside the channels, since a channel for each type
+//! of output would be a tenth of the crate's code.
 
 mod in_flight;
 mod relay;
@@ -95,7 +96,7 @@ pub(crate) fn run<S: Stages>(
         .max(2 * unit);
     let in_flight = &InFlight::new(capacity);
     let relay = &Relay::new(stages, stop);
-    let (queue, queued) = channel::<Result<Pending<S::Output>>>();
+    let (queue, queued) = channel::<Result<Pending>>();
 
     let mut next_item = move || {
         in_flight.wait_for_room();
@@ -116,21 +117,20 @@ pub(crate) fn run<S: Stages>(
                     }
                 };
                 let weight = stages.weight(&item).max(unit);
-                let (sender, output) = sync_channel(1);
+                let (sender, done) = sync_channel(1);
                 in_flight.add(weight);
-                let _ = queue.send(Ok(Pending { output, weight }));
+                let _ = queue.send(Ok(Pending { done, weight }));
                 workers.spawn(move |workers| relay.process(workers, index, item, sender));
             }
         });
     };
 
-    std::thread::scope(|threads| {
-        std::thread::Builder::new().spawn_scoped(threads, feeder)?;
+    let consumer = || {
         let _release_feeder = Release { stop, in_flight };
-        for pending in queued {
+        for (index, pending) in (0..).zip(queued) {
             let pending = pending?;
             // Only a worker's panic, which the scope passes on, or an outer stop drops a sender.
-            let Ok(output) = pending.output.recv() else {
+            let Some(output) = pending.done.recv().ok().and_then(|()| relay.take(index)) else {
                 return stop.check();
             };
             if consume(output)?.is_break() {
@@ -139,12 +139,24 @@ pub(crate) fn run<S: Stages>(
             in_flight.remove(pending.weight);
         }
         Ok(())
+    };
+    side_by_side(Box::new(feeder), Box::new(consumer))
+}
+
+/// Runs the feeder on a thread of its own. With boxes, this is compiled only once.
+fn side_by_side(
+    feeder: Box<dyn FnOnce() + Send + '_>,
+    consumer: Box<dyn FnOnce() -> Result<()> + '_>,
+) -> Result<()> {
+    std::thread::scope(|threads| {
+        std::thread::Builder::new().spawn_scoped(threads, feeder)?;
+        consumer()
     })
 }
 
 /// An item that is on the workers.
-struct Pending<T> {
-    output: Receiver<T>,
+struct Pending {
+    done: Receiver<()>,
     weight: usize,
 }
 

@@ -1,6 +1,5 @@
 //! Passes the turn to be numbered from item to item. An early item is parked, not waited with.
 
-use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::mpsc::SyncSender;
 
@@ -13,29 +12,33 @@ pub(super) struct Relay<'a, S: Stages> {
     stages: &'a S,
     stop: &'a Stop<'a>,
     queue: Mutex<Queue<S>>,
+    /// With their indices, until they are consumed.
+    outputs: Mutex<Vec<(u64, S::Output)>>,
 }
 
 struct Queue<S: Stages> {
     /// The index of the item that is numbered next.
     turn: u64,
-    parked: BTreeMap<u64, Decoded<S>>,
+    parked: Vec<Decoded<S>>,
 }
 
 struct Decoded<S: Stages> {
+    index: u64,
     item: S::Decoded,
-    output: SyncSender<S::Output>,
+    done: SyncSender<()>,
 }
 
 impl<'a, S: Stages> Relay<'a, S> {
     pub fn new(stages: &'a S, stop: &'a Stop<'a>) -> Self {
         let queue = Queue {
             turn: 0,
-            parked: BTreeMap::new(),
+            parked: Vec::new(),
         };
         Self {
             stages,
             stop,
             queue: Mutex::new(queue),
+            outputs: Mutex::default(),
         }
     }
 
@@ -45,13 +48,13 @@ impl<'a, S: Stages> Relay<'a, S> {
         workers: &Scope<'s>,
         index: u64,
         item: S::Item,
-        output: SyncSender<S::Output>,
+        done: SyncSender<()>,
     ) {
         if self.stop.check().is_err() {
             return;
         }
         let item = self.stages.decode(item);
-        let mut ready = self.number(index, Decoded { item, output }).into_iter();
+        let mut ready = self.number(Decoded { index, item, done }).into_iter();
         // The first is this thread's own item, which is still in its cache.
         let own = ready.next();
         for other in ready {
@@ -63,11 +66,12 @@ impl<'a, S: Stages> Relay<'a, S> {
     }
 
     /// Parks the item, then numbers and returns those that are next in order.
-    fn number(&self, index: u64, decoded: Decoded<S>) -> Vec<Decoded<S>> {
+    fn number(&self, decoded: Decoded<S>) -> Vec<Decoded<S>> {
         let Queue { turn, parked } = &mut *lock(&self.queue);
-        parked.insert(index, decoded);
+        parked.push(decoded);
         let mut ready = Vec::new();
-        while let Some(mut decoded) = parked.remove(turn) {
+        while let Some(at) = parked.iter().position(|parked| parked.index == *turn) {
+            let mut decoded = parked.swap_remove(at);
             self.stages.number(&mut decoded.item);
             *turn += 1;
             ready.push(decoded);
@@ -76,7 +80,16 @@ impl<'a, S: Stages> Relay<'a, S> {
     }
 
     fn work(&self, decoded: Decoded<S>) {
+        let output = self.stages.work(decoded.item);
+        lock(&self.outputs).push((decoded.index, output));
         // It fails only if the consumer has left.
-        let _ = decoded.output.send(self.stages.work(decoded.item));
+        let _ = decoded.done.send(());
+    }
+
+    /// The output of an item that is done.
+    pub fn take(&self, index: u64) -> Option<S::Output> {
+        let mut outputs = lock(&self.outputs);
+        let at = outputs.iter().position(|(own, _)| *own == index)?;
+        Some(outputs.swap_remove(at).1)
     }
 }
