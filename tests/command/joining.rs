@@ -69,6 +69,8 @@ fn ids_join_quietly_under_any_name() {
     ] {
         assert_eq!(grade(&numbered, answers, 0).err, "", "{answers}");
     }
+    let unfit = puzzles("id", ["\"a/b\""]);
+    assert_eq!(grade(&unfit, "custom_id,answer\na/b,11\n", 0).err, "");
     let keyed = puzzles("task_id", ["3", "1", "2"]);
     assert_eq!(
         grade(&keyed, "task_id,answer\n1,21\n2,31\n3,11\n", 0).err,
@@ -321,6 +323,9 @@ fn a_repeated_id_is_named_and_counts_only_if_its_answers_agree() {
     let run = grade(&folder, "id,answer\n1,11\n1,11\n2,21\n2,22\n", 1);
     assert_eq!(run.column("verdict"), ["correct", "unreadable"]);
     assert_eq!(run.column("sample"), [Value::Null, Value::Null]);
+
+    let only = puzzles("", [""]);
+    grade(&only, "id,answer\n0,11\n0,11\n", 0).says("positions from 0");
 
     let twins = puzzles("id", ["1", "1"]);
     grade(&twins, "id,answer\n1,11\n", 1).says("several puzzles");

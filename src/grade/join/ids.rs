@@ -264,6 +264,14 @@ mod tests {
     }
 
     #[test]
+    fn rows_that_are_padded_have_no_id() {
+        let mut ids = Ids::default();
+        ids.pad_to(2);
+        ids.push(Some(Value::Text(b"a")));
+        assert_eq!([ids.get(1), ids.get(2)], [None, Some(Id::plain(b"a"))]);
+    }
+
+    #[test]
     fn spellings_of_a_number_are_one_id_unless_the_puzzles_tell_them_apart() {
         for spelling in ["10", "10.0", "\"10\"", "\"10.00\""] {
             assert_eq!(find(&["1", "null", "10"], spelling), Some(2), "{spelling}");
