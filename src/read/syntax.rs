@@ -75,7 +75,7 @@ pub(crate) trait Syntax: Send {
     /// Frames what starts at `at`, which is before the end. `None` if that takes more text.
     ///
     /// The answer must not depend on how much text there is: that is why no result depends on where
-    /// a chunk ends.
+    /// a chunk ends. Nor on whether it has been decoded yet, so decode a line before reading its words.
     fn frame(&mut self, window: Window<'_>, at: usize) -> Option<Frame>;
 
     /// What is to be said when the text ends at `end`.

@@ -10,6 +10,7 @@ use crate::read::large::{Ending, LargeStart, Style};
 use crate::read::mapper::Mapper;
 use crate::read::node::Node;
 use crate::read::syntax::{Frame, Syntax, Window};
+use crate::text::decode::utf8;
 use crate::text::{lines, number};
 
 #[derive(Default)]
@@ -66,7 +67,8 @@ impl Syntax for Matrix {
     fn frame(&mut self, window: Window<'_>, at: usize) -> Option<Frame> {
         let text = window.text;
         let end = window.line_end(at)?;
-        let line = &text[at..end];
+        let line = utf8(&text[at..end]);
+        let line = line.as_bytes();
         let next = lines::skip_end(text, end);
         if super::is_blank(line) {
             self.is_past_header &= self.dialect.spans_blanks;
@@ -80,7 +82,8 @@ impl Syntax for Matrix {
             return Some(Frame::Skip(next));
         }
         if self.may_be_title(line) {
-            let below = &text[next..window.line_end(next)?];
+            let below = utf8(&text[next..window.line_end(next)?]);
+            let below = below.as_bytes();
             // Above another title, the width of a line tells nothing.
             let below = if number::starts_at(below, 0) {
                 below

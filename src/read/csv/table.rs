@@ -11,7 +11,7 @@ use crate::read::node::{Field, MAX_FIELDS, Node, Text};
 use crate::read::parse_error::{self, ParseError};
 use crate::read::syntax::{Frame, Shortcut, Syntax, Window};
 use crate::read::text::brackets::{self, End};
-use crate::text::decode::BYTE_ORDER_MARK;
+use crate::text::decode::{BYTE_ORDER_MARK, utf8};
 use crate::text::lines::{self, byte};
 
 #[derive(Debug)]
@@ -55,7 +55,8 @@ impl Syntax for Table {
     fn frame(&mut self, window: Window<'_>, at: usize) -> Option<Frame> {
         let end = split::row_end(window, at, self.0.delimiter)?;
         let next = lines::skip_end(window.text, end);
-        let row = &window.text[at..end];
+        let row = utf8(&window.text[at..end]);
+        let row = row.as_bytes();
         if self.0.is_filler(row) && (lines::end(row, 0) == row.len() || row == self.0.line) {
             return Some(Frame::Skip(next));
         }

@@ -61,6 +61,19 @@ fn text_whose_framing_looks_far_ahead_reads_the_same_in_any_chunks() {
     }
 }
 
+#[test]
+fn titles_and_headers_in_windows_1252_read_the_same_in_any_chunks() {
+    let joined_tables = b"r\xe9f,grid\na,[[-1]]\nr\xe9f,grid\nb,[[-2]]\n";
+    let titled_typo = b"Map 1\n-1,-2\n\n\xff,-2\n-3,-4\n";
+    let cases: [(&[u8], [i64; 2]); 2] = [(joined_tables, [2, 3]), (titled_typo, [4, -1])];
+    for (text, answers) in cases {
+        for way in ways() {
+            let read = way.solve(text, &ReadOptions::default());
+            assert_eq!(read.answers(), answers, "{way:?}");
+        }
+    }
+}
+
 /// Were any of these quadratic, this test would not end.
 #[test]
 fn damage_that_repeats_is_read_in_one_pass() {
