@@ -11,7 +11,7 @@ use crate::grade::files::{AnswerFiles, Files};
 use crate::grade::intake::Intake;
 use crate::grade::task::Claims;
 use crate::read::Input;
-use crate::{Plan, Result};
+use crate::{Kernel, Plan, Result};
 
 const PUZZLES: &str = r#"{"id":1,"grid":[[-1]]}
 {"id":"2","grid":[[-2]]}
@@ -37,14 +37,21 @@ pub fn plan_parses(bytes: &[u8]) {
     }
 }
 
-/// A file of answers gives each puzzle the same claims, wherever its chunks end.
+/// A file of answers gives each puzzle the same claims by the fast path and by the general reader.
+///
+/// Sizes of chunks are not compared, since the first chunk shows which field holds the claims.
 pub fn answers_agree(bytes: &[u8]) {
-    let in_small_chunks = Way {
-        chunk: 16 + bytes.len() / 16,
-        ..Way::usual()
-    };
-    let [usual, chunked] = [Way::usual(), in_small_chunks].map(|way| claims(way, bytes).ok());
-    assert_eq!(usual, chunked, "{:?}", String::from_utf8_lossy(bytes));
+    for chunk in [Way::usual().chunk, 16 + bytes.len() / 16] {
+        let [fast, general] = [Kernel::default(), Kernel::SCALAR].map(|kernel| {
+            let way = Way {
+                kernel,
+                chunk,
+                ..Way::usual()
+            };
+            claims(way, bytes).ok()
+        });
+        assert_eq!(fast, general, "{:?}", String::from_utf8_lossy(bytes));
+    }
 }
 
 /// For each puzzle, what each submission claims.
