@@ -321,8 +321,13 @@ fn detect_layout(
         let text = stream.buffered();
         let is_last = stream.has_ended();
         if is_last || text.len() > HEAD_BYTES || !lines::complete(text).is_empty() {
-            foreign::refuse(text)?;
-            if let Some(layout) = detect::detect(Window { text, is_last }, options)? {
+            let layout = match foreign::refuse(text) {
+                Ok(()) => detect::detect(Window { text, is_last }, options)?,
+                // More of a pipe may yet show a grid.
+                Err(_) if !is_last && text.len() < foreign::HEAD_BYTES => None,
+                Err(error) => return Err(error),
+            };
+            if let Some(layout) = layout {
                 return Ok(layout);
             }
         }

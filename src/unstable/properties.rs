@@ -131,7 +131,23 @@ pub fn readers_agree(bytes: &[u8], format: &str) {
     }
     assert_eq!(usual, by_general, "{general:?} on {text:?}");
     // Between a large grid's cells a tab or line end is space, even in a string, where JSON bars it.
-    if !usual.results.contains("control character") {
+    let has_raw_space = usual.results.contains("control character");
+    // Its commas part no cells of a table either, so it survives the loss of its opening quote.
+    let is_broken_table = usual.ending.as_ref().is_ok_and(|summary| {
+        summary.rejected > 0
+            && summary
+                .formats
+                .iter()
+                .any(|format| format.contains("table"))
+    });
+    if is_broken_table {
+        let (large_results, _) = dungeons(&by_large);
+        let is_kept = |result: &String| large_results.contains(result);
+        assert!(
+            dungeons(&usual).0.iter().all(is_kept),
+            "{large:?} on {text:?}"
+        );
+    } else if !has_raw_space {
         assert_eq!(
             dungeons(&usual),
             dungeons(&by_large),

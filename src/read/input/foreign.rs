@@ -3,6 +3,9 @@
 use crate::error::{Error, Result};
 use crate::text::lines;
 
+/// How much of a file's start is looked at.
+pub(crate) const HEAD_BYTES: usize = 4096;
+
 const UNPACK: &str = "unpack it first; only gzip, zstd and zip are read as they are";
 const EXPORT: &str = "export the grids as JSON Lines, CSV, Parquet or .npy";
 const DOWNLOAD: &str = "download the raw file";
@@ -58,7 +61,7 @@ const SIGNATURES: &[(&[u8], &str, &str)] = &[
 
 /// Refuses content that starts like no format that is read here.
 pub(crate) fn refuse(head: &[u8]) -> Result<()> {
-    let head = &head[..head.len().min(4096)];
+    let head = &head[..head.len().min(HEAD_BYTES)];
     let first_line = &head[..lines::end(head, 0).min(64)];
     let has_grid = memchr::memmem::find(head, b"[[").is_some();
     let (what, cure) = match SIGNATURES

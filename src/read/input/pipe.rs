@@ -82,8 +82,8 @@ impl<'r> Pipe<'r> {
                     buffer.advance(count);
                     if count == 0 {
                         *self = Self::Ended;
-                    } else if count < PUMPED_BYTES && buffer.as_slice()[had..].contains(&b'\n') {
-                        // The next read might block, and there is a line to go on with.
+                    } else if count < PUMPED_BYTES && buffer.as_slice().ends_with(b"\n") {
+                        // The writer may be waiting for this line's result.
                         break;
                     }
                 }

@@ -74,6 +74,18 @@ fn titles_and_headers_in_windows_1252_read_the_same_in_any_chunks() {
     }
 }
 
+#[test]
+fn a_pipe_is_not_judged_by_less_than_it_has_given() {
+    let unfinished_last_line = "[[-6]]\nOutput: 7";
+    let damaged_first_line = "\0\nInput: [[-6]]\n";
+    for text in [unfinished_last_line, damaged_first_line] {
+        for way in ways() {
+            let read = way.solve(text.as_bytes(), &ReadOptions::default());
+            assert_eq!(read.answers(), [7], "{text:?} {way:?}");
+        }
+    }
+}
+
 /// Were any of these quadratic, this test would not end.
 #[test]
 fn damage_that_repeats_is_read_in_one_pass() {
