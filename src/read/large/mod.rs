@@ -88,7 +88,7 @@ impl LargeReader {
             }
         };
 
-        let outcome = match grid {
+        let outcome = match grid.and_then(with_rooms) {
             Ok(grid) => Outcome::Read(leave_gap(grid, start.style, &mut lead)),
             Err(mut failure) => {
                 stream.rewind(text);
@@ -114,6 +114,14 @@ fn closed(grid: LargeGrid, is_closed: bool) -> Result<LargeGrid, Failure> {
         lines_on: grid.lines,
         error: Error::invalid(literal::CUT_SHORT),
     })
+}
+
+/// Rows that hold only their labels are left to the general reader, so no large grid is empty.
+fn with_rooms(grid: LargeGrid) -> Result<LargeGrid, Failure> {
+    if grid.cells.shape().is_empty() {
+        return Err(Failure::new(0, Error::invalid("the rows have no cells")));
+    }
+    Ok(grid)
 }
 
 /// The gap for a grid that follows `lead`. A literal's first and last brackets stay in the text.

@@ -86,6 +86,22 @@ fn a_pipe_is_not_judged_by_less_than_it_has_given() {
     }
 }
 
+#[test]
+fn a_long_matrix_of_labels_alone_is_carried_like_a_short_one() {
+    let text = format!(",0,1\n{}", "7\n".repeat(40));
+    let options = ReadOptions {
+        format: "matrix".parse().ok(),
+        ..ReadOptions::default()
+    };
+    let large = Way {
+        chunk: 16,
+        large_record: 16,
+        ..Way::usual()
+    };
+    let read = large.solve(text.as_bytes(), &options);
+    assert_eq!(read.column("grid"), [serde_json::json!(vec![[0; 0]; 40])]);
+}
+
 /// Were any of these quadratic, this test would not end.
 #[test]
 fn damage_that_repeats_is_read_in_one_pass() {
