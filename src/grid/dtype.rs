@@ -39,6 +39,11 @@ impl Dtype {
         self.size
     }
 
+    /// Whether an item can be no cell, as 0.5 and 2^63 are none.
+    pub(crate) fn can_be_bad(self) -> bool {
+        self.kind == Kind::Float || self.kind == Kind::Unsigned && self.size == 8
+    }
+
     pub(super) const fn signed(size: usize) -> Self {
         Self {
             kind: Kind::Signed,

@@ -17,7 +17,7 @@ use super::record::Chunk;
 use crate::error::{Error, Result};
 use crate::grid::array::{self, Bytes};
 use crate::grid::cells::{Buffer, Cells};
-use crate::grid::source::{Flipped, Source};
+use crate::grid::source::{Flipped, STRETCH, Source, stretches};
 use crate::runtime::pipeline::{ALONE, Stop};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -126,10 +126,13 @@ impl<'r> NpyReader<'r> {
         let grid = match self.stream.rest_of_file() {
             Some(file) => {
                 let bytes = Bytes::File(file.stored, self.context.origin.name.as_str().into());
-                Ok(current
-                    .stack
-                    .grid(bytes, current.offset, current.next_grid)
-                    .into())
+                let grid = current.stack.grid(bytes, current.offset, current.next_grid);
+                // Once part of a carried grid has been written, a bad cell would end the run.
+                if self.context.options.keep_fields && current.stack.dtype.can_be_bad() {
+                    check_cells(grid.as_ref(), stop)?.map(|()| grid.into())
+                } else {
+                    Ok(grid.into())
+                }
             }
             None => self.spool(current, stop)?,
         };
@@ -237,6 +240,20 @@ impl<'r> NpyReader<'r> {
             None => Ok(Arc::new(store)),
         })
     }
+}
+
+/// A bad cell costs only this grid, so that is the inner error.
+fn check_cells(grid: &dyn Source, stop: &Stop<'_>) -> Result<Result<()>> {
+    let mut buffer = Cells::default();
+    for stretch in stretches(grid.shape(), STRETCH) {
+        stop.check()?;
+        match grid.fetch(&stretch, &mut buffer) {
+            Ok(_) => {}
+            Err(error) if error.costs_one_record() => return Ok(Err(error)),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(Ok(()))
 }
 
 fn add_grid(mapper: &mut Mapper<'_>, grid: &dyn Source) {

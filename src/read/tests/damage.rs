@@ -102,6 +102,24 @@ fn a_long_matrix_of_labels_alone_is_carried_like_a_short_one() {
     assert_eq!(read.column("grid"), [serde_json::json!(vec![[0; 0]; 40])]);
 }
 
+#[test]
+fn a_bad_cell_of_a_large_carried_array_costs_only_its_grid() {
+    let cells = [-1.0, -1.0, -1.0, 0.5, -1.0, -1.0, -1.0, -1.0];
+    let stack = npy(
+        "<f8",
+        false,
+        "2, 2, 2",
+        bytemuck::cast_slice::<f64, _>(&cells),
+    );
+    let large = Way {
+        chunk: 16,
+        large_record: 16,
+        ..Way::usual()
+    };
+    let read = large.solve(&stack, &ReadOptions::default());
+    assert_eq!(read.answers(), [-1, 4]);
+}
+
 /// Were any of these quadratic, this test would not end.
 #[test]
 fn damage_that_repeats_is_read_in_one_pass() {
