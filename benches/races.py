@@ -126,19 +126,20 @@ def huge() -> Rows:
 
 
 def long_runs() -> Rows:
-    yield ["`stress` on 10^11 cells", "Time", "Against the plain run"]
+    yield ["`stress`", "Without", "With", "Ratio"]
     saved = WORK / "run.ckpt"
-    plain: Command = [OURS, "stress", "--size", "100000x1000000", "--family", "harsh", "--seed", 1]
+    stress: Command = [OURS, "stress", "--family", "harsh", "--seed", 1, "--size"]
+    trillion: Command = [*stress, "1000000x1000000"]
 
     def with_saves() -> None:
         saved.unlink(missing_ok=True)
-        run([*plain, "--checkpoint", saved, "--checkpoint-every", 5])
+        run([*trillion, "--checkpoint", saved])
 
-    alone, saving = in_turns(plain, with_saves, rounds=3)
-    yield ["Plain", f"{alone:.2f} s", "1.00x"]
-    yield ["`--checkpoint`, saved every 5 s", f"{saving:.2f} s", f"{saving / alone:.2f}x"]
-    (verifying,) = in_turns([*plain, "--verify"], rounds=1)
-    yield ["`--verify`", f"{verifying:.2f} s", f"{verifying / alone:.2f}x"]
+    alone, saving = in_turns(trillion, with_saves, rounds=3)
+    yield ["`--checkpoint`, 10^12 cells", f"{alone:.1f} s", f"{saving:.1f} s", f"{saving / alone:.2f}x"]
+    tenth: Command = [*stress, "100000x1000000"]
+    alone, verifying = in_turns(tenth, [*tenth, "--verify"], rounds=1)
+    yield ["`--verify`, 10^11 cells", f"{alone:.1f} s", f"{verifying:.1f} s", f"{verifying / alone:.0f}x"]
 
 
 def spark() -> Rows:
