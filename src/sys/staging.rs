@@ -39,7 +39,13 @@ impl Staging {
     pub fn folder(folder: &Path, name: &OsStr) -> io::Result<Self> {
         let (staging, ()) = Self::claim(folder, name, |path| {
             fs::create_dir(path)?;
-            Ok((Handle::from_path(path)?, ()))
+            match Handle::from_path(path) {
+                // Another run has taken it for abandoned, so this number is lost.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                    Err(io::ErrorKind::AlreadyExists.into())
+                }
+                handle => Ok((handle?, ())),
+            }
         })?;
         Ok(staging)
     }
@@ -157,6 +163,22 @@ mod tests {
         fs::write(&paths[1], "after a free number").unwrap();
         drop(stage());
         assert_eq!(count(), 0);
+    }
+
+    #[test]
+    fn runs_that_start_at_once_each_get_a_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let stage_often = || {
+            for _ in 0..500 {
+                let staging = Staging::folder(folder.path(), "out".as_ref()).unwrap();
+                assert!(staging.path.is_dir());
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(stage_often);
+            }
+        });
     }
 
     #[test]
